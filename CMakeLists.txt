@@ -1,0 +1,50 @@
+cmake_minimum_required(VERSION 3.25)
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+set(CMAKE_BUILD_TYPE Release CACHE STRING "Release or Debug")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Flags of a release build")
+
+project(sluice VERSION 0.1.0 LANGUAGES CXX)
+
+option(SLUICE_TESTS "Build the unit tests" OFF)
+option(SLUICE_BENCHMARKS "Build the microbenchmarks" OFF)
+option(SLUICE_WERROR "Treat warnings as errors" OFF)
+set(SLUICE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+
+# A fused multiply-add would round differently from PostgreSQL.
+add_compile_options(-Wall -Wextra -ffp-contract=off $<$<BOOL:${SLUICE_WERROR}>:-Werror>)
+if(SLUICE_SANITIZE)
+  add_compile_options(-fsanitize=${SLUICE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${SLUICE_SANITIZE})
+endif()
+find_program(MOLD mold)
+if(MOLD)
+  add_link_options(-fuse-ld=mold)
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(absl REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+include(cmake/layers.cmake)
+foreach(layer core functions catalog algebra sql pushdown connectors planner executor gateway)
+  add_subdirectory(${layer})
+endforeach()
+
+if(SLUICE_TESTS)
+  enable_testing()
+  add_subdirectory(tests/unit)
+endif()
+if(SLUICE_BENCHMARKS)
+  add_subdirectory(bench/kernels)
+endif()

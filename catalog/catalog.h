@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "catalog/table.h"
+
+namespace sluice {
+
+struct Schema {
+  Oid oid = 0;
+  std::string name;
+  std::shared_ptr<const Source> source;
+  std::map<std::string, TablePtr, std::less<>> tables;
+  std::vector<Type> types;  // enums and carried types
+  // Why its tables are unknown, when the source has never been reached. Looking for a table in it gives this error.
+  std::string load_error;
+};
+
+// The schemas of all sources at one moment. Immutable once published.
+class Catalog {
+ public:
+  Catalog(std::uint64_t version, std::vector<std::shared_ptr<const Schema>> schemas);
+
+  std::uint64_t version() const { return version_; }  // changes with any definition or statistic
+  const std::vector<std::shared_ptr<const Schema>>& schemas() const { return schemas_; }
+  const Schema* find_schema(std::string_view name) const;
+  TablePtr find_table(Oid oid) const;
+
+ private:
+  std::uint64_t version_;
+  std::vector<std::shared_ptr<const Schema>> schemas_;
+  std::unordered_map<Oid, TablePtr> tables_by_oid_;
+};
+
+}  // namespace sluice

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "catalog/table.h"
+
+namespace sluice {
+
+// Finds objects as one session sees them: through its search path and its user's grants, with system and temporary
+// tables. An empty `schema` is an unqualified name. What the user has no grant on does not exist.
+class NameResolver {
+ public:
+  virtual ~NameResolver() = default;
+
+  // Null when there is none. Throws when the name is ambiguous, or its source's tables are unknown.
+  virtual TablePtr find_table(std::string_view schema, std::string_view name) const = 0;
+  virtual std::optional<Type> find_type(std::string_view schema, std::string_view name) const = 0;
+  virtual bool has_schema(std::string_view schema) const = 0;
+  virtual std::string_view database_name() const = 0;
+};
+
+}  // namespace sluice

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "core/settings.h"
+#include "planner/physical_plan.h"
+#include "sql/bound_query.h"
+
+namespace sluice {
+
+struct PlanRequest {
+  const Settings& settings;
+  const EvalContext& session;
+  std::span<const Value> parameters;  // the client's, then the lifted literals
+  // Plan for this one run, with parameters and stable functions as constants. The answer to StalePlan::ValueNotPushed.
+  bool single_use = false;
+};
+
+std::shared_ptr<const PhysicalPlan> plan_query(const BoundQuery& query, const PlanRequest& request);
+
+// Whether a plan, made for other values of the parameters, is right and still good for these. Cheap.
+bool plan_suits(const PhysicalPlan& plan, std::span<const Value> parameters);
+
+}  // namespace sluice
