@@ -30,8 +30,8 @@ struct TableColumn {
   // How the source holds it, for the translator. All in lower case but `collation`.
   std::string native_type;  // without length: "int unsigned", "enum", "datetime"; SQLite's declared type
   std::string character_set;
-  std::string collation;     // as the source names it, also when that is the database's default
-  bool binary_order = true;  // the source orders its text by code point, and no two different strings are equal
+  std::string collation;      // as the source names it, also when that is the database's default
+  bool binary_order = true;   // the source orders its text by code point, and no two different strings are equal
   bool deterministic = true;  // no two different strings are equal at the source
   bool retyped = false;       // the configuration gave it its type, so it is read as text and converted here
   std::string default_expression;

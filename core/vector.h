@@ -37,9 +37,7 @@ class Vector {
   T get(std::size_t row) const {
     return static_cast<const T*>(values_)[row & row_mask_];
   }
-  Datum datum(std::size_t row) const {
-    return wide() ? get<Datum>(row) : Datum::of(get<std::int64_t>(row));
-  }
+  Datum datum(std::size_t row) const { return wide() ? get<Datum>(row) : Datum::of(get<std::int64_t>(row)); }
   Value value(std::size_t row) const { return is_null(row) ? Value::null(type_) : Value(type_, datum(row)); }
   // The raw arrays, which hold one entry when the vector is constant. nulls() is null when there are none.
   template <class T>

@@ -17,7 +17,8 @@ struct KeyUse {
   std::uint32_t feed;
   double max_keys;  // with more than this, it asks for their range, which costs the source less
   // The keys that one query may carry. Several queries are sent only if `splittable`: their results, put together,
-  // are then the result for all keys. At most one use of a scan is. With too many keys otherwise, it asks for the range.
+  // are then the result for all keys. At most one use of a scan is. With too many keys otherwise, it asks for the
+  // range.
   std::size_t keys_per_query;
   bool splittable;
   bool empty_gives_no_rows;  // with no keys, the source need not be asked; otherwise the filter is left out
@@ -76,8 +77,8 @@ struct TopN {
 };
 
 // Operators taken from algebra/plan.h mean and give what they do there. A Scan reads a table that the gateway holds.
-using PhysicalOperator = std::variant<SourceScan, Scan, Values, Filter, Project, JoinStep, Aggregate, Window, Sort, TopN,
-                                      Limit, DistinctOn, SetOp, Expand, With, SharedScan, Recursion>;
+using PhysicalOperator = std::variant<SourceScan, Scan, Values, Filter, Project, JoinStep, Aggregate, Window, Sort,
+                                      TopN, Limit, DistinctOn, SetOp, Expand, With, SharedScan, Recursion>;
 
 struct PhysicalNode;
 using Step = std::shared_ptr<const PhysicalNode>;
@@ -86,10 +87,10 @@ struct PhysicalNode {
   PhysicalOperator op;
   std::vector<Step> inputs;
   std::vector<Column> output;
-  std::uint32_t id = 0;  // from 0 to PhysicalPlan::node_count
-  double rows = 0;       // estimated
-  double cost = 0;       // estimated microseconds, with its inputs
-  bool guessed = false;  // the estimate rests on no statistics
+  std::uint32_t id = 0;                 // from 0 to PhysicalPlan::node_count
+  double rows = 0;                      // estimated
+  double cost = 0;                      // estimated microseconds, with its inputs
+  bool guessed = false;                 // the estimate rests on no statistics
   std::vector<std::string> notes = {};  // why it stayed local, and the like
 
   template <class Op>

@@ -9,20 +9,20 @@ namespace sluice {
 
 // What work costs at a source, in microseconds of elapsed time. The "costs" object of a capability file.
 struct SourceCosts {
-  double query = 100;         // to run any statement, besides the round trip
-  double row = 0.3;           // to hand over a row
-  double column = 0.05;       // and each of its values
-  double byte = 0.001;        // and each of its bytes
-  double scan_row = 0.1;      // to read a row in a full scan
-  double operation = 0.02;    // to apply one operator or function to a row
-  double index_probe = 2;     // to find one key in an index
-  double index_row = 1;       // to fetch a row through an index that is not in storage order
-  double key = 0.5;           // to receive one key of a dependent join, or one shipped value
-  double hash_join_row = 0;   // per input row; 0 when it joins only by nested loops
+  double query = 100;          // to run any statement, besides the round trip
+  double row = 0.3;            // to hand over a row
+  double column = 0.05;        // and each of its values
+  double byte = 0.001;         // and each of its bytes
+  double scan_row = 0.1;       // to read a row in a full scan
+  double operation = 0.02;     // to apply one operator or function to a row
+  double index_probe = 2;      // to find one key in an index
+  double index_row = 1;        // to fetch a row through an index that is not in storage order
+  double key = 0.5;            // to receive one key of a dependent join, or one shipped value
+  double hash_join_row = 0;    // per input row; 0 when it joins only by nested loops
   double aggregate_row = 0.2;  // per input row, with few groups
-  double group = 1;           // per group
-  double sort_row = 0.05;     // per row and comparison
-  double parallelism = 1;     // by how much its own workers speed up a large scan
+  double group = 1;            // per group
+  double sort_row = 0.05;      // per row and comparison
+  double parallelism = 1;      // by how much its own workers speed up a large scan
 };
 
 // What the planner needs to know of a source's capabilities without translating anything.

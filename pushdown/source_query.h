@@ -18,7 +18,7 @@ struct SourceColumn {
 // One statement, ready for a source.
 struct SourceQuery {
   std::string sql;
-  std::vector<Value> parameters;  // for $1, $2, ... or each ?
+  std::vector<Value> parameters;      // for $1, $2, ... or each ?
   std::vector<SourceColumn> columns;  // the statement may have one more, when these are none
   bool reusable = false;              // cheap, and likely to come again: worth preparing at the source
   double expected_rows = 0;
