@@ -2,9 +2,10 @@
 # Each layer's include root holds only a link to that layer, so including a later layer does not compile.
 function(sluice_layer)
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(sluice_${name} STATIC ${sources})
+  set_target_properties(sluice_${name} PROPERTIES LINKER_LANGUAGE CXX)
 
   set(include_root ${CMAKE_BINARY_DIR}/layers/${name})
   file(MAKE_DIRECTORY ${include_root})
