@@ -1,0 +1,85 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "catalog/catalog.h"
+#include "catalog/config.h"
+#include "connectors/source_access.h"
+#include "connectors/source_observer.h"
+
+namespace sluice {
+
+class SourceSession;
+
+// A row of sys.sources, and a line of `sluice check`.
+struct SourceStatus {
+  std::string name;
+  std::string url;  // without its password
+  std::string dialect;
+  std::string version;
+  std::string state;      // loading, up or down
+  std::string error;      // why it is down
+  std::string snapshots;  // what the queries of one statement share
+  std::vector<std::string> schemas;
+  std::vector<std::string> warnings;  // such as a `columns` entry that matches nothing
+  std::size_t tables = 0;
+  std::size_t tables_with_statistics = 0;
+  std::size_t connections = 0;
+  std::size_t connections_in_use = 0;
+  std::size_t max_connections = 0;
+  std::size_t waiting = 0;
+  double round_trip_ms = 0;
+};
+
+// Keeps each source's snapshot, and so one of its connections, from its first use until this is destroyed: the life of
+// a REPEATABLE READ transaction.
+class HeldSnapshots {
+ private:
+  friend class Federation;
+  std::vector<std::shared_ptr<SourceSession>> sessions_;
+};
+
+// How long what was read from a source's catalog is trusted. Negative is for ever.
+struct RefreshIntervals {
+  std::chrono::seconds definitions{60};
+  std::chrono::seconds statistics{3600};
+};
+
+// The sources: their connection pools, and the catalog of their tables. Thread-safe, and outlives what it hands out.
+class Federation {
+ public:
+  // Returns at once, and loads the catalogs in the background. Throws when the state folder cannot be used.
+  explicit Federation(const Config& config, RefreshIntervals intervals = {});
+  ~Federation();
+
+  // Sources whose configuration is the same keep their connections. Running statements are not disturbed.
+  void reconfigure(const Config& config, RefreshIntervals intervals = {});
+
+  // The current catalog; cheap. Waits for a source's first load, and for the refresh after a StalePlan::SourceChanged.
+  std::shared_ptr<const Catalog> catalog(Cancellation& cancellation);
+  // The same, after reading again the definitions that are older than `max_age`: for a name that was not found, or
+  // with 0 for a full refresh, of statistics too. Its version differs only if something changed.
+  std::shared_ptr<const Catalog> refreshed_catalog(std::chrono::milliseconds max_age, Cancellation& cancellation);
+
+  std::vector<SourceStatus> status() const;  // does not wait: `sluice check` calls catalog() first
+
+  // Waits its turn for one connection to each source. `observer` and `snapshots` may be null; the former outlives the
+  // result and its streams.
+  std::unique_ptr<SourceAccess> access(std::span<const SourceUse> uses, Cancellation& cancellation,
+                                       SourceObserver* observer = nullptr, HeldSnapshots* snapshots = nullptr);
+
+  // These publish a catalog before they return, and what they set survives a restart.
+  void analyze(std::span<const TablePtr> tables, Cancellation& cancellation);
+  // Replaces the figures that `statistics` has, and keeps the others. Throws for an unknown column or a bad value.
+  void set_statistics(const Table& table, const ManualStatistics& statistics);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace sluice
