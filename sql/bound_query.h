@@ -20,7 +20,8 @@ struct ResultColumn {
 struct LiftedLiteral {
   std::size_t position;  // among the statement's literals, in text order
   Type type;
-  Value value;  // in the text that was bound
+  Value value;           // in the text that was bound
+  bool negated = false;  // by a minus sign that the grammar folds into the number
 };
 
 // A query with its names and types resolved.
