@@ -25,6 +25,8 @@ class Evaluator {
 
   // The result may be constant.
   Vector evaluate(const Batch& batch, const Bindings& bindings) const;
+  // One value for each of `rows`.
+  Vector evaluate(const Batch& batch, Selection rows, const Bindings& bindings) const;
   // The rows for which a predicate is true.
   std::vector<RowIndex> select(const Batch& batch, const Bindings& bindings) const;
 
@@ -32,6 +34,7 @@ class Evaluator {
 
  private:
   std::shared_ptr<const Node> root_;
+  Type type_;
 };
 
 // The value of an expression that reads no batch.
