@@ -20,6 +20,8 @@ struct Schema {
   std::vector<Type> types;  // enums and carried types
   // Why its tables are unknown, when the source has never been reached. Looking for a table in it gives this error.
   std::string load_error;
+  // False for another database on a source's server: with no search_path set, a bare name is not looked up in it.
+  bool searched_by_default = true;
 };
 
 // The schemas of all sources at one moment. Immutable once published.

@@ -1,0 +1,272 @@
+#include "catalog/config.h"
+
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <limits>
+#include <set>
+#include <utility>
+
+#include "catalog/config_node.h"
+#include "catalog/source_url.h"
+#include "catalog/type_spelling.h"
+#include "core/collation.h"
+#include "core/text/identifier.h"
+#include "core/text/utf8.h"
+
+namespace sluice {
+namespace {
+
+constexpr Oid kFirstUserOid = 16384;
+constexpr std::size_t kMaxCount = 1'000'000;
+
+using Roles = std::map<std::string, std::vector<Grant>>;
+
+// What is wrong with the name of a source or schema; empty when nothing is.
+std::string schema_name_problem(const std::string& name) {
+  if (name.empty() || name.size() > kMaxNameBytes || !is_valid_utf8(name)) {
+    return fmt::format("a name must be 1 to {} bytes of UTF-8", kMaxNameBytes);
+  }
+  const bool reserved = name == "sys" || name == "information_schema" || name == "pg_catalog" ||
+                        name.starts_with("pg_temp") || name.starts_with("pg_toast");
+  return reserved ? fmt::format("the name {} belongs to a system schema", quoted(name)) : "";
+}
+
+std::string url_problem(const std::string& url) {
+  const std::string scheme = parse_url(url).scheme;
+  const bool valid = !scheme.empty() && std::all_of(scheme.begin(), scheme.end(), absl::ascii_isalnum);
+  return valid ? "" : "a URL must start with its kind, as in postgresql://host/database or sqlite:file.db";
+}
+
+void require_no(const std::string& problem, const ConfigNode& node) {
+  if (!problem.empty()) throw node.error(problem);
+}
+
+std::map<std::string, std::string> read_schemas(const ConfigNode& node) {
+  std::map<std::string, std::string> schemas;
+  if (node.is_array()) {
+    for (const ConfigNode& name : node.elements()) schemas[name.text()];
+  } else {
+    for (const ConfigNode& name : node.members())
+      require_no(schema_name_problem(schemas[name.key()] = name.text()), name);
+  }
+  if (schemas.empty()) throw node.error("must name at least one schema");
+  return schemas;
+}
+
+ColumnOverride read_column(const ConfigNode& node) {
+  if (node.key().find('.') == std::string::npos)
+    throw node.error("the key must be table.column or schema.table.column");
+  node.allow_keys({"type", "collation"});
+  ColumnOverride column;
+  if (const auto type = node.find("type")) {
+    column.type = type->text();
+    if (!type_from_spelling(column.type))
+      throw type->error(fmt::format("{} is not a type that a column can be given", quoted(column.type)));
+  }
+  if (const auto collation = node.find("collation")) {
+    column.collation = collation->text();
+    if (!find_collation(column.collation))
+      throw collation->error(fmt::format("collation {} does not exist", quoted(column.collation)));
+  }
+  return column;
+}
+
+ManualStatistics read_statistics(const ConfigNode& node) {
+  node.allow_keys({"rows", "columns"});
+  ManualStatistics table;
+  if (const auto rows = node.find("rows")) table.rows = rows->count();
+  for (const ConfigNode& entry : node.members_of("columns")) {
+    entry.allow_keys({"distinct", "nulls", "min", "max"});
+    ManualColumnStatistics& column = table.columns[entry.key()];
+    if (const auto value = entry.find("distinct")) column.distinct = value->count();
+    if (const auto value = entry.find("nulls")) column.nulls = value->count();
+    if (const auto value = entry.find("min")) column.min = value->scalar_text();
+    if (const auto value = entry.find("max")) column.max = value->scalar_text();
+  }
+  return table;
+}
+
+void read_limits(const ConfigNode& node, SourceConfig& source) {
+  if (const auto value = node.find("max_connections")) source.max_connections = value->integer(1, kMaxCount);
+  if (const auto value = node.find("max_scan_connections")) source.max_scan_connections = value->integer(1, kMaxCount);
+  if (const auto value = node.find("max_queued")) source.max_queued = value->integer(0, kMaxCount);
+  if (const auto value = node.find("connect_timeout")) {
+    source.connect_timeout = value->duration();
+    if (source.connect_timeout.count() == 0) throw value->error("must be more than 0");
+  }
+  if (const auto value = node.find("queue_timeout")) source.queue_timeout = value->duration();
+  if (const auto value = node.find("statement_timeout")) source.statement_timeout = value->duration();
+  if (const auto value = node.find("lock_timeout")) source.lock_timeout = value->duration();
+  if (const auto value = node.find("idle_timeout")) source.idle_timeout = value->duration();
+  source.max_scan_connections = std::min(source.max_scan_connections, source.max_connections);
+}
+
+SourceConfig read_source(const ConfigNode& node) {
+  require_no(schema_name_problem(node.key()), node);
+  node.allow_keys({"url", "password_file", "capabilities", "schemas", "columns", "statistics", "max_connections",
+                   "max_scan_connections", "max_queued", "connect_timeout", "queue_timeout", "statement_timeout",
+                   "lock_timeout", "idle_timeout"});
+  SourceConfig source;
+  source.name = node.key();
+  source.url = node.at("url").url();
+  require_no(url_problem(source.url), node.at("url"));
+  source.folder = node.folder();
+  if (const auto file = node.find("password_file")) source.password_file = file->path();
+  if (const auto file = node.find("capabilities")) source.capabilities_file = file->path();
+  if (const auto schemas = node.find("schemas")) source.schemas = read_schemas(*schemas);
+  for (const ConfigNode& column : node.members_of("columns")) source.columns[column.key()] = read_column(column);
+  for (const ConfigNode& table : node.members_of("statistics")) source.statistics[table.key()] = read_statistics(table);
+  read_limits(node, source);
+  return source;
+}
+
+Grant read_grant(const ConfigNode& node) {
+  const std::string pattern = node.text();
+  if (pattern == "*") return {"*", "*"};
+  const std::size_t dot = pattern.find('.');
+  if (dot == 0 || dot == std::string::npos || dot + 1 == pattern.size()) {
+    throw node.error(R"(must be "schema.table", "schema.*" or "*")");
+  }
+  return {pattern.substr(0, dot), pattern.substr(dot + 1)};
+}
+
+Roles read_roles(const ConfigNode& root) {
+  Roles roles;
+  for (const ConfigNode& role : root.members_of("roles")) {
+    role.allow_keys({"select"});
+    std::vector<Grant>& grants = roles[role.key()];
+    for (const ConfigNode& grant : role.elements_of("select")) grants.push_back(read_grant(grant));
+  }
+  return roles;
+}
+
+std::string read_password(const ConfigNode& user) {
+  const auto text = user.find("password");
+  const auto file = user.find("password_file");
+  if (text.has_value() == file.has_value()) throw user.error(R"(needs one of the keys "password" and "password_file")");
+  std::string password = text ? text->text() : "";
+  if (file) {
+    const std::string path = file->path();
+    try {
+      password = read_secret(path);
+    } catch (const SqlError& unreadable) {
+      throw file->error(unreadable.what());
+    }
+  }
+  if (password.empty()) throw user.error("the password is empty");
+  return password;
+}
+
+User read_user(const ConfigNode& node, const Roles& roles, Oid oid) {
+  node.allow_keys({"password", "password_file", "admin", "roles"});
+  User user;
+  user.oid = oid;
+  user.name = node.key();
+  user.password = read_password(node);
+  if (const auto admin = node.find("admin")) user.admin = admin->flag();
+  for (const ConfigNode& name : node.elements_of("roles")) {
+    const auto role = roles.find(name.text());
+    if (role == roles.end())
+      throw name.error(fmt::format(R"(role {} is not defined under "roles")", quoted(name.text())));
+    user.roles.push_back(role->first);
+    user.select_grants.insert(user.select_grants.end(), role->second.begin(), role->second.end());
+  }
+  return user;
+}
+
+ListenConfig read_listen(const ConfigNode& node) {
+  node.allow_keys({"host", "port", "max_connections"});
+  ListenConfig listen;
+  if (const auto host = node.find("host")) listen.host = host->text();
+  if (const auto port = node.find("port")) listen.port = port->integer(0, std::numeric_limits<std::uint16_t>::max());
+  if (const auto most = node.find("max_connections")) listen.max_connections = most->integer(1, kMaxCount);
+  return listen;
+}
+
+TlsConfig read_tls(const ConfigNode& node) {
+  node.allow_keys({"certificate", "key", "required"});
+  TlsConfig tls{node.at("certificate").path(), node.at("key").path(), std::nullopt};
+  if (const auto required = node.find("required")) tls.required = required->flag();
+  return tls;
+}
+
+LogConfig read_log(const ConfigNode& node) {
+  node.allow_keys({"enabled", "file", "max_file_size", "max_files", "literals"});
+  LogConfig log;
+  if (const auto value = node.find("enabled")) log.enabled = value->flag();
+  if (const auto value = node.find("file")) log.file = value->path();
+  if (const auto value = node.find("max_file_size")) log.max_file_bytes = value->size();
+  if (const auto value = node.find("max_files")) log.max_files = value->integer(1, kMaxCount);
+  if (const auto value = node.find("literals")) log.literals = value->flag();
+  return log;
+}
+
+SpillConfig read_spill(const ConfigNode& node) {
+  node.allow_keys({"folders", "max_size"});
+  SpillConfig spill;
+  for (const ConfigNode& folder : node.elements_of("folders")) spill.folders.push_back(folder.path());
+  if (const auto size = node.find("max_size")) spill.max_bytes = size->size();
+  return spill;
+}
+
+}  // namespace
+
+std::shared_ptr<const User> Config::find_user(std::string_view name) const {
+  const auto found = std::find_if(users.begin(), users.end(), [&](const auto& user) { return user->name == name; });
+  return found == users.end() ? nullptr : *found;
+}
+
+Config load_config(const std::string& path) {
+  const ConfigNode root = ConfigNode::load(path);
+  root.allow_keys({"listen", "tls", "state", "memory_limit", "spill", "log", "settings", "users", "roles", "sources"});
+  Config config;
+  config.path = root.file();
+  if (const auto node = root.find("listen")) config.listen = read_listen(*node);
+  if (const auto node = root.find("tls")) config.tls = read_tls(*node);
+  const auto state = root.find("state");
+  config.state = state ? state->path() : root.folder() + "/sluice-state";
+  if (const auto node = root.find("memory_limit")) config.memory_limit = node->size();
+  if (const auto node = root.find("spill")) config.spill = read_spill(*node);
+  if (const auto node = root.find("log")) config.log = read_log(*node);
+  if (config.log.file.empty()) config.log.file = config.state + "/commands.jsonl";
+  for (const ConfigNode& node : root.members_of("settings")) {
+    config.settings[absl::AsciiStrToLower(node.key())] = node.scalar_text();
+  }
+
+  const Roles roles = read_roles(root);
+  for (const auto& role : roles) config.roles.push_back(role.first);
+  for (const ConfigNode& node : root.at("users").members()) {
+    config.users.push_back(std::make_shared<User>(read_user(node, roles, kFirstUserOid + config.users.size())));
+  }
+  for (const ConfigNode& node : root.at("sources").members()) {
+    config.sources.push_back(std::make_shared<SourceConfig>(read_source(node)));
+  }
+  return config;
+}
+
+Config config_from_arguments(std::span<const std::string> sources, const std::string& password) {
+  Config config;
+  config.users.push_back(std::make_shared<User>(User{kFirstUserOid, "sluice", password, true, {}, {}}));
+  std::set<std::string> names;
+  for (const std::string& argument : sources) {
+    const auto fail_on = [&](const std::string& problem) {
+      if (!problem.empty())
+        throw SqlError(SqlState::ConfigFileError, "source {}: {}", config.sources.size() + 1, problem);
+    };
+    const std::size_t equals = argument.find('=');
+    fail_on(equals < argument.find(':') ? "" : "must be written as NAME=URL");
+    auto source = std::make_shared<SourceConfig>();
+    source->name = argument.substr(0, equals);
+    source->url = argument.substr(equals + 1);
+    source->folder = std::filesystem::current_path();
+    fail_on(schema_name_problem(source->name));
+    fail_on(url_problem(source->url));
+    fail_on(names.insert(source->name).second ? "" : fmt::format("the name {} is given twice", quoted(source->name)));
+    config.sources.push_back(std::move(source));
+  }
+  return config;
+}
+
+}  // namespace sluice

@@ -1,0 +1,118 @@
+#include "catalog/source_url.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
+#include <absl/strings/str_split.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+#include <utility>
+
+#include "core/error.h"
+
+namespace sluice {
+namespace {
+
+constexpr std::size_t kNowhere = std::string_view::npos;
+
+std::string percent_decoded(std::string_view text) {
+  std::string decoded;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '%' && at + 2 < text.size() && absl::ascii_isxdigit(text[at + 1]) &&
+        absl::ascii_isxdigit(text[at + 2])) {
+      decoded += absl::HexStringToBytes({text.data() + at + 1, 2});
+      at += 2;
+    } else {
+      decoded += text[at];
+    }
+  }
+  return decoded;
+}
+
+// Cuts `text` at its first `separator`, and returns what followed it.
+std::string_view cut(std::string_view& text, char separator) {
+  const std::size_t at = text.find(separator);
+  const std::string_view rest = at == kNowhere ? std::string_view() : text.substr(at + 1);
+  text = text.substr(0, at);
+  return rest;
+}
+
+// The '@' that ends user and password. People leave '@', '/' and '?' unencoded in passwords, and no part of one may be
+// taken for the host, which messages show.
+std::size_t end_of_credentials(std::string_view text) {
+  const std::size_t first = text.find('@');
+  if (first == kNowhere) return kNowhere;
+  const std::size_t options = text.find('?', text.find('/'));
+  const bool has_options = options != kNowhere && text.find('=', options) < text.find('@', options);
+  return text.substr(0, has_options ? options : kNowhere).rfind('@');
+}
+
+void parse_options(std::string_view text, SourceUrl& url) {
+  for (const std::string& entry : std::vector<std::string>(absl::StrSplit(std::string(text), '&', absl::SkipEmpty()))) {
+    std::string_view name = entry;
+    const std::string_view value = cut(name, '=');
+    if (name == "password") {
+      url.password = percent_decoded(value);
+    } else {
+      url.options[percent_decoded(name)] = percent_decoded(value);
+    }
+  }
+}
+
+}  // namespace
+
+SourceUrl parse_url(std::string_view text) {
+  SourceUrl url;
+  const std::size_t colon = text.find(':');
+  if (colon == kNowhere) return url;
+  url.scheme = absl::AsciiStrToLower(std::string(text.substr(0, colon)));
+  text.remove_prefix(colon + 1);
+  const bool has_authority = text.starts_with("//");
+  if (has_authority) text.remove_prefix(2);
+  if (const std::size_t end = has_authority ? end_of_credentials(text) : kNowhere; end != kNowhere) {
+    std::string_view user = text.substr(0, end);
+    if (user.find(':') != kNowhere) url.password = percent_decoded(cut(user, ':'));
+    url.user = percent_decoded(user);
+    text.remove_prefix(end + 1);
+  }
+  parse_options(cut(text, '?'), url);
+  const std::size_t path = has_authority ? std::min(text.find('/'), text.size()) : 0;
+  url.hosts = text.substr(0, path);
+  url.path = percent_decoded(text.substr(path));
+  return url;
+}
+
+std::string without_password(std::string_view url) {
+  const SourceUrl parts = parse_url(url);
+  // A path that is a list of settings may have a password under any name.
+  if (parts.hosts.empty()) return parts.scheme + ":" + parts.path.substr(0, parts.path.find_first_of(";="));
+  return fmt::format("{}://{}{}{}{}", parts.scheme, parts.user, parts.user.empty() ? "" : "@", parts.hosts, parts.path);
+}
+
+std::string percent_encoded(std::string_view text) {
+  std::string encoded;
+  for (const char byte : text) {
+    encoded += absl::ascii_isalnum(byte) ? std::string(1, byte) : fmt::format("%{:02X}", byte & 0xff);
+  }
+  return encoded;
+}
+
+std::optional<std::string> password_of(const SourceConfig& source) {
+  return source.password_file.empty() ? parse_url(source.url).password : read_secret(source.password_file);
+}
+
+std::string read_secret(const std::string& path) {
+  std::ifstream file(path);
+  std::string line;
+  if (file) std::getline(file, line);
+  if (!file.is_open() || file.bad()) {
+    throw SqlError(SqlState::ConfigFileError, "could not read {}: {}", quoted(path),
+                   std::generic_category().message(errno));
+  }
+  if (line.ends_with('\r')) line.pop_back();
+  return line;
+}
+
+}  // namespace sluice

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "catalog/config.h"
+
+namespace sluice {
+
+// scheme://user:password@hosts/path?name=value, or scheme:path?name=value. All but `hosts` is percent-decoded.
+struct SourceUrl {
+  std::string scheme;
+  std::string user;
+  std::optional<std::string> password;  // also from a `password` option
+  std::string hosts;
+  std::string path;
+  std::map<std::string, std::string> options;
+};
+
+// Any text is some URL; one without a colon has no scheme.
+SourceUrl parse_url(std::string_view text);
+
+// The URL without its password and options, fit to be shown.
+std::string without_password(std::string_view url);
+
+std::string percent_encoded(std::string_view text);
+
+// From the source's `password_file`, which is read at each call, or else from its URL.
+std::optional<std::string> password_of(const SourceConfig& source);
+
+// The first line of a file. Throws F0000.
+std::string read_secret(const std::string& path);
+
+}  // namespace sluice
