@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "algebra/plan.h"
+
+namespace sluice {
+
+// As plans show them: close to SQL, but for people only.
+std::string describe(const Expr& expr, const ColumnFactory& columns);
+std::string describe(const SortKey& key, const ColumnFactory& columns);
+std::string describe(const AggregateCall& call, const ColumnFactory& columns);
+std::string describe(const Function& function, const std::vector<Expr>& arguments, const ColumnFactory& columns);
+const char* name_of(JoinKind kind);
+
+}  // namespace sluice
