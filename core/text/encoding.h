@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/error.h"
+
 namespace sluice {
 
 // One of PostgreSQL's character encodings. The value is its number, as pg_char_to_encoding() gives it.
@@ -18,5 +20,7 @@ bool can_convert(Encoding encoding);
 // These throw 22021 for bytes that are not valid, and 22P05 for a character that the target lacks.
 std::string to_utf8(std::string_view bytes, Encoding from);
 std::string from_utf8(std::string_view text, Encoding to);
+
+SqlError invalid_bytes(std::string_view character, Encoding encoding);
 
 }  // namespace sluice

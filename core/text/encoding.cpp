@@ -1,0 +1,159 @@
+#include "core/text/encoding.h"
+
+#include <absl/strings/ascii.h>
+#include <iconv.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <iterator>
+#include <map>
+#include <memory>
+#include <utility>
+
+#include "core/text/utf8.h"
+
+namespace sluice {
+namespace {
+
+struct EncodingInfo {
+  std::string_view name;
+  const char* charset;       // iconv's name, where its mapping is PostgreSQL's
+  std::string_view aliases;  // each between spaces
+};
+
+// In the order of their numbers.
+constexpr EncodingInfo kEncodings[] = {
+    {"SQL_ASCII", "UTF-8", ""},
+    {"EUC_JP", nullptr, ""},
+    {"EUC_CN", nullptr, ""},
+    {"EUC_KR", nullptr, ""},
+    {"EUC_TW", nullptr, ""},
+    {"EUC_JIS_2004", nullptr, ""},
+    {"UTF8", "UTF-8", " unicode "},
+    {"MULE_INTERNAL", nullptr, ""},
+    {"LATIN1", "ISO-8859-1", " iso88591 "},
+    {"LATIN2", "ISO-8859-2", " iso88592 "},
+    {"LATIN3", "ISO-8859-3", " iso88593 "},
+    {"LATIN4", "ISO-8859-4", " iso88594 "},
+    {"LATIN5", "ISO-8859-9", " iso88599 "},
+    {"LATIN6", "ISO-8859-10", " iso885910 "},
+    {"LATIN7", "ISO-8859-13", " iso885913 "},
+    {"LATIN8", "ISO-8859-14", " iso885914 "},
+    {"LATIN9", "ISO-8859-15", " iso885915 "},
+    {"LATIN10", "ISO-8859-16", " iso885916 "},
+    {"WIN1256", "CP1256", " windows1256 "},
+    {"WIN1258", nullptr, " windows1258 abc tcvn tcvn5712 vscii "},
+    {"WIN866", "CP866", " windows866 alt "},
+    {"WIN874", "CP874", " windows874 "},
+    {"KOI8R", "KOI8-R", " koi8 "},
+    {"WIN1251", "CP1251", " windows1251 win "},
+    {"WIN1252", "CP1252", " windows1252 "},
+    {"ISO_8859_5", "ISO-8859-5", ""},
+    {"ISO_8859_6", "ISO-8859-6", ""},
+    {"ISO_8859_7", "ISO-8859-7", ""},
+    {"ISO_8859_8", "ISO-8859-8", ""},
+    {"WIN1250", "CP1250", " windows1250 "},
+    {"WIN1253", "CP1253", " windows1253 "},
+    {"WIN1254", "CP1254", " windows1254 "},
+    {"WIN1255", nullptr, " windows1255 "},
+    {"WIN1257", "CP1257", " windows1257 "},
+    {"KOI8U", "KOI8-U", ""},
+    {"SJIS", nullptr, " shiftjis mskanji win932 windows932 "},
+    {"BIG5", nullptr, " win950 windows950 "},
+    {"GBK", nullptr, " win936 windows936 "},
+    {"UHC", nullptr, " win949 windows949 "},
+    {"GB18030", nullptr, ""},
+    {"JOHAB", nullptr, ""},
+    {"SHIFT_JIS_2004", nullptr, ""},
+};
+
+const EncodingInfo* info_of(Encoding encoding) {
+  const auto index = static_cast<std::size_t>(encoding);
+  return index < std::size(kEncodings) ? &kEncodings[index] : nullptr;
+}
+
+std::string simplified(std::string_view name) {
+  std::string letters;
+  for (const char byte : name) {
+    if (absl::ascii_isalnum(byte)) letters += absl::ascii_tolower(byte);
+  }
+  return letters;
+}
+
+std::string in_hex(std::string_view bytes) {
+  std::string shown;
+  for (const char byte : bytes) {
+    shown += fmt::format("{}0x{:02x}", shown.empty() ? "" : " ", static_cast<unsigned char>(byte));
+  }
+  return shown;
+}
+
+iconv_t converter(Encoding from, Encoding to) {
+  using Handle = std::unique_ptr<void, decltype(&iconv_close)>;
+  thread_local std::map<std::pair<Encoding, Encoding>, Handle> opened;
+  if (const auto found = opened.find({from, to}); found != opened.end()) return found->second.get();
+  if (can_convert(from) && can_convert(to)) {
+    iconv_t handle = iconv_open(info_of(to)->charset, info_of(from)->charset);
+    if (reinterpret_cast<std::intptr_t>(handle) != -1) {
+      return opened.emplace(std::pair(from, to), Handle(handle, iconv_close)).first->second.get();
+    }
+  }
+  throw unsupported(fmt::format("conversion between {} and {}", name_of(from), name_of(to)));
+}
+
+// Between UTF-8 and an encoding of single bytes.
+std::string convert(std::string_view input, Encoding from, Encoding to) {
+  if (is_ascii(input)) return std::string(input);
+  std::string out(input.size() * (to == Encoding::Utf8 ? 3 : 1), '\0');
+  char* source = const_cast<char*>(input.data());
+  char* target = out.data();
+  std::size_t unread = input.size();
+  std::size_t room = out.size();
+  iconv(converter(from, to), &source, &unread, &target, &room);
+  if (unread > 0) {
+    throw SqlError(SqlState::UntranslatableCharacter,
+                   R"(character with byte sequence {} in encoding "{}" has no equivalent in encoding "{}")",
+                   in_hex({source, from == Encoding::Utf8 ? character_bytes(*source) : 1}), name_of(from), name_of(to));
+  }
+  out.resize(out.size() - room);
+  return out;
+}
+
+bool needs_no_conversion(Encoding encoding) { return encoding == Encoding::Utf8 || encoding == Encoding::SqlAscii; }
+
+}  // namespace
+
+std::optional<Encoding> find_encoding(std::string_view name) {
+  const std::string wanted = simplified(name);
+  const auto* found = std::find_if(std::begin(kEncodings), std::end(kEncodings), [&](const EncodingInfo& info) {
+    return simplified(info.name) == wanted || info.aliases.find(' ' + wanted + ' ') != std::string_view::npos;
+  });
+  if (found == std::end(kEncodings)) return std::nullopt;
+  return static_cast<Encoding>(found - std::begin(kEncodings));
+}
+
+std::string_view name_of(Encoding encoding) { return info_of(encoding) != nullptr ? info_of(encoding)->name : ""; }
+
+bool can_convert(Encoding encoding) { return info_of(encoding) != nullptr && info_of(encoding)->charset != nullptr; }
+
+std::string to_utf8(std::string_view bytes, Encoding from) {
+  if (needs_no_conversion(from)) {
+    check_utf8(bytes);
+    return std::string(bytes);
+  }
+  if (const std::size_t zero = bytes.find('\0'); zero != std::string_view::npos) {
+    throw invalid_bytes(bytes.substr(zero, 1), from);
+  }
+  return convert(bytes, from, Encoding::Utf8);
+}
+
+std::string from_utf8(std::string_view text, Encoding to) {
+  return needs_no_conversion(to) ? std::string(text) : convert(text, Encoding::Utf8, to);
+}
+
+SqlError invalid_bytes(std::string_view character, Encoding encoding) {
+  return {SqlState::CharacterNotInRepertoire, R"(invalid byte sequence for encoding "{}": {})", name_of(encoding),
+          in_hex(character)};
+}
+
+}  // namespace sluice
