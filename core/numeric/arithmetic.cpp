@@ -4,12 +4,11 @@
 #include "core/error.h"
 #include "core/hash.h"
 #include "core/numeric/decimal.h"
+#include "core/numeric/errors.h"
 #include "core/numeric/wide.h"
 
 namespace sluice {
 namespace {
-
-[[noreturn]] void throw_division_by_zero() { throw SqlError(SqlState::DivisionByZero, "division by zero"); }
 
 // Places the special values around the finite ones.
 int rank_of(NumericValue value) {

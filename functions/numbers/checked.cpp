@@ -1,0 +1,15 @@
+#include "functions/numbers/checked.h"
+
+namespace sluice {
+
+void throw_out_of_range(TypeId integer_type) {
+  throw SqlError(SqlState::NumericOutOfRange, "{} out of range", info_of(integer_type).sql_name);
+}
+
+void throw_float_overflow() { throw SqlError(SqlState::NumericOutOfRange, "value out of range: overflow"); }
+
+void throw_float_underflow() { throw SqlError(SqlState::NumericOutOfRange, "value out of range: underflow"); }
+
+Vector first_argument(const KernelCall& call) { return call.arguments[0].retyped(call.result_type); }
+
+}  // namespace sluice
