@@ -1,7 +1,10 @@
-#include "functions/registry.h"
+#include "functions/time/families.h"
 
 namespace sluice {
 
-std::vector<Family> time_families() { return {}; }
+std::vector<Family> time_families() {
+  return {time_operator_family(),     time_conversion_family(), time_field_family(), time_rounding_family(),
+          time_construction_family(), clock_family(),           time_set_family()};
+}
 
 }  // namespace sluice
