@@ -79,6 +79,7 @@ using XorOfBits = Reduction<int64_t, std::bit_xor<int64_t>{}>;
 constexpr Function kFunctions[] = {
     {"count", {}, Int8, Immutable, fold<Count<0>>, NeverFails},
     {"count", {Any}, Int8, Immutable, fold<Count<0>>, NeverFails},
+    {"regr_count", {Float8, Float8}, Int8, Immutable, fold<Count<0>>, NeverFails},
     {"sum_counts", {Int8}, Int8, Immutable, fold<Count<1>>, NeverFails | Internal},
     {"sum_int8", {Int8}, Int8, Immutable, fold<BigintSum>, Internal},
     {"sum", {Int2}, Int8, Immutable, fold<BigintSum>},
