@@ -1,0 +1,1 @@
+"""Compares Sluice with one PostgreSQL on random tables and queries."""

@@ -1,0 +1,251 @@
+"""Random queries that have exactly one right answer."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from .expressions import KINDS, TIGHT_KINDS, Expressions, Scope, accepted_for
+from .schema import Table
+from .tree import Node, listed, sql
+
+JOINS = ["JOIN"] * 5 + ["LEFT JOIN"] * 4 + ["RIGHT JOIN", "FULL JOIN", "CROSS JOIN"]
+SET_OPERATIONS = ["UNION ALL"] * 3 + ["UNION", "UNION", "INTERSECT", "INTERSECT ALL", "EXCEPT", "EXCEPT ALL"]
+JOIN_KINDS = ["int"] * 8 + ["text"] * 4 + ["numeric", "float", "date", "timestamp"]
+TOP_ORDER = "top order"  # the label of the outermost ORDER BY
+
+Outputs = dict[str, str]  # the kind of each column, by name
+
+
+@dataclass(frozen=True)
+class Relation:
+    node: Node
+    outputs: Outputs
+
+
+@dataclass(frozen=True)
+class FromItem:
+    node: Node
+    columns: Sequence[Node]
+    key: Sequence[Node] | None = None
+
+
+class QueryMaker:
+    """Makes one query."""
+
+    def __init__(self, rng: random.Random, tables: Sequence[Table]) -> None:
+        self.rng = rng
+        self.make = Expressions(rng, self.subquery)
+        self.chance = self.make.chance
+        # Queries that stay within one source are the ones that get pushed whole.
+        home = rng.choice(tables).source
+        self.tables = [table for table in tables if table.source == home] if self.chance(0.4) else tables
+        self.fuel = rng.choice([0, 0, 1, 1, 2, 2, 3, 5])  # how many more queries may be nested
+        self.shared: list[tuple[str, Outputs]] = []
+
+    def may_nest(self, probability: float = 1) -> bool:
+        if self.fuel == 0 or not self.chance(probability):
+            return False
+        self.fuel -= 1
+        return True
+
+    def statement(self) -> Node:
+        definitions = []
+        while self.may_nest(0.15):
+            definitions.append(self.recursive_definition() if self.chance(0.25) else self.definition())
+        is_ordered = self.chance(0.4)
+        body = self.query((), None, tight=is_ordered)
+        prefix = sql("WITH RECURSIVE ", listed(definitions), " ", label="with") if definitions else ""
+        order = sql(self.total_order(body.outputs), self.limit(0.5), label=TOP_ORDER) if is_ordered else ""
+        return sql(prefix, body.node, order)
+
+    def definition(self) -> Node:
+        name, body = self.make.fresh("w"), self.nested(())
+        self.shared.append((name, body.outputs))
+        how = self.rng.choice(["", "", "MATERIALIZED ", "NOT MATERIALIZED "])
+        return sql(f"{name} AS {how}(", body.node, ")", label=name)
+
+    def recursive_definition(self) -> Node:
+        name, seed, step = self.make.fresh("w"), self.base_table(), self.base_table()
+        self.shared.append((name, {"node": "int", "hops": "int"}))
+        start, link = (self.make.leaf("int", Scope(item.columns)) for item in (seed, step))
+        return sql(
+            *(f"{name} (node, hops) AS (SELECT CAST(", start, " AS bigint), 0 FROM ", seed.node),
+            *(self.rng.choice([" UNION", " UNION ALL"]), " SELECT CAST(", link, f" AS bigint), hops + 1 FROM {name} JOIN "),
+            *(step.node, " ON node = ", step.columns[0], " WHERE hops < ", self.make.literal("count"), ")"),
+            label=name,
+        )
+
+    def total_order(self, outputs: Outputs, first: Sequence[str] = ()) -> Node:
+        rest = [name for name in self.rng.sample(list(outputs), len(outputs)) if name not in first]
+        return sql(" ORDER BY ", listed(self.make.sort_key(name, label=name) for name in [*first, *rest]))
+
+    def limit(self, probability: float) -> Node | str:
+        if not self.chance(probability):
+            return ""
+        offset = self.make.optional(" OFFSET ", self.make.literal("count")) if self.chance(0.3) else ""
+        if self.chance(0.1):
+            return self.make.optional(offset, " FETCH FIRST ", self.make.literal("positive"), " ROWS WITH TIES")
+        return self.make.optional(" LIMIT ", self.make.literal(self.rng.choice(["count", "positive"])), offset)
+
+    def nested(self, outer: Sequence[Node], outputs: Outputs | None = None) -> Relation:
+        """A query to put in brackets. Any `outputs` are of tight kinds."""
+        if not self.chance(0.2):
+            return self.query(outer, outputs, tight=False)
+        body = self.query(outer, outputs, tight=True)
+        return Relation(sql(body.node, self.make.optional(self.total_order(body.outputs), self.limit(0.9))), body.outputs)
+
+    def new_outputs(self, kinds: Sequence[str]) -> Outputs:
+        return {self.make.fresh("c"): kind for kind in kinds}
+
+    def query(self, outer: Sequence[Node], outputs: Outputs | None, tight: bool) -> Relation:
+        if not self.may_nest(0.15):
+            return self.select(outer, outputs, tight)
+        # The branches could give one decimal different scales.
+        mixable = [kind for kind in TIGHT_KINDS if kind != "decimal"]
+        outputs = outputs or self.new_outputs(self.rng.choices(mixable, k=self.rng.randint(1, 3)))
+        if "decimal" in outputs.values():
+            return self.select(outer, outputs, tight)
+        role = self.make.fresh("branch")
+        left, right = (sql("(", self.nested(outer, outputs).node, ")", kind=role) for _ in range(2))
+        return Relation(sql(left, f" {self.rng.choice(SET_OPERATIONS)} ", right, kind=role), outputs)
+
+    def select(self, outer: Sequence[Node], outputs: Outputs | None, tight: bool, one_row: bool = False) -> Relation:
+        source = self.joined(outer, self.rng.choice([1, 1, 1, 2] if outer else [1, 1, 1, 2, 2, 2, 3, 3, 4]))
+        scope = Scope(source.columns, outer, source.key)
+        clauses = [sql(" FROM ", source.node), self.where(scope)]
+        if one_row or self.chance(0.3):
+            scope, grouping = self.grouping(scope, 0 if one_row else self.rng.choice([0, 1, 1, 1, 2, 2, 3]))
+            clauses += grouping
+        is_distinct = not one_row and self.chance(0.12)
+        scope = replace(scope, allows_windows=self.chance(0.12))
+        kinds = TIGHT_KINDS if tight or is_distinct else KINDS
+        like = scope.grouped or scope
+        outputs = outputs or self.new_outputs([self.make.kind_in(like, kinds) for _ in range(self.rng.randint(1, 5))])
+        items = [
+            sql(self.make.any(kind, scope, self.rng.choice([0, 0, 0, 1, 1, 2, 3])), f" AS {name}", label=name)
+            for name, kind in outputs.items()
+        ]
+        if is_distinct and self.chance(0.3):
+            first = next(iter(outputs))
+            order = self.total_order(outputs, [first])
+            body = sql(f"SELECT DISTINCT ON ({first}) ", listed(items), *clauses, order)
+            return Relation(sql("SELECT * FROM (", body, f") {self.make.fresh('r')}"), outputs)
+        return Relation(sql("SELECT ", self.make.optional("DISTINCT ") if is_distinct else "", listed(items), *clauses), outputs)
+
+    def where(self, scope: Scope) -> Node:
+        terms = [self.make.any("bool", scope, self.rng.randint(1, 3)) for _ in range(self.rng.choice([0, 0, 1, 1, 1, 2]))]
+        if scope.outer and self.chance(0.8):
+            terms.append(self.link(scope.columns, scope.outer))
+        if self.fuel > 0 and self.chance(0.25):
+            terms.append(self.subquery("bool", scope) or self.make.predicate(scope, 0))
+        return self.make.optional(" WHERE ", self.conjunction(terms)) if terms else sql()
+
+    def conjunction(self, terms: Sequence[Node]) -> Node:
+        return listed(map(self.make.optional, terms), " AND ")
+
+    def grouping(self, rows: Scope, key_count: int) -> tuple[Scope, list[Node]]:
+        local = Scope(rows.columns, allows_subqueries=False)
+        tight = [column for column in rows.columns if column.kind in TIGHT_KINDS]
+        keys = [
+            self.rng.choice(tight) if tight and self.chance(0.75) else self.make.any(self.make.kind_in(local, TIGHT_KINDS), local, 1)
+            for _ in range(key_count)
+        ]
+        groups = Scope(keys, rows.outer, keys, grouped=rows)
+        items = listed(map(self.make.optional, keys))
+        if keys and self.chance(0.15):
+            form = self.rng.choice(["ROLLUP (", "CUBE (", "GROUPING SETS ((), ", "GROUPING SETS ("])
+            items = sql(form, items, ")")
+            groups = replace(groups, columns=[*keys, sql("GROUPING(", listed(keys), ")", kind="int")], key=None)
+        clauses = [sql(" GROUP BY ", items)] if keys else [self.make.optional(" GROUP BY ()")] * self.chance(0.05)
+        if self.chance(0.3):
+            clauses.append(self.make.optional(" HAVING ", self.make.any("bool", groups, 1)))
+        return groups, clauses
+
+    def link(self, left: Sequence[Node], right: Sequence[Node], equality: bool = False) -> Node:
+        """Compares something of one side with something of the other."""
+        shared = [kind for kind in JOIN_KINDS if self.make.column(kind, left) and self.make.column(kind, right)]
+        kind = self.rng.choice(shared or ["int"])
+        first, second = (
+            self.make.any(kind, Scope(side, allows_subqueries=False), int(self.chance(0.1))) for side in (left, right)
+        )
+        operator = "=" if equality or self.chance(0.85) else self.rng.choice(["<", ">=", "<>", "IS NOT DISTINCT FROM"])
+        return sql("(", first, f" {operator} ", second, ")", kind="bool")
+
+    def joined(self, outer: Sequence[Node], count: int) -> FromItem:
+        if count == 1:
+            return self.from_item(outer)
+        right_count = 2 if count > 2 and self.chance(0.25) else 1
+        left = self.joined(outer, count - right_count)
+        join = self.rng.choice(JOINS)
+        if join not in ("RIGHT JOIN", "FULL JOIN") and right_count == 1 and self.may_nest(0.15):
+            right, condition = self.lateral([*left.columns, *outer]), sql("true")
+        else:
+            right = self.joined(outer, right_count)
+            terms = [self.link(left.columns, right.columns, equality=join == "FULL JOIN")]
+            if self.chance(0.15):
+                terms.append(self.link(left.columns, right.columns))
+            if self.chance(0.3):
+                terms.append(self.make.any("bool", Scope([*left.columns, *right.columns], outer), self.rng.randint(1, 2)))
+            condition = self.conjunction(terms)
+        node = sql("(", left.node, f" {join} ", right.node, "" if join == "CROSS JOIN" else sql(" ON ", condition), ")", kind="from")
+        return FromItem(node, [*left.columns, *right.columns], [*left.key, *right.key] if left.key and right.key else None)
+
+    def from_item(self, outer: Sequence[Node]) -> FromItem:
+        if self.shared and self.chance(0.5):
+            name, outputs = self.rng.choice(self.shared)
+            return self.aliased(name, outputs)
+        if self.may_nest(0.25):
+            body = self.nested(outer if self.chance(0.3) else ())
+            return self.aliased(sql("(", body.node, ")"), body.outputs)
+        if self.chance(0.03):
+            rows = [self.make.optional(self.make.fill("({=int}, {text})", None, Scope(), 0)) for _ in range(3)]
+            return self.aliased(sql("(VALUES ", listed(rows), ")"), {"column1": "int", "column2": "text"})
+        return self.base_table()
+
+    def lateral(self, outer: Sequence[Node]) -> FromItem:
+        if self.chance(0.8):
+            body = self.nested(outer)
+            return self.aliased(sql("LATERAL (", body.node, ")"), body.outputs)
+        form = self.rng.choice(["generate_series(1, {int} % 4)", "unnest(ARRAY[{int}, {int}])"])
+        call = self.make.fill(form, None, Scope(outer, allows_subqueries=False), 0)
+        return self.aliased(call, {"element": "int"}, " (element)")
+
+    def base_table(self) -> FromItem:
+        table = self.rng.choice(self.tables)
+        item = self.aliased(table.qualified_name, {column.name: column.type.kind for column in table.columns})
+        return replace(item, key=[sql(item.columns[0].parts[0])])
+
+    def aliased(self, relation: Node | str, outputs: Outputs, names: str = "") -> FromItem:
+        alias = self.make.fresh("r")
+        columns = [sql(f"{alias}.{name}", kind=kind) for name, kind in outputs.items()]
+        return FromItem(sql(relation, f" {alias}{names}", kind="from"), columns)
+
+    def subquery(self, kind: str, scope: Scope) -> Node | None:
+        if not self.may_nest():
+            return None
+        outer = scope.visible_in_subqueries() if self.chance(0.75) else []
+        if kind == "bool":
+            return self.subquery_test(replace(scope, allows_subqueries=False), outer)
+        tight_kind = next((each for each in accepted_for(kind) if each in TIGHT_KINDS), None)
+        if tight_kind is None:
+            return None
+        outputs = self.new_outputs([tight_kind])
+        if self.chance(0.3):
+            body = sql(self.query(outer, outputs, tight=True).node, self.total_order(outputs), " LIMIT 1")
+        else:
+            body = self.select(outer, outputs, tight=True, one_row=True).node
+        return sql("(", body, ")", kind=kind)
+
+    def subquery_test(self, scope: Scope, outer: Sequence[Node]) -> Node:
+        if self.chance(0.4):
+            return sql(self.rng.choice(["(EXISTS (", "(NOT EXISTS ("]), self.nested(outer).node, "))", kind="bool")
+        outputs = self.new_outputs([self.make.kind_in(scope, TIGHT_KINDS) for _ in range(self.rng.choice([1, 1, 1, 2]))])
+        operands = listed(
+            sql(self.make.any(kind, scope, self.rng.choice([0, 0, 1])), label=name) for name, kind in outputs.items()
+        )
+        test = self.rng.choice(["IN", "IN", "IN", "NOT IN", "NOT IN", "< ANY", ">= ALL", "<> ANY", "= ALL"])
+        return sql("((", operands, f") {test} (", self.nested(outer, outputs).node, "))", kind="bool")
+
+
+def random_query(rng: random.Random, tables: Sequence[Table]) -> Node:
+    return QueryMaker(rng, tables).statement()

@@ -1,0 +1,152 @@
+"""Random tables with awkward rows, dealt out over the sources."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from . import values
+
+Row = dict[str, str | None]
+
+FAMILIES = {"pg": "pg", "pgc": "pg", "my": "my", "mysql": "my", "lite": "lite"}
+
+
+@dataclass(frozen=True)
+class ColumnType:
+    """`declared` has, for each family of sources with the type, its declaration there and how Sluice sees it."""
+
+    prefix: str
+    kind: str
+    declared: dict[str, tuple[str, str]]
+    common: Sequence[str]
+    extreme: Sequence[str] = ()
+
+
+def everywhere(name: str, **exceptions: tuple[str, str]) -> dict[str, tuple[str, str]]:
+    return {family: (name, name) for family in ("pg", "my", "lite")} | exceptions
+
+
+def text_type(declared: dict[str, tuple[str, str]], words: Sequence[str] = values.WORDS) -> ColumnType:
+    return ColumnType("s", "text", declared, words)
+
+
+BIGINT = ColumnType(
+    "b", "int", everywhere("bigint"), values.INTEGERS, ["9007199254740993", "9007199254740992", "-9223372036854775807"]
+)
+INTEGER = ColumnType("i", "int", everywhere("int", lite=("int", "bigint")), values.INTEGERS, ["2147483647", "-2147483648"])
+VARCHAR = text_type(everywhere("varchar(8)"))
+DECIMAL = ColumnType("d", "decimal", everywhere("decimal(12,2)"), values.DECIMALS, ["9999999999.99", "-9999999999.99"])
+OTHER_TYPES = [
+    BIGINT,
+    INTEGER,
+    VARCHAR,
+    ColumnType("i", "int", everywhere("smallint", lite=("smallint", "bigint")), values.INTEGERS, ["32767", "-32768"]),
+    ColumnType("u", "int", {"my": ("int unsigned", "bigint")}, ["0", "1", "2", "3", "7"], ["4294967295"]),
+    ColumnType("d", "decimal", everywhere("decimal(9,4)"), [*values.DECIMALS, "0.0001", "2.4999"]),
+    ColumnType("n", "numeric", {"pg": ("numeric", "numeric")}, [*values.DECIMALS, "1.5", "2"], ["NaN", "1e25", "1e-25"]),
+    ColumnType("q", "quarters", everywhere("double precision"), values.QUARTERS),
+    ColumnType("f", "real", everywhere("double precision"), values.REALS, ["1e100", "9007199254740992"]),
+    ColumnType("f", "real", {"pg": ("real", "real"), "my": ("float", "real")}, values.REALS),
+    ColumnType("f", "real", {"pg": ("float8", "float8")}, values.REALS, ["NaN", "Infinity", "-Infinity"]),
+    text_type(everywhere("text")),
+    text_type(
+        {
+            "pg": ('varchar(8) COLLATE "C.utf8"', "varchar(8)"),
+            "my": ("varchar(8) COLLATE utf8mb4_bin", "varchar(8)"),
+            "lite": ("varchar(8) COLLATE NOCASE", "varchar(8)"),
+        }
+    ),
+    text_type({"my": ("varchar(8) CHARACTER SET latin1", "varchar(8)")}, values.LATIN_WORDS),
+    ColumnType("c", "char", {"pg": ("char(4)", "char(4)")}, values.WORDS),
+    ColumnType("ok", "bool", {"pg": ("boolean", "boolean"), "lite": ("boolean", "boolean")}, ["true", "false"]),
+    *[ColumnType("dt", "date", everywhere("date"), values.DATES, ["1000-01-01", "9999-12-31"])] * 2,
+    ColumnType("ts", "timestamp", everywhere("timestamp", my=("datetime(6)", "timestamp")), values.TIMESTAMPS),
+    ColumnType("tz", "instant", {"pg": ("timestamptz", "timestamptz")}, [f"{at}+00" for at in values.TIMESTAMPS]),
+]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: ColumnType
+    constraint: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    """The column `id` is unique and not NULL, whether or not the source is told so."""
+
+    source: str
+    name: str
+    columns: Sequence[Column]
+    rows: Sequence[Row]
+    indexes: Sequence[Sequence[str]] = field(default_factory=list)
+    analysed: bool = False
+
+    @property
+    def qualified_name(self) -> str:
+        return f"{self.source}.{self.name}"
+
+    def creation(self, at_source: bool) -> list[str]:
+        family = FAMILIES[self.source]
+        columns = ", ".join(
+            f"{column.name} {column.type.declared[family][0 if at_source else 1]}{column.constraint}"
+            for column in self.columns
+        )
+        statements = [f"CREATE TABLE {self.name} ({columns})", *self.insertion(at_source)]
+        if at_source:
+            for number, index in enumerate(self.indexes):
+                statements.append(f"CREATE INDEX {self.name}_{number} ON {self.name} ({', '.join(index)})")
+            if self.analysed:
+                statements.append(f"ANALYZE {'TABLE ' if family == 'my' else ''}{self.name}")
+        return statements
+
+    def insertion(self, at_source: bool) -> list[str]:
+        escapes = at_source and FAMILIES[self.source] == "my"
+        rows = [", ".join(spell(row[column.name], column, escapes) for column in self.columns) for row in self.rows]
+        return [f"INSERT INTO {self.name} VALUES ({'), ('.join(rows)})"] if rows else []
+
+
+def spell(value: str | None, column: Column, escapes_backslashes: bool) -> str:
+    if value is None:
+        return "NULL"
+    is_number = column.type.kind in ("int", "decimal", "numeric", "quarters", "real") and value[-1].isdigit()
+    if is_number or column.type.kind == "bool":
+        return value
+    return values.quoted(value.replace("\\", "\\\\") if escapes_backslashes else value)
+
+
+def random_cells(rng: random.Random, column: Column, count: int, with_extremes: bool) -> list[str | None]:
+    pool: list[str | None] = [*rng.choices(column.type.common, k=rng.choice([2, 6, 12, 30]))]
+    if with_extremes and rng.random() < 0.5:
+        pool += column.type.extreme
+    if not column.constraint:
+        pool += [None] * (1 + len(pool) // rng.choice([2, 6, 20]))
+    return rng.choices(pool, k=count)
+
+
+def random_table(rng: random.Random, source: str, name: str, with_extremes: bool) -> Table:
+    family = FAMILIES[source]
+    others = rng.sample([other for other in OTHER_TYPES if family in other.declared], rng.randint(2, 6))
+    columns = [
+        Column(f"{chosen.prefix}{number}", chosen, " NOT NULL" if rng.random() < 0.2 else "")
+        for number, chosen in enumerate([INTEGER, VARCHAR, DECIMAL, *others], 1)
+    ]
+    count = rng.choice([0, 1, 3, 6, 6, 9, 9, 12, 12, 20, 20, 40])
+    cells = {column.name: random_cells(rng, column, count, with_extremes) for column in columns}
+    cells["id"] = [str(number) for number in rng.sample(range(count + 3), count)]
+    indexable = [column.name for column in columns if column.type.declared[family][0] != "text"]
+    return Table(
+        source,
+        name,
+        [Column("id", BIGINT, rng.choice([" PRIMARY KEY", " PRIMARY KEY", " UNIQUE", ""])), *columns],
+        [{key: column[row] for key, column in cells.items()} for row in range(count)],
+        [rng.sample(indexable, rng.randint(1, 2)) for _ in range(rng.choice([0, 0, 1, 3]))],
+        analysed=rng.random() < 0.6,
+    )
+
+
+def random_tables(rng: random.Random, sources: Sequence[str]) -> list[Table]:
+    with_extremes = rng.random() < 0.3
+    homes = [source for source in sources for _ in range(3)]
+    return [random_table(rng, source, f"t{number}", with_extremes) for number, source in enumerate(homes)]
