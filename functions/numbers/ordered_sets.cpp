@@ -3,9 +3,10 @@
 #include <vector>
 
 #include "core/array.h"
+#include "core/array_shape.h"
 #include "core/compare.h"
 #include "core/error.h"
-#include "core/time/interval.h"
+#include "functions/time/arithmetic.h"
 #include "functions/numbers/families.h"
 #include "functions/numbers/fold.h"
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from .expressions import KINDS, TIGHT_KINDS, Expressions, Scope, accepted_for
+from .forms import MIXABLE
 from .schema import Table
 from .tree import Node, listed, sql
 
@@ -121,16 +122,19 @@ class QueryMaker:
         kinds = TIGHT_KINDS if tight or is_distinct else KINDS
         like = scope.grouped or scope
         outputs = outputs or self.new_outputs([self.make.kind_in(like, kinds) for _ in range(self.rng.randint(1, 5))])
-        items = [
-            sql(self.make.any(kind, scope, self.rng.choice([0, 0, 0, 1, 1, 2, 3])), f" AS {name}", label=name)
-            for name, kind in outputs.items()
-        ]
+        items = [sql(self.item(kind, scope, one_row), f" AS {name}", label=name) for name, kind in outputs.items()]
         if is_distinct and self.chance(0.3):
             first = next(iter(outputs))
             order = self.total_order(outputs, [first])
             body = sql(f"SELECT DISTINCT ON ({first}) ", listed(items), *clauses, order)
             return Relation(sql("SELECT * FROM (", body, f") {self.make.fresh('r')}"), outputs)
         return Relation(sql("SELECT ", self.make.optional("DISTINCT ") if is_distinct else "", listed(items), *clauses), outputs)
+
+    def item(self, kind: str, scope: Scope, must_aggregate: bool) -> Node:
+        aggregate = self.make.aggregate(kind, scope.grouped) if must_aggregate and scope.grouped else None
+        if aggregate and kind in MIXABLE and self.chance(0.3):
+            return sql("coalesce(", aggregate, ", ", self.make.literal(kind), ")", kind=kind)
+        return aggregate or self.make.any(kind, scope, self.rng.choice([0, 0, 0, 1, 1, 2, 3]))
 
     def where(self, scope: Scope) -> Node:
         terms = [self.make.any("bool", scope, self.rng.randint(1, 3)) for _ in range(self.rng.choice([0, 0, 1, 1, 1, 2]))]
