@@ -84,7 +84,8 @@ class PickedValue {
 template <Pick Which>
 std::unique_ptr<Accumulator> pick(std::span<const Type> argument_types, Type result_type, const EvalContext& context) {
   const bool is_integral = result_type.physical() == Physical::Int;
-  const AccumulatorFactory make = is_integral ? fold<Reduction<int64_t, pick_integer<Which>>> : fold<PickedValue<Which>>;
+  const AccumulatorFactory make =
+      is_integral ? fold<Reduction<int64_t, pick_integer<Which>>> : fold<PickedValue<Which>>;
   return make(argument_types, result_type, context);
 }
 

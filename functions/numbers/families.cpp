@@ -3,8 +3,9 @@
 namespace sluice {
 
 std::vector<Family> number_families() {
-  return {integer_family(),    float_family(),  trigonometry_family(), numeric_family(), random_family(), number_cast_family(),
-          comparison_family(), series_family(), sum_family(),     extreme_family(), statistics_family(), ordered_set_family()};
+  return {integer_family(), float_family(),       trigonometry_family(), numeric_family(),
+          random_family(),  number_cast_family(), comparison_family(),   series_family(),
+          sum_family(),     extreme_family(),     statistics_family(),   ordered_set_family()};
 }
 
 }  // namespace sluice

@@ -44,7 +44,8 @@ void NumericAdder::add_any(NumericSum& sum, NumericValue value) {
 void NumericAdder::add_wide(NumericSum& sum, Int128 coefficient, int scale) {
   const int common = std::max<int>(scale, sum.scale);
   if (can_shift(sum.coefficient, common - sum.scale) && can_shift(coefficient, common - scale)) {
-    sum.coefficient = sum.coefficient * kWidePowersOfTen[common - sum.scale] + coefficient * kWidePowersOfTen[common - scale];
+    sum.coefficient =
+        sum.coefficient * kWidePowersOfTen[common - sum.scale] + coefficient * kWidePowersOfTen[common - scale];
     sum.scale = static_cast<std::int16_t>(common);
     return;
   }

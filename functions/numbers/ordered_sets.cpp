@@ -6,9 +6,9 @@
 #include "core/array_shape.h"
 #include "core/compare.h"
 #include "core/error.h"
-#include "functions/time/arithmetic.h"
 #include "functions/numbers/families.h"
 #include "functions/numbers/fold.h"
+#include "functions/time/arithmetic.h"
 
 namespace sluice {
 namespace {
@@ -181,7 +181,8 @@ class HypotheticalAccumulator final : public Accumulator {
       ++tally.rows;
       tally.peers += order == 0 ? 1 : 0;
       if (order >= 0) continue;
-      if (standing_ != Standing::DenseRank || starts_run(tally, arguments.subspan(distinct_.size()), row)) ++tally.before;
+      if (standing_ != Standing::DenseRank || starts_run(tally, arguments.subspan(distinct_.size()), row))
+        ++tally.before;
     }
   }
 
@@ -266,11 +267,31 @@ constexpr Type kFractions = array_of(Float8);
 constexpr Function kFunctions[] = {
     {"mode", {AnyElement}, AnyElement, Immutable, ordered_set<most_frequent>, kWithinGroup | NeverFails},
     {"percentile_disc", {Float8, AnyElement}, AnyElement, Immutable, ordered_set<discrete_percentile>, kWithinGroup},
-    {"percentile_disc", {kFractions, AnyElement}, AnyArray, Immutable, ordered_set<percentiles<discrete_percentile>>, kWithinGroup},
+    {"percentile_disc",
+     {kFractions, AnyElement},
+     AnyArray,
+     Immutable,
+     ordered_set<percentiles<discrete_percentile>>,
+     kWithinGroup},
     {"percentile_cont", {Float8, Float8}, Float8, Immutable, ordered_set<continuous_percentile<double>>, kWithinGroup},
-    {"percentile_cont", {Float8, Interval}, Interval, Immutable, ordered_set<continuous_percentile<IntervalValue>>, kWithinGroup},
-    {"percentile_cont", {kFractions, Float8}, array_of(Float8), Immutable, ordered_set<percentiles<continuous_percentile<double>>>, kWithinGroup},
-    {"percentile_cont", {kFractions, Interval}, array_of(Interval), Immutable, ordered_set<percentiles<continuous_percentile<IntervalValue>>>, kWithinGroup},
+    {"percentile_cont",
+     {Float8, Interval},
+     Interval,
+     Immutable,
+     ordered_set<continuous_percentile<IntervalValue>>,
+     kWithinGroup},
+    {"percentile_cont",
+     {kFractions, Float8},
+     array_of(Float8),
+     Immutable,
+     ordered_set<percentiles<continuous_percentile<double>>>,
+     kWithinGroup},
+    {"percentile_cont",
+     {kFractions, Interval},
+     array_of(Interval),
+     Immutable,
+     ordered_set<percentiles<continuous_percentile<IntervalValue>>>,
+     kWithinGroup},
     {"rank", {Any}, Int8, Immutable, hypothetical<Standing::Rank>, kOfHypotheticalRow},
     {"dense_rank", {Any}, Int8, Immutable, hypothetical<Standing::DenseRank>, kOfHypotheticalRow},
     {"percent_rank", {Any}, Float8, Immutable, hypothetical<Standing::PercentRank>, kOfHypotheticalRow},

@@ -6,6 +6,7 @@
 #include "core/error.h"
 #include "functions/numbers/families.h"
 #include "functions/numbers/random_generator.h"
+#include "functions/system/session_info.h"
 #include "functions/vectorise.h"
 
 namespace sluice {
@@ -26,9 +27,17 @@ std::uint64_t split_mix(std::uint64_t& state) {
   return value ^ (value >> 31U);
 }
 
-RandomGenerator& generator_of(const EvalContext& /*context*/) {
+RandomGenerator& generator_of(const EvalContext& context) {
   static RandomGenerator without_session;
-  return without_session;
+  return context.session != nullptr ? context.session->random_generator() : without_session;
+}
+
+Datum set_seed(Scope& scope, double fraction) {
+  if (std::isnan(fraction) || std::abs(fraction) > 1) {
+    throw SqlError(SqlState::InvalidParameterValue, "setseed parameter {:g} is out of allowed range [-1,1]", fraction);
+  }
+  generator_of(scope.context).seed(fraction);
+  return {};
 }
 
 Vector random_fractions(const KernelCall& call) {
@@ -48,6 +57,7 @@ std::string_view random_uuid(Scope& scope) {
 
 constexpr Function kFunctions[] = {
     {"random", {}, Float8, Volatile, random_fractions},
+    {"setseed", {Float8}, Void, Volatile, vectorise<set_seed>},
     {"gen_random_uuid", {}, Uuid, Volatile, vectorise<random_uuid>},
 };
 

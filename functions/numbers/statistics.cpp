@@ -26,8 +26,8 @@ NumericValue as_numeric(std::int64_t value) { return NumericValue::small(value);
 NumericValue exact_spread(std::int64_t count, NumericValue sum, NumericValue squares, Estimate estimate, Spread spread,
                           Arena& arena) {
   if (!is_finite(sum)) return numeric_nan();
-  const NumericValue dividend = numeric_subtract(numeric_multiply(squares, as_numeric(count), arena),
-                                                 numeric_multiply(sum, sum, arena), arena);
+  const NumericValue dividend =
+      numeric_subtract(numeric_multiply(squares, as_numeric(count), arena), numeric_multiply(sum, sum, arena), arena);
   if (numeric_sign(dividend) <= 0) return as_numeric(0);
   const NumericValue variance =
       numeric_divide(dividend, numeric_multiply(as_numeric(count), as_numeric(count - estimate), arena), arena);
@@ -84,9 +84,12 @@ struct Parts {
   double count;
   double later_count;
 
-  double distance(const Moments& first, const Moments& later) const { return first.sum / count - later.sum / later_count; }
+  double distance(const Moments& first, const Moments& later) const {
+    return first.sum / count - later.sum / later_count;
+  }
   double products(double first, double later, double distance, double other_distance) const {
-    return checked_float(first + later + count * later_count * distance * other_distance / (count + later_count), false);
+    return checked_float(first + later + count * later_count * distance * other_distance / (count + later_count),
+                         false);
   }
   Moments moments(const Moments& first, const Moments& later) const {
     const double gap = distance(first, later);

@@ -4,7 +4,6 @@
 #include "functions/numbers/families.h"
 #include "functions/numbers/fold.h"
 #include "functions/numbers/numeric_sum.h"
-#include "functions/time/arithmetic.h"
 
 namespace sluice {
 namespace {
@@ -63,31 +62,15 @@ struct NumericTotal {
   static constexpr std::size_t kArguments = 1;
 
   void add(State& state, NumericValue value) { adder.add(state, value); }
-  void merge(State& state, const State& later, const NumericTotal& its_fold) { adder.merge(state, later, its_fold.adder); }
+  void merge(State& state, const State& later, const NumericTotal& its_fold) {
+    adder.merge(state, later, its_fold.adder);
+  }
   std::optional<NumericValue> result(const State& state, Arena& arena) const {
     if (state.count == 0) return std::nullopt;
     return sum_or_mean<Kind>(adder.total(state, arena), state.count, arena);
   }
 
   NumericAdder adder;
-};
-
-struct IntervalMean {
-  using Input = IntervalValue;
-  static constexpr std::size_t kArguments = 1;
-  struct State {
-    IntervalValue sum;
-    int64_t count;
-  };
-
-  static void add(State& state, IntervalValue value) { merge(state, {value, 1}, {}); }
-  static void merge(State& state, const State& later, const IntervalMean& /*its_fold*/) {
-    state = {add_intervals(state.sum, later.sum), state.count + later.count};
-  }
-  static std::optional<IntervalValue> result(const State& state, Arena& /*arena*/) {
-    if (state.count == 0) return std::nullopt;
-    return divide_interval(state.sum, static_cast<double>(state.count));
-  }
 };
 
 using BigintSum = Reduction<int64_t, add_bigints>;
@@ -111,8 +94,6 @@ constexpr Function kFunctions[] = {
     {"avg", {Int4}, Numeric, Immutable, fold<IntegerTotal<Total::Mean>>, NeverFails},
     {"avg", {Int8}, Numeric, Immutable, fold<IntegerTotal<Total::Mean>>, NeverFails},
     {"avg", {Numeric}, Numeric, Immutable, fold<NumericTotal<Total::Mean>>},
-    {"sum", {Interval}, Interval, Immutable, fold<Reduction<IntervalValue, add_intervals>>},
-    {"avg", {Interval}, Interval, Immutable, fold<IntervalMean>},
     {"bool_and", {Bool}, Bool, Immutable, fold<AndOfBits>, NeverFails},
     {"every", {Bool}, Bool, Immutable, fold<AndOfBits>, NeverFails},
     {"bool_or", {Bool}, Bool, Immutable, fold<OrOfBits>, NeverFails},

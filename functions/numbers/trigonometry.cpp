@@ -41,7 +41,9 @@ double area_tangent(double value) { return std::atanh(within_one(value)); }
 
 // The functions in degrees are scaled by their own values at 30, 45 and 60 degrees, which makes those exact.
 
-double sine_up_to_30(double angle) { return std::sin(angle * kRadiansPerDegree) / std::sin(30 * kRadiansPerDegree) / 2; }
+double sine_up_to_30(double angle) {
+  return std::sin(angle * kRadiansPerDegree) / std::sin(30 * kRadiansPerDegree) / 2;
+}
 double cosine_up_to_60(double angle) {
   return 1 - (1 - std::cos(angle * kRadiansPerDegree)) / (1 - std::cos(60 * kRadiansPerDegree)) / 2;
 }
@@ -77,7 +79,8 @@ double cosine_of_degrees(double degrees) {
 template <auto Above, auto Below>
 double ratio_of_degrees(double degrees) {
   const FoldedAngle angle = fold_angle(degrees);
-  return angle.sine_sign * angle.cosine_sign * (Above(angle.acute) / Below(angle.acute) / (Above(45) / Below(45))) + 0.0;
+  return angle.sine_sign * angle.cosine_sign * (Above(angle.acute) / Below(angle.acute) / (Above(45) / Below(45))) +
+         0.0;
 }
 
 double small_arcsine(double ratio) { return std::asin(ratio) / std::asin(0.5) * 30; }
