@@ -1,1 +1,1 @@
-sluice_layer()
+sluice_layer(nlohmann_json::nlohmann_json)

@@ -22,6 +22,7 @@ struct KeyUse {
   std::size_t keys_per_query;
   bool splittable;
   bool empty_gives_no_rows;  // with no keys, the source need not be asked; otherwise the filter is left out
+  bool indexed;              // the source finds the keys by an index, so more and smaller chunks cost it no more
 };
 
 // Runs a fragment at a source. Its inputs give the rows of the fragment's Shipped nodes.
@@ -67,7 +68,9 @@ struct JoinStep {
   std::optional<JoinKey> mark_key = std::nullopt;
   bool build_left = false;  // the input to hold in memory. Without feeds, actual sizes may overrule it
   std::vector<KeyFeed> feeds = {};
-  bool inputs_ordered = false;  // for Sort: both arrive in ascending order of the keys, NULLs last
+  bool inputs_ordered = false;             // for Sort: both arrive in ascending order of the keys, NULLs last
+  std::vector<Column> outer_columns = {};  // for RowByRow: the left columns that the right input reads
+  bool repeatable = false;                 // for RowByRow: the same outer values give the same rows
 };
 
 // The first `count` rows in the order of `keys`.
@@ -100,6 +103,7 @@ struct PhysicalNode {
 };
 
 class PlanGuards;
+struct CompiledPlan;
 
 // Immutable, and shared by every run of it.
 struct PhysicalPlan {
@@ -109,7 +113,8 @@ struct PhysicalPlan {
   std::vector<SourceUse> sources;
   ColumnFactory columns;
   std::shared_ptr<const PlanGuards> guards;
-  std::vector<std::string> notes;  // on the plan as a whole
+  std::vector<std::string> notes;                        // on the plan as a whole
+  mutable std::shared_ptr<const CompiledPlan> compiled;  // the executor's form of it, made by the first run
 };
 
 }  // namespace sluice

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "algebra/evaluator.h"
+#include "algebra/traversal.h"
+#include "catalog/statistics.h"
+
+namespace sluice {
+
+struct ColumnEstimate {
+  // How many values it could take: what two columns of a join draw from. Only a filter on the column narrows it.
+  double domain = 1;
+  double distinct = 1;  // how many it does take
+  double null_fraction = 0;
+  double width = 8;
+  bool guessed = true;
+  const ColumnStatistics* statistics = nullptr;  // of the table column that it shows unchanged
+};
+
+struct Estimate {
+  double rows = 1;
+  bool guessed = false;
+  std::unordered_map<ColumnId, ColumnEstimate> columns;
+
+  // Null unless `expr` is one of these columns, perhaps cast.
+  const ColumnEstimate* find(const Expr& expr) const;
+  void set_rows(double count);
+};
+
+// What is expected of the keys that a dependent join will send.
+struct FeedEstimate {
+  double keys = 1;
+  double selectivity = 1;
+};
+
+struct EstimationContext {
+  Bindings bindings;
+  std::unordered_map<std::uint32_t, FeedEstimate> feeds = {};
+};
+
+// The share of the rows of `input` for which a predicate is true.
+double selectivity(const Expr& predicate, const Estimate& input, const EstimationContext& context);
+ColumnEstimate estimate_value(const Expr& expr, const Estimate& input, const EstimationContext& context);
+
+}  // namespace sluice

@@ -1,0 +1,244 @@
+#include "planner/estimates/estimator.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "algebra/properties.h"
+#include "functions/function.h"
+#include "planner/estimates/join_graph.h"
+
+namespace sluice {
+namespace {
+
+constexpr double kUnknownTableRows = 100'000;
+constexpr double kLocalTableRows = 1000;
+constexpr double kRowsPerSetCall = 100;
+constexpr double kRecursionRounds = 10;
+
+double default_width(Type type) {
+  constexpr double kTextWidth = 32;
+  if (type.physical() != Physical::Bytes) return 8;
+  return is_string(type) && type.typmod > 0 ? std::min<double>(typmod_length(type.typmod), kTextWidth) : kTextWidth;
+}
+
+ColumnEstimate unknown_column(Type type, double rows) {
+  const double distinct = type.is(TypeId::Bool) ? 2 : std::max(rows / 10, std::min(rows, 100.0));
+  return {.domain = distinct, .distinct = distinct, .width = default_width(type)};
+}
+
+void add_unknown_columns(Estimate& estimate, const std::vector<Column>& columns) {
+  for (const Column column : columns) estimate.columns.emplace(column.id, unknown_column(column.type, estimate.rows));
+}
+
+// Columns are seldom independent, so each further one adds less.
+double count_groups(std::vector<double> distinct, double rows) {
+  std::sort(distinct.rbegin(), distinct.rend());
+  if (distinct.empty() || distinct[0] >= rows) return distinct.empty() ? 1 : rows;
+  double combinations = 1;
+  double weight = 1;
+  for (std::size_t i = 0; i < distinct.size(); ++i) {
+    combinations *= std::pow(distinct[i], weight);
+    if (i > 0) weight /= 2;
+  }
+  return std::max(distinct[0], combinations * -std::expm1(-rows / combinations));
+}
+
+double rows_of_call(const SetCall& call) {
+  const auto is_known = [](const Expr& bound) { return bound->kind == ExprKind::Constant && is_integer(bound->type); };
+  const auto& bounds = call.arguments;
+  if (call.function->name != "generate_series" || !is_known(bounds[0]) || !is_known(bounds[1])) return kRowsPerSetCall;
+  return std::abs(static_cast<double>(bounds[1]->value.as<std::int64_t>()) -
+                  static_cast<double>(bounds[0]->value.as<std::int64_t>())) +
+         1;
+}
+
+}  // namespace
+
+Estimate estimate_scan(const Scan& scan) {
+  const Table& table = *scan.table;
+  const TableStatistics* statistics = table.statistics.get();
+  Estimate estimate;
+  estimate.guessed = statistics == nullptr || !statistics->rows;
+  estimate.set_rows(estimate.guessed ? (table.source ? kUnknownTableRows : kLocalTableRows) : *statistics->rows);
+  for (std::size_t i = 0; i < scan.columns.size(); ++i) {
+    const int position = scan.positions[i];
+    ColumnEstimate column = unknown_column(scan.columns[i].type, estimate.rows);
+    std::optional<double> distinct;
+    if (statistics != nullptr && !statistics->columns.empty()) {
+      column.statistics = &statistics->columns[position];
+      column.null_fraction = column.statistics->null_fraction.value_or(0);
+      column.width = column.statistics->width.value_or(column.width);
+      distinct = column.statistics->distinct;
+    }
+    const auto is_its_key = [&](const Index& index) { return index.unique && index.columns == std::vector{position}; };
+    if (std::any_of(table.indexes.begin(), table.indexes.end(), is_its_key)) distinct = estimate.rows;
+    column.guessed = !distinct;
+    if (distinct) column.domain = column.distinct = std::clamp(*distinct, 1.0, estimate.rows);
+    estimate.columns.emplace(scan.columns[i].id, column);
+  }
+  return estimate;
+}
+
+Estimator::Estimator(const Bindings& bindings) : context_{bindings} {}
+
+Estimator::~Estimator() = default;
+
+const Estimate& Estimator::of(const Plan& plan) {
+  if (const auto known = estimates_.find(plan); known != estimates_.end()) return known->second;
+  Estimate estimate = compute(plan);
+  add_unknown_columns(estimate, plan->output);
+  return estimates_.emplace(plan, std::move(estimate)).first->second;
+}
+
+const JoinGraph& Estimator::graph_of(const Plan& plan) {
+  if (const auto known = graphs_.find(plan); known != graphs_.end()) return *known->second;
+  auto graph = std::make_unique<JoinGraph>(plan, *this);
+  return *graphs_.emplace(plan, std::move(graph)).first->second;
+}
+
+Estimate Estimator::of_filter(const Estimate& input, const Expr& predicate) const {
+  Estimate estimate = input;
+  std::map<ColumnId, std::vector<Expr>> by_column;
+  for (const Expr& term : conjuncts(predicate)) {
+    const ColumnSet read = columns_read(term);
+    if (read.size() == 1 && input.columns.contains(*read.begin())) by_column[*read.begin()].push_back(term);
+    for (const ColumnId id : read) {
+      if (input.columns.contains(id) && input.columns.at(id).guessed) estimate.guessed = true;
+    }
+  }
+  for (const auto& [id, terms] : by_column) {
+    const double share = selectivity(conjunction(terms), input, context_);
+    ColumnEstimate& column = estimate.columns.at(id);
+    column.domain = std::max(column.domain * share, 1.0);
+    column.distinct = std::min(column.distinct, column.domain);
+  }
+  estimate.set_rows(input.rows * selectivity(predicate, input, context_));
+  return estimate;
+}
+
+// For the joins that are not reordered.
+Estimate Estimator::of_join(const Plan& plan, const Join& join) {
+  Estimate estimate = of(plan->inputs[0]);
+  const double left_rows = estimate.rows;
+  const Estimate& right = of(plan->inputs[1]);
+  estimate.columns.insert(right.columns.begin(), right.columns.end());
+  estimate.guessed = estimate.guessed || right.guessed;
+  const double matches = left_rows * right.rows * selectivity(join.condition, estimate, context_);
+  switch (join.kind) {
+    case JoinKind::Inner: estimate.set_rows(matches); break;
+    case JoinKind::Left: estimate.set_rows(std::max(matches, left_rows)); break;
+    case JoinKind::Full: estimate.set_rows(std::max({matches, left_rows, right.rows})); break;
+    case JoinKind::Semi:
+    case JoinKind::Anti: estimate.set_rows(left_rows / 2); break;
+    default: break;
+  }
+  return estimate;
+}
+
+Estimate Estimator::of_aggregate(const Estimate& input, const Aggregate& aggregate) const {
+  Estimate estimate{.guessed = input.guessed, .columns = {}};
+  std::vector<double> distinct;
+  for (const auto& [column, value] : aggregate.keys) {
+    distinct.push_back(
+        estimate.columns.emplace(column.id, estimate_value(value, input, context_)).first->second.distinct);
+  }
+  double groups = aggregate.grouping_sets.empty() ? count_groups(distinct, input.rows) : 0;
+  for (const std::vector<int>& set : aggregate.grouping_sets) {
+    std::vector<double> part;
+    part.reserve(set.size());
+    for (const int key : set) part.push_back(distinct[key]);
+    groups += count_groups(part, input.rows);
+  }
+  estimate.set_rows(groups);
+  for (const AggregateCall& call : aggregate.calls) {
+    estimate.columns[call.result.id] = {.domain = groups, .distinct = groups, .width = default_width(call.result.type)};
+  }
+  return estimate;
+}
+
+Estimate Estimator::of_set(const Plan& plan, const SetOp& set) {
+  Estimate estimate;
+  double rows = 0;
+  for (std::size_t branch = 0; branch < (set.kind == SetOpKind::Union ? plan->inputs.size() : 1); ++branch) {
+    const Estimate& input = of(plan->inputs[branch]);
+    rows += input.rows;
+    estimate.guessed = estimate.guessed || input.guessed;
+    for (std::size_t i = 0; i < set.columns.size(); ++i) {
+      const ColumnEstimate& fed = input.columns.at(set.input_columns[branch][i].id);
+      const auto [entry, is_first] = estimate.columns.emplace(set.columns[i].id, fed);
+      if (is_first) continue;
+      entry->second.distinct += fed.distinct;
+      entry->second.domain = std::max({entry->second.domain, fed.domain, entry->second.distinct});
+    }
+  }
+  estimate.set_rows(set.kind == SetOpKind::Union ? rows : rows / 2);
+  return estimate;
+}
+
+Estimate Estimator::of_shared_scan(const SharedScan& scan) {
+  const Estimate& shared = shared_.at(scan.handle);
+  Estimate estimate{shared.rows, shared.guessed, {}};
+  for (std::size_t i = 0; i < scan.columns.size(); ++i) {
+    const auto found = shared.columns.find(scan.shared_columns[i].id);
+    if (found != shared.columns.end()) estimate.columns.emplace(scan.columns[i].id, found->second);
+  }
+  return estimate;
+}
+
+Estimate Estimator::compute(const Plan& plan) {
+  if (is_join_region(plan)) return graph_of(plan).estimate();
+  const auto input_with_rows = [&](const auto& rows) {
+    Estimate estimate = of(plan->input());
+    estimate.set_rows(rows(estimate));
+    return estimate;
+  };
+  return std::visit(Overloaded{
+                        [](const Scan& scan) { return estimate_scan(scan); },
+                        [](const Values& values) {
+                          return Estimate{std::max(static_cast<double>(values.rows.size()), 1.0), false, {}};
+                        },
+                        [&](const Filter& filter) { return of_filter(of(plan->input()), filter.predicate); },
+                        [&](const Project& project) {
+                          const Estimate& input = of(plan->input());
+                          Estimate estimate{input.rows, input.guessed, {}};
+                          for (const auto& [column, value] : project.columns)
+                            estimate.columns[column.id] = estimate_value(value, input, context_);
+                          return estimate;
+                        },
+                        [&](const Join& join) { return of_join(plan, join); },
+                        [&](const Aggregate& aggregate) { return of_aggregate(of(plan->input()), aggregate); },
+                        [&](const Limit& limit) {
+                          const auto count = constant_count(limit.count);
+                          return input_with_rows([&](const Estimate& input) {
+                            return count ? std::min(input.rows, static_cast<double>(*count)) : input.rows;
+                          });
+                        },
+                        [&](const DistinctOn& distinct) {
+                          return input_with_rows([&](const Estimate& input) {
+                            return of_aggregate(input, {passed_on(distinct.keys)}).rows;
+                          });
+                        },
+                        [&](const SetOp& set) { return of_set(plan, set); },
+                        [&](const Expand& expand) {
+                          Estimate estimate = input_with_rows(
+                              [&](const Estimate& input) { return input.rows * rows_of_call(expand.calls[0]); });
+                          estimate.guessed = true;
+                          return estimate;
+                        },
+                        [&](const With& with) {
+                          declare_shared(with.handle, plan->inputs[0]);
+                          return of(plan->inputs[1]);
+                        },
+                        [&](const SharedScan& scan) { return of_shared_scan(scan); },
+                        [&](const Recursion& recursion) {
+                          const double seed = of(plan->input()).rows;
+                          shared_[recursion.handle] = {seed, true, {}};
+                          return Estimate{seed + kRecursionRounds * of(plan->inputs[1]).rows, true, {}};
+                        },
+                        [&](const auto&) { return of(plan->input()); },
+                    },
+                    plan->op);
+}
+
+}  // namespace sluice

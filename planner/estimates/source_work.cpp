@@ -1,0 +1,379 @@
+#include "planner/estimates/source_work.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "algebra/properties.h"
+#include "planner/rewrites/rewrites.h"
+
+namespace sluice {
+namespace {
+
+constexpr double kInfinite = std::numeric_limits<double>::infinity();
+
+// A source starts its own workers only for this much work.
+double sped_up(double work, const SourceCosts& costs) {
+  constexpr double kLeastParallelWork = 20'000;
+  return work > kLeastParallelWork ? std::max(work / costs.parallelism, kLeastParallelWork) : work;
+}
+
+double sorting(double rows, double kept, const SourceCosts& costs) {
+  return rows * costs.sort_row * std::log2(std::min(rows, kept) + 1);
+}
+
+bool is_column(const Expr& expr, ColumnId id) { return expr->kind == ExprKind::Column && expr->index == id; }
+
+std::vector<Expr> filter_terms(const Plan& plan) {
+  std::vector<Expr> terms;
+  for (Plan node = plan; node->as<Filter>() != nullptr; node = node->input()) {
+    for (const Expr& term : conjuncts(node->as<Filter>()->predicate)) terms.push_back(term);
+  }
+  return terms;
+}
+
+Plan below_filters(const Plan& plan) { return plan->as<Filter>() != nullptr ? below_filters(plan->input()) : plan; }
+
+std::optional<ColumnId> column_at(const Scan& scan, int position) {
+  const auto found = std::find(scan.positions.begin(), scan.positions.end(), position);
+  return found == scan.positions.end() ? std::nullopt : std::optional(scan.columns[found - scan.positions.begin()].id);
+}
+
+// One way through one index: how often it is entered, and what share of the table it reads.
+class IndexPath {
+ public:
+  IndexPath(const Scan& scan, const Estimate& table, const EstimationContext& context)
+      : scan_(scan), table_(table), context_(context) {}
+
+  double cost(const Index& index, const std::vector<Expr>& terms, const std::vector<Probe>& probes, double row_cost,
+              const SourceCosts& costs) {
+    entries_ = share_ = 1;
+    used_probe_ = nullptr;
+    probe_share_ = 1;
+    probe_columns_ = 0;
+    bool is_used = false;
+    for (const int position : index.columns) {
+      const auto id = column_at(scan_, position);
+      if (id && (use_equality(*id, terms) || use_probe(*id, probes))) {
+        is_used = true;
+        continue;
+      }
+      is_used = (id && index.ordered && use_range(*id, terms)) || is_used;
+      break;
+    }
+    if (!is_used) return kInfinite;
+    if (used_probe_ != nullptr) {
+      const FeedEstimate& size = used_probe_->size;
+      entries_ *= size.keys;
+      share_ *= probe_columns_ == used_probe_->keys.size() ? size.selectivity : std::min(size.keys * probe_share_, 1.0);
+    }
+    return entries_ * costs.index_probe + table_.rows * share_ * (row_cost + fetch_cost(index, costs));
+  }
+
+ private:
+  bool is_given(const Expr& expr) const {
+    return !contains(
+        expr, [&](const Expr& node) { return node->kind == ExprKind::Column && table_.columns.contains(node->index); });
+  }
+
+  bool compares_with_given(const Expr& term, ColumnId id) const {
+    return !term->arguments.empty() && is_column(term->arguments[0], id) && term->function == nullptr &&
+           term->arguments.size() > 1 && is_given(term->arguments[1]);
+  }
+
+  bool use_equality(ColumnId id, const std::vector<Expr>& terms) {
+    for (const Expr& term : terms) {
+      const bool equates =
+          term->kind == ExprKind::InList ||
+          ((term->kind == ExprKind::Compare || term->kind == ExprKind::AnyOf) && term->op == CompareOp::Equal);
+      if (!equates || !compares_with_given(term, id)) continue;
+      entries_ *= static_cast<double>(term->arguments.size() - 1);
+      share_ *= selectivity(term, table_, context_);
+      return true;
+    }
+    return false;
+  }
+
+  bool use_probe(ColumnId id, const std::vector<Probe>& probes) {
+    for (const Probe& probe : probes) {
+      if (used_probe_ != nullptr && used_probe_ != &probe) continue;
+      if (std::none_of(probe.keys.begin(), probe.keys.end(), [&](const Expr& key) { return is_column(key, id); }))
+        continue;
+      used_probe_ = &probe;
+      probe_share_ /= table_.columns.at(id).domain;
+      ++probe_columns_;
+      return true;
+    }
+    return false;
+  }
+
+  bool use_range(ColumnId id, std::vector<Expr> terms) {
+    std::erase_if(terms, [&](const Expr& term) {
+      return term->kind != ExprKind::Compare || term->op == CompareOp::NotEqual || !compares_with_given(term, id);
+    });
+    share_ *= selectivity(conjunction(terms), table_, context_);
+    return !terms.empty();
+  }
+
+  double fetch_cost(const Index& index, const SourceCosts& costs) const {
+    const auto holds = [&](int position) {
+      return std::any_of(scan_.table->indexes.begin(), scan_.table->indexes.end(), [&](const Index& other) {
+        return (&other == &index || other.clustered) &&
+               std::count(other.columns.begin(), other.columns.end(), position) > 0;
+      });
+    };
+    if (index.clustered || std::all_of(scan_.positions.begin(), scan_.positions.end(), holds)) return costs.scan_row;
+    const ColumnStatistics* leading = table_.columns.at(*column_at(scan_, index.columns[0])).statistics;
+    const double correlation = leading != nullptr ? leading->correlation.value_or(0) : 0;
+    return costs.index_row + (costs.scan_row - costs.index_row) * correlation * correlation;
+  }
+
+  const Scan& scan_;
+  const Estimate& table_;
+  const EstimationContext& context_;
+  double entries_ = 1;
+  double share_ = 1;
+  const Probe* used_probe_ = nullptr;
+  double probe_share_ = 1;
+  std::size_t probe_columns_ = 0;
+};
+
+// The same keys in terms of an operator's input; nullopt if the operator computes one of them from several rows.
+std::optional<Probe> below(const Probe* probe, const std::vector<Assignment>& assignments) {
+  if (probe == nullptr) return std::nullopt;
+  Probe lower{{}, probe->size};
+  for (const Expr& key : probe->keys) {
+    const auto found = std::find_if(assignments.begin(), assignments.end(),
+                                    [&](const Assignment& item) { return is_column(key, item.column.id); });
+    if (found == assignments.end()) return std::nullopt;
+    lower.keys.push_back(found->value);
+  }
+  return lower;
+}
+
+const Source* first_source(const Plan& plan) {
+  if (const auto* scan = plan->as<Scan>()) return scan->table->source.get();
+  for (const Plan& input : plan->inputs) {
+    if (const Source* source = first_source(input)) return source;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+const Scan* filtered_scan(const Plan& plan) { return below_filters(plan)->as<Scan>(); }
+
+const Source* only_source(const Plan& plan) {
+  const Source* source = first_source(plan);
+  const auto is_elsewhere = [&](const Plan& node) {
+    return node->as<Scan>() != nullptr && node->as<Scan>()->table->source.get() != source;
+  };
+  return contains_node(plan, is_elsewhere) ? nullptr : source;
+}
+
+const SourceCosts& costs_for(const Plan& plan) {
+  static const SourceCosts defaults;
+  const Source* source = first_source(plan);
+  return source != nullptr ? profile_of(*source).costs : defaults;
+}
+
+double operations_of(const Expr& expr) {
+  if (expr->kind == ExprKind::InList) return operations_of(expr->arguments[0]) + 2;
+  if (is_fixed(expr) || expr->kind == ExprKind::Column) return 0;
+  // Arithmetic on numerics and work on text cost several times a comparison of integers.
+  double count = expr->kind == ExprKind::Call && expr->arguments.size() > 0 &&
+                         expr->arguments[0]->type.physical() > Physical::Float
+                     ? 3
+                     : 1;
+  if (expr->kind == ExprKind::And || expr->kind == ExprKind::Or) count = 0;
+  for (const Expr& argument : expr->arguments) count += operations_of(argument);
+  return count;
+}
+
+double operations_of(const Operator& op) {
+  double count = 0;
+  for_each_expression(op, [&](const Expr& expr) { count += operations_of(expr); });
+  return count;
+}
+
+SourceWork::Access SourceWork::of_table(const Plan& plan, const Probe* probe) {
+  const Plan table_plan = below_filters(plan);
+  const Scan& scan = *table_plan->as<Scan>();
+  const Estimate& table = estimator_.of(table_plan);
+  const SourceCosts& costs = costs_for(table_plan);
+  const std::vector<Expr> terms = filter_terms(plan);
+  std::vector<Probe> probes;
+  if (probe != nullptr) probes.push_back(*probe);
+  // Later terms see only the rows that earlier ones let through.
+  double operations = 0;
+  double weight = 1;
+  for (const Expr& term : terms) {
+    if (term->kind == ExprKind::KeyFilter)
+      probes.push_back({term->arguments, estimator_.context().feeds.at(term->index)});
+    operations += weight * operations_of(term);
+    weight /= 2;
+  }
+  const double row_cost = operations * costs.operation;
+  Access best{sped_up(table.rows * (costs.scan_row + row_cost + (probe != nullptr ? costs.operation : 0)), costs),
+              false};
+  IndexPath path(scan, table, estimator_.context());
+  for (const Index& index : scan.table->indexes) {
+    const double cost = path.cost(index, terms, probes, row_cost, costs);
+    if (cost < best.cost) best = {cost, true};
+  }
+  return best;
+}
+
+bool SourceWork::is_full_scan(const Plan& plan) {
+  if (plan->as<Project>() != nullptr) return is_full_scan(plan->input());
+  return filtered_scan(plan) != nullptr && !of_table(plan, nullptr).indexed;
+}
+
+bool SourceWork::finds_by_index(const Plan& plan, std::uint32_t feed) {
+  return contains_node(plan, [&](const Plan& node) {
+    if (filtered_scan(node) == nullptr) return false;
+    const std::vector<Expr> terms = filter_terms(node);
+    const auto keys = std::find_if(terms.begin(), terms.end(), [&](const Expr& term) {
+      return term->kind == ExprKind::KeyFilter && term->index == feed;
+    });
+    if (keys == terms.end()) return false;
+    const Access by_keys = of_table(filtered(below_filters(node), *keys), nullptr);
+    return by_keys.indexed && by_keys.cost < 2 * of_table(node, nullptr).cost;
+  });
+}
+
+double SourceWork::of_aggregate(const Plan& plan, const Aggregate& aggregate, const Probe* probe) {
+  const SourceCosts& costs = costs_for(plan);
+  const auto lower = below(probe, aggregate.keys);
+  const double share = lower ? lower->size.selectivity : 1;
+  const double rows = estimator_.of(plan->input()).rows * share;
+  const double groups = estimator_.of(plan).rows * share;
+  const double per_row = (aggregate.keys.empty() ? 0 : costs.aggregate_row) +
+                         costs.operation * (operations_of(plan->op) + static_cast<double>(aggregate.calls.size()));
+  double work = sped_up(rows * per_row, costs) + groups * costs.group;
+  for (const AggregateCall& call : aggregate.calls) {
+    if (call.distinct || !call.order.empty()) work += sorting(rows, rows, costs);
+  }
+  return work + of(plan->input(), lower ? &*lower : nullptr);
+}
+
+// A source stops early unless something below the limit has to see every row first.
+double SourceWork::of_limit(const Plan& plan, const Limit& limit) {
+  const Plan& input = plan->input();
+  const auto needed = rows_needed(limit);
+  if (!needed) return of(input);
+  const double rows = estimator_.of(input).rows;
+  const double share = std::min(static_cast<double>(*needed) / rows, 1.0);
+  const auto* sort = input->as<Sort>();
+  if (sort == nullptr) {
+    const bool blocks = contains_node(
+        input, [](const Plan& node) { return node->as<Aggregate>() != nullptr || node->as<Window>() != nullptr; });
+    return of(input) * (blocks ? 1 : share);
+  }
+  const SourceCosts& costs = costs_for(plan);
+  double work = of(input->input()) + rows * costs.sort_row;
+  if (const Scan* scan = filtered_scan(input->input())) {
+    for (const Index& index : scan->table->indexes) {
+      if (!index.ordered || column_at(*scan, index.columns[0]) != sort->keys[0].column.id) continue;
+      work = std::min(work, estimator_.of(below_filters(input->input())).rows * share * costs.index_row);
+    }
+  }
+  return work;
+}
+
+double SourceWork::of_join_order(const JoinGraph& graph, Relations set, std::size_t first, const Probe* probe) {
+  const auto& relations = graph.relations();
+  const SourceCosts& costs = costs_for(relations[first].plan);
+  const Relations probed = probe != nullptr ? graph.relations_read(conjunction(probe->keys)) : 0;
+  const auto read = [&](std::size_t i) { return of(relations[i].plan, probed == only(i) ? probe : nullptr); };
+  const auto rows_of = [&](Relations part) {
+    return graph.rows(part) * (probed != 0 && includes(part, probed) ? probe->size.selectivity : 1);
+  };
+
+  double work = read(first);
+  for (Relations done = only(first); done != set;) {
+    double best_step = kInfinite;
+    double best_rank = kInfinite;
+    Relations best = 0;
+    for (const std::size_t i : members_of(set & ~done)) {
+      if (!graph.can_join(done, only(i))) continue;
+      const std::vector<JoinKey> keys = graph.keys(graph.link(done, only(i)), done);
+      const double outer = rows_of(done);
+      const double inner = rows_of(only(i));
+      const bool is_table = filtered_scan(relations[i].plan) != nullptr;
+      double step = read(i) + outer * inner * costs.operation;
+      if (!keys.empty() && (costs.hash_join_row > 0 || !is_table)) {
+        step = read(i) +
+               sped_up((outer + inner) * (costs.hash_join_row > 0 ? costs.hash_join_row : costs.index_probe), costs);
+      }
+      if (!keys.empty() && is_table) {
+        const FeedEstimate values = graph.feed(keys, true, done);
+        Probe lookups{{}, {outer, values.selectivity * outer / values.keys}};
+        for (const JoinKey& key : keys) lookups.keys.push_back(key.right);
+        const Access access = of_table(relations[i].plan, &lookups);
+        if (access.indexed) step = std::min(step, sped_up(access.cost, costs));
+      }
+      const double rank = step + rows_of(done | only(i)) * costs.index_probe;
+      if (rank < best_rank) std::tie(best_step, best_rank, best) = std::tuple(step, rank, only(i));
+    }
+    if (best == 0) return kInfinite;
+    done |= best;
+    work += best_step + rows_of(done) * costs.operation;
+  }
+  return work;
+}
+
+double SourceWork::of_joins(const JoinGraph& graph, Relations set, const Probe* probe) {
+  constexpr std::size_t kMostStarts = 4;
+  if (is_single(set)) return of(graph.relations()[first_of(set)].plan, probe);
+  std::vector<std::size_t> starts = members_of(set);
+  const std::size_t count = starts.size();
+  std::erase_if(starts, [&](std::size_t i) { return graph.relations()[i].is_attached(); });
+  const Relations probed = probe != nullptr ? graph.relations_read(conjunction(probe->keys)) : 0;
+  const auto promise = [&](std::size_t i) { return only(i) == probed ? 0 : graph.rows(only(i)); };
+  std::sort(starts.begin(), starts.end(), [&](std::size_t a, std::size_t b) { return promise(a) < promise(b); });
+  starts.resize(std::min(starts.size(), count > 2 * kMostStarts ? 1 : kMostStarts));
+  double work = kInfinite;
+  for (const std::size_t first : starts) work = std::min(work, of_join_order(graph, set, first, probe));
+  return work;
+}
+
+double SourceWork::of(const Plan& plan, const Probe* probe) {
+  if (probe != nullptr) return compute(plan, probe);
+  if (const auto known = known_.find(plan); known != known_.end()) return known->second;
+  const double work = compute(plan, nullptr);
+  return known_[plan] = work;
+}
+
+double SourceWork::compute(const Plan& plan, const Probe* probe) {
+  if (filtered_scan(plan) != nullptr) return of_table(plan, probe).cost;
+  if (is_join_region(plan)) return of_joins(estimator_.graph_of(plan), estimator_.graph_of(plan).all(), probe);
+  if (const auto* aggregate = plan->as<Aggregate>()) return of_aggregate(plan, *aggregate, probe);
+  if (const auto* limit = plan->as<Limit>()) return of_limit(plan, *limit);
+  const SourceCosts& costs = costs_for(plan);
+  const double own_rows = estimator_.of(plan).rows;
+  const double rows = plan->inputs.empty() ? own_rows : estimator_.of(plan->input()).rows;
+  const double computing = rows * operations_of(plan->op) * costs.operation;
+  if (plan->as<Filter>() != nullptr)
+    return of(plan->input(), probe) + computing * (probe != nullptr ? probe->size.selectivity : 1);
+  if (const auto* project = plan->as<Project>()) {
+    const auto lower = below(probe, project->columns);
+    return of(plan->input(), lower ? &*lower : nullptr) + computing * (lower ? lower->size.selectivity : 1);
+  }
+  double work = computing;
+  if (plan->as<Sort>() != nullptr || plan->as<Window>() != nullptr) work += sorting(rows, rows, costs);
+  const auto* set = plan->as<SetOp>();
+  for (std::size_t i = 0; i < plan->inputs.size(); ++i) {
+    std::optional<Probe> lower;
+    if (set != nullptr && probe != nullptr) {
+      lower = *probe;
+      for (Expr& key : lower->keys) key = substitute(key, substitution_of(*set, i));
+    }
+    const bool only_passes_rows = plan->as<Sort>() != nullptr || (set != nullptr && set->kind == SetOpKind::Union);
+    work += of(plan->inputs[i], lower ? &*lower : nullptr) +
+            (only_passes_rows ? 0 : estimator_.of(plan->inputs[i]).rows * costs.aggregate_row);
+  }
+  return work;
+}
+
+}  // namespace sluice

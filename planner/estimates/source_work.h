@@ -1,0 +1,57 @@
+#pragma once
+
+#include <map>
+
+#include "planner/estimates/estimator.h"
+#include "planner/estimates/join_graph.h"
+#include "pushdown/source_profile.h"
+
+namespace sluice {
+
+// A list of keys by which a plan's rows are narrowed.
+struct Probe {
+  std::vector<Expr> keys;
+  FeedEstimate size;
+};
+
+// Predicts, in microseconds, how long sources work on a logical plan, by choosing indexes and join orders as they
+// would. Handing over the rows is apart.
+class SourceWork {
+ public:
+  explicit SourceWork(Estimator& estimator) : estimator_(estimator) {}
+
+  double of(const Plan& plan, const Probe* probe = nullptr);
+  double of_joins(const JoinGraph& graph, Relations set, const Probe* probe = nullptr);
+
+  // Whether the plan reads all of one table, as opposed to a part of an index.
+  bool is_full_scan(const Plan& plan);
+  // Whether the rows that a feed's keys select are found through an index on those keys.
+  bool finds_by_index(const Plan& plan, std::uint32_t feed);
+
+ private:
+  struct Access {
+    double cost;
+    bool indexed;
+  };
+
+  double compute(const Plan& plan, const Probe* probe);
+  Access of_table(const Plan& plan, const Probe* probe);
+  double of_aggregate(const Plan& plan, const Aggregate& aggregate, const Probe* probe);
+  double of_limit(const Plan& plan, const Limit& limit);
+  double of_join_order(const JoinGraph& graph, Relations set, std::size_t first, const Probe* probe);
+
+  Estimator& estimator_;
+  std::unordered_map<Plan, double> known_;
+};
+
+// The table below a chain of filters, or null.
+const Scan* filtered_scan(const Plan& plan);
+// The source of all the tables that the plan reads, or null.
+const Source* only_source(const Plan& plan);
+// The costs at the first source that the plan reads.
+const SourceCosts& costs_for(const Plan& plan);
+// How many operators and functions an operator applies to each row.
+double operations_of(const Operator& op);
+double operations_of(const Expr& expr);
+
+}  // namespace sluice

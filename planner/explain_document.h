@@ -1,0 +1,12 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "planner/explain.h"
+
+namespace sluice {
+
+// A plan as PostgreSQL's EXPLAIN (FORMAT JSON) lays it out, from which every format is written.
+nlohmann::ordered_json explain_document(const PhysicalPlan& plan, const ExplainRequest& request);
+
+}  // namespace sluice

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "planner/placement/placement.h"
+
+namespace sluice {
+
+// Rewrites that help only sometimes, so that the placer costs them beside the plan as it was. Each is in the file of
+// its name, and gives null, or nothing, where it does not apply.
+
+std::vector<Plan> eager_aggregations(const Plan& aggregate, Placer& placer);
+Plan split_averages(const Plan& aggregate, RewriteContext& context);
+Plan with_single_row_first(const JoinGraph& graph, RewriteContext& context);
+
+// The plan with a KeyFilter as far down as it goes. Null if it would not reach a table.
+Plan push_key_filter(const Plan& plan, const Expr& filter);
+
+}  // namespace sluice

@@ -1,0 +1,169 @@
+// The cost and the step of asking a source for a fragment's rows.
+
+#include <algorithm>
+#include <cmath>
+
+#include "algebra/describe.h"
+#include "algebra/properties.h"
+#include "planner/placement/placement.h"
+
+namespace sluice {
+namespace {
+
+bool is_key_filter(const Expr& expr) { return expr->kind == ExprKind::KeyFilter; }
+
+std::vector<Expr> key_filters_of(const Plan& fragment) {
+  std::vector<Expr> filters;
+  contains_node(fragment, [&](const Plan& node) {
+    const auto* filter = node->as<Filter>();
+    for (const Expr& term : conjuncts(filter != nullptr ? filter->predicate : nullptr)) {
+      const auto is_same_feed = [&](const Expr& other) { return other->index == term->index; };
+      if (is_key_filter(term) && std::none_of(filters.begin(), filters.end(), is_same_feed)) filters.push_back(term);
+    }
+    return false;
+  });
+  return filters;
+}
+
+bool is_ordered(const Plan& fragment) {
+  if (fragment->as<Sort>() != nullptr) return true;
+  const bool keeps_order = fragment->as<Project>() != nullptr || fragment->as<Limit>() != nullptr ||
+                           fragment->as<Filter>() != nullptr || fragment->as<DistinctOn>() != nullptr;
+  return keeps_order && is_ordered(fragment->input());
+}
+
+const Table& table_below(const Plan& plan) {
+  return plan->inputs.empty() ? *plan->as<Scan>()->table : table_below(plan->input());
+}
+
+}  // namespace
+
+TranslationResult Placer::translate_for(const Plan& fragment, const Source& source) const {
+  return translate(fragment, {source, context_.request.session, context_.request.parameters});
+}
+
+Verdict Placer::check(const Expr& predicate, std::span<const Plan> inputs, const Source& source) const {
+  if (is_volatile(predicate)) return {Fidelity::Refused, "it is volatile"};
+  return check_predicate(predicate, inputs, {source, context_.request.session, context_.request.parameters});
+}
+
+Remote Placer::with_filter(Remote remote, const std::vector<Expr>& terms) {
+  std::vector<Expr> exact;
+  std::vector<Expr> superset;
+  for (const Expr& term : terms) {
+    const Verdict verdict = steering_.filter_pushdown ? check(term, {&remote.fragment, 1}, *remote.source)
+                                                      : Verdict{Fidelity::Refused, "pushing filters is off"};
+    if (verdict.exact()) exact.push_back(term);
+    if (verdict.exact() || is_key_filter(term)) continue;
+    const bool narrows = verdict.fidelity == Fidelity::Superset;
+    if (narrows) superset.push_back(term);
+    remote.residual.push_back(term);
+    remote.reasons.push_back(fmt::format("{} was {} {}: {}", describe(term, context_.columns),
+                                         narrows ? "rechecked after" : "not pushed to", remote.source->name,
+                                         verdict.reason));
+  }
+  remote.fragment = filtered(remote.fragment, conjunction(exact));
+  if (!superset.empty()) remote.fragment = make_plan(Filter{conjunction(superset), true}, {remote.fragment});
+  return remote;
+}
+
+double Placer::query_cost(const Source& source) const {
+  // A measured round trip on one machine is mostly noise, which should not change plans.
+  return profile_of(source).costs.query + 1000 * std::floor(source.round_trip_ms);
+}
+
+double Placer::transfer_cost(const SourceCosts& costs, double rows, double columns, double bytes) {
+  return rows * (costs.row + columns * costs.column + bytes * costs.byte);
+}
+
+double Placer::keys_per_query(const Source& source) const {
+  const auto own = static_cast<double>(profile_of(source).max_keys_per_query);
+  return steering_.max_keys_per_query > 0 ? std::min(own, static_cast<double>(steering_.max_keys_per_query)) : own;
+}
+
+KeyUse Placer::plan_key_use(const Remote& remote, const Expr& filter) {
+  constexpr double kAlwaysListed = 10'000;
+  constexpr double kListedWithoutStatistics = 200'000;
+  constexpr double kSafeMargin = 20;
+  constexpr double kFewestKeysToSplit = 2000;
+  const FeedEstimate expected = estimator_.context().feeds.at(filter->index);
+  const double per_query = keys_per_query(*remote.source);
+  // Past about a third of all values, a list costs the source more than it saves.
+  const double break_even = std::max(expected.keys / expected.selectivity / 3, expected.keys * 2);
+  const double max_keys =
+      std::max(break_even, estimator_.of(remote.fragment).guessed ? kListedWithoutStatistics : kAlwaysListed);
+  // A branch of a set operation may lack the filter, and would then answer each chunk, or no keys, in full.
+  const bool filters_every_row =
+      !contains_node(remote.fragment, [](const Plan& node) { return node->as<SetOp>() != nullptr; });
+  // Chunks need a transaction, which a lookup of a few keys should not pay for.
+  const bool indexed = work_.finds_by_index(remote.fragment, filter->index);
+  const bool splittable =
+      filters_every_row && (expected.keys * kSafeMargin > per_query || (indexed && expected.keys > kFewestKeysToSplit));
+  return {filter->index, max_keys, static_cast<std::size_t>(per_query), splittable, filters_every_row, indexed};
+}
+
+SourceScan Placer::make_scan(const Remote& remote, std::shared_ptr<const Translation> translation, double cost) {
+  constexpr double kDearestReusable = 2000;
+  constexpr double kFewestRowsToSplit = 200'000;
+  SourceScan scan{remote.source, std::move(translation)};
+  for (const Expr& filter : key_filters_of(remote.fragment)) {
+    KeyUse use = plan_key_use(remote, filter);
+    use.splittable = use.splittable && std::none_of(scan.key_uses.begin(), scan.key_uses.end(),
+                                                    [](const KeyUse& other) { return other.splittable; });
+    scan.key_uses.push_back(use);
+    used_feeds_.insert(use.feed);
+  }
+  scan.ordered = is_ordered(remote.fragment);
+  scan.source_cost = cost - query_cost(*remote.source);
+  scan.reusable = scan.source_cost < kDearestReusable && remote.shipped.empty();
+  if (profile_of(*remote.source).splits_scans && scan.key_uses.empty() && work_.is_full_scan(remote.fragment) &&
+      estimator_.of(remote.fragment).rows >= kFewestRowsToSplit) {
+    const Table& table = table_below(remote.fragment);
+    const bool has_pages =
+        (table.kind == TableKind::Table || table.kind == TableKind::MaterializedView) && table.statistics;
+    if (has_pages) scan.pages = static_cast<std::uint64_t>(table.statistics->pages.value_or(0));
+  }
+  return scan;
+}
+
+Option Placer::fetch(const Remote& remote, const ColumnSet& needed, std::string* refusal) {
+  const Expr residual = conjunction(remote.residual);
+  const std::vector<Column> output = columns_among(remote.fragment->output, united(needed, columns_read(residual)));
+  TranslationResult result = translate_for(projected(remote.fragment, output), *remote.source);
+  if (!result.translation) {
+    if (refusal != nullptr) *refusal = std::move(result.reason);
+    return {};
+  }
+
+  const SourceCosts& costs = profile_of(*remote.source).costs;
+  const Estimate& estimate = estimator_.of(remote.fragment);
+  double bytes = 0;
+  for (const Column column : output) bytes += estimate.columns.at(column.id).width;
+  double cost = query_cost(*remote.source) + work_.of(remote.fragment) +
+                transfer_cost(costs, estimate.rows, static_cast<double>(output.size()), bytes);
+  for (const Expr& filter : key_filters_of(remote.fragment)) {
+    cost +=
+        estimator_.context().feeds.at(filter->index).keys * static_cast<double>(filter->arguments.size()) * costs.key;
+  }
+  double shipping = 0;
+  contains_node(remote.fragment, [&](const Plan& node) {
+    if (const auto* shipped = node->as<Shipped>()) {
+      shipping += remote.shipped[shipped->input].cost +
+                  estimator_.of(node).rows * static_cast<double>(node->output.size()) * costs.key;
+    }
+    return false;
+  });
+
+  const auto build = [this, remote, output, residual, cost, shipping, translation = std::move(result.translation)] {
+    std::vector<Step> inputs;
+    for (const Option& shipped : remote.shipped) inputs.push_back(shipped.build());
+    Step scan = make_step(make_scan(remote, translation, cost), std::move(inputs), output,
+                          estimator_.of(remote.fragment), cost + shipping);
+    if (scan->inputs.empty() && scan->as<SourceScan>()->key_uses.empty() && outer_columns(remote.fragment).empty())
+      scan = hoisted(scan);
+    return filter_step(scan, remote.residual, estimator_.of(filtered(remote.fragment, residual)), remote.reasons);
+  };
+  return {cost + shipping, build};
+}
+
+}  // namespace sluice

@@ -1,0 +1,191 @@
+#include "planner/placement/placement.h"
+
+#include <algorithm>
+
+#include "algebra/properties.h"
+#include "planner/placement/alternatives.h"
+#include "planner/placement/join_search.h"
+
+namespace sluice {
+namespace {
+
+bool is_top_n(const Plan& plan) {
+  const auto* limit = plan->as<Limit>();
+  return limit != nullptr && plan->input()->as<Sort>() != nullptr && rows_needed(*limit);
+}
+
+void prefer_source(Option& local, const Option& fetched) {
+  if (fetched.exists() && !(local.exists() && is_clearly_cheaper(local.cost, fetched.cost))) local = fetched;
+}
+
+bool may_push(const Operator& op, const Steering& steering) {
+  if (std::holds_alternative<Aggregate>(op)) return steering.aggregate_pushdown;
+  if (const auto* join = std::get_if<Join>(&op)) return steering.join_pushdown && !join->lateral;
+  return steering.pushdown && !std::holds_alternative<With>(op) && !std::holds_alternative<Recursion>(op);
+}
+
+}  // namespace
+
+Steering::Steering(const Settings& settings)
+    : pushdown(settings.flag("pushdown")),
+      filter_pushdown(pushdown && settings.flag("filter_pushdown")),
+      aggregate_pushdown(pushdown && settings.flag("aggregate_pushdown")),
+      join_pushdown(pushdown && settings.flag("join_pushdown")),
+      hash_joins(settings.flag("hash_joins")),
+      merge_joins(settings.flag("merge_joins")),
+      nested_joins(settings.flag("nested_joins")),
+      join_order_by_user(settings.flag("join_order_by_user")),
+      optimization_level(settings.integer("optimization_level")),
+      max_keys_per_query(settings.integer("max_keys_per_query")),
+      dependent_premium(settings.real("risk_premium_nj")) {}
+
+ColumnSet united(ColumnSet left, const ColumnSet& right) {
+  left.insert(right.begin(), right.end());
+  return left;
+}
+
+std::vector<Column> columns_among(const std::vector<Column>& columns, const ColumnSet& needed) {
+  std::vector<Column> kept;
+  std::copy_if(columns.begin(), columns.end(), std::back_inserter(kept),
+               [&](Column column) { return needed.contains(column.id); });
+  return kept;
+}
+
+Placer::Placer(RewriteContext& context, Steering steering)
+    : context_(context),
+      steering_(steering),
+      estimator_({context.request.session, context.request.parameters}),
+      work_(estimator_) {}
+
+const Placement& Placer::place(const Plan& plan, const ColumnSet& needed) {
+  auto key = std::pair(plan, ids_of(columns_among(plan->output, needed)));
+  if (const auto known = placed_.find(key); known != placed_.end()) return known->second;
+  estimator_.of(plan);
+  Placement placement = compute(plan, key.second);
+  return placed_.emplace(std::move(key), std::move(placement)).first->second;
+}
+
+Placement Placer::compute(const Plan& plan, const ColumnSet& needed) {
+  if (const auto* scan = plan->as<Scan>(); scan != nullptr && scan->table->source) return place_scan(plan, needed);
+  if (is_join_region(plan)) return place_region(plan, needed);
+  if (const auto* filter = plan->as<Filter>()) return place_filter(plan, *filter, needed);
+  if (plan->as<Aggregate>() != nullptr) return place_aggregate(plan, needed);
+  return place_operator(plan, needed);
+}
+
+Placement Placer::place_scan(const Plan& plan, const ColumnSet& needed) {
+  const Table& table = *plan->as<Scan>()->table;
+  const Remote remote{table.source, plan};
+  std::string refusal;
+  Option fetched = fetch(remote, needed, &refusal);
+  if (!fetched.exists())
+    throw SqlError(SqlState::FeatureNotSupported, "table {} cannot be read: {}", quoted(table.name), refusal);
+  return {std::move(fetched), {remote}};
+}
+
+Placement Placer::place_filter(const Plan& plan, const Filter& filter, const ColumnSet& needed) {
+  const Placement& input = place(plan->input(), united(needed, columns_read(filter.predicate)));
+  std::vector<Expr> terms = conjuncts(filter.predicate);
+  Placement placement;
+  Option best_fetch;
+  for (const Remote& below : input.remotes) {
+    Remote remote = with_filter(below, terms);
+    const Option fetched = fetch(remote, needed);
+    if (!fetched.exists()) continue;
+    if (fetched.cost < best_fetch.cost) best_fetch = fetched;
+    placement.remotes.push_back(std::move(remote));
+  }
+  // On a table, filtering at the source is never worse.
+  if (!best_fetch.exists() || plan->input()->as<Scan>() == nullptr)
+    placement.local = local_operator(plan, {&input}, needed, {});
+  prefer_source(placement.local, best_fetch);
+  return placement;
+}
+
+Placement Placer::place_aggregate(const Plan& plan, const ColumnSet& needed) {
+  Placement placement = place_operator(plan, needed);
+  if (rewritten_aggregates_.contains(plan) || !steering_.aggregate_pushdown || steering_.optimization_level == 0)
+    return placement;
+
+  std::vector<Plan> alternatives = eager_aggregations(plan, *this);
+  if (placement.remotes.empty()) {
+    if (Plan split = split_averages(plan, context_)) alternatives.push_back(std::move(split));
+  }
+  for (const Plan& alternative : alternatives) {
+    contains_node(alternative, [&](const Plan& node) {
+      // The aggregates that were there before have been placed already, so this bars only those just made.
+      if (node->as<Aggregate>() != nullptr) rewritten_aggregates_.insert(node);
+      return false;
+    });
+    const Option& option = place(alternative, needed).local;
+    const bool wins = placement.remotes.empty() ? option.cost < placement.local.cost
+                                                : is_clearly_cheaper(option.cost, placement.local.cost);
+    if (wins) placement.local = option;
+  }
+  return placement;
+}
+
+Placement Placer::place_region(const Plan& plan, const ColumnSet& needed) {
+  Placement placement = search_joins(estimator_.graph_of(plan), needed, *this);
+  if (const Plan alternative =
+          steering_.filter_pushdown ? with_single_row_first(estimator_.graph_of(plan), context_) : nullptr) {
+    const Option& option = place(alternative, needed).local;
+    if (is_clearly_cheaper(option.cost, placement.local.cost)) placement.local = option;
+  }
+  return placement;
+}
+
+// The operator at each source that can hold all of its inputs.
+std::vector<Remote> Placer::remote_operators(const Plan& plan, const std::vector<const Placement*>& inputs) {
+  std::vector<Remote> remotes;
+  if (inputs.empty() || !may_push(plan->op, steering_)) return remotes;
+  for (Remote remote : inputs[0]->remotes) {
+    std::vector<Plan> fragments;
+    for (const Placement* input : inputs) {
+      const auto found = std::find_if(input->remotes.begin(), input->remotes.end(), [&](const Remote& other) {
+        return other.source->name == remote.source->name && other.residual.empty() &&
+               (inputs.size() == 1 || other.shipped.empty());
+      });
+      if (found != input->remotes.end()) fragments.push_back(found->fragment);
+    }
+    if (fragments.size() < inputs.size()) continue;
+    if (is_top_n(plan)) fragments = {make_plan(plan->input()->op, fragments)};
+    remote.fragment = make_plan(plan->op, std::move(fragments));
+    remotes.push_back(std::move(remote));
+  }
+  return remotes;
+}
+
+Placement Placer::place_operator(const Plan& plan, const ColumnSet& needed) {
+  // A limit and its sort go together, in the gateway as at a source.
+  const Plan& lowest = is_top_n(plan) ? plan->input() : plan;
+  ColumnSet read = united(united(needed, columns_read(plan->op)), columns_read(lowest->op));
+  if (plan->as<With>() != nullptr) read.merge(ids_of(plan->inputs[0]->output));
+  if (const auto* join = plan->as<Join>(); join != nullptr && join->lateral)
+    read.merge(ids_of(outer_columns(plan->inputs[1])));
+  std::vector<const Placement*> inputs;
+  for (const Plan& input : lowest->inputs) inputs.push_back(&place(input, read));
+
+  Placement placement;
+  Option best_fetch;
+  std::vector<std::string> notes;
+  for (Remote& remote : remote_operators(plan, inputs)) {
+    std::string refusal;
+    const Option fetched = fetch(remote, needed, &refusal);
+    if (remote.shipped.empty()) {
+      notes.push_back(
+          fmt::format("Not pushed to {}: {}", remote.source->name, fetched.exists() ? "it costs less here" : refusal));
+    }
+    if (!fetched.exists()) continue;
+    if (fetched.cost < best_fetch.cost) best_fetch = fetched;
+    placement.remotes.push_back(std::move(remote));
+  }
+  placement.local = local_operator(plan, inputs, needed, std::move(notes));
+  const bool ships = std::any_of(placement.remotes.begin(), placement.remotes.end(),
+                                 [](const Remote& remote) { return !remote.shipped.empty(); });
+  if (!ships || best_fetch.cost * steering_.dependent_premium < placement.local.cost)
+    prefer_source(placement.local, best_fetch);
+  return placement;
+}
+
+}  // namespace sluice

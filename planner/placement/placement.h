@@ -1,0 +1,142 @@
+#pragma once
+
+#include <functional>
+#include <limits>
+#include <map>
+#include <set>
+
+#include "planner/estimates/estimator.h"
+#include "planner/estimates/source_work.h"
+#include "planner/rewrites/rewrites.h"
+
+namespace sluice {
+
+// One way to have a plan's rows in the gateway. Only the winner is built.
+struct Option {
+  double cost = std::numeric_limits<double>::infinity();  // microseconds
+  std::function<Step()> build = nullptr;
+
+  bool exists() const { return build != nullptr; }
+};
+
+// A way to have a plan's rows at a source, where the operators above it may run too.
+struct Remote {
+  std::shared_ptr<const Source> source;
+  Plan fragment;
+  std::vector<Expr> residual = {};  // filters that the gateway must still apply
+  std::vector<std::string> reasons = {};
+  std::vector<Option> shipped = {};
+};
+
+// Where a plan runs is a property, like its order: the best option in the gateway is kept, and each at a source.
+struct Placement {
+  Option local;
+  std::vector<Remote> remotes = {};
+};
+
+// The settings that steer placement.
+struct Steering {
+  explicit Steering(const Settings& settings);
+
+  bool pushdown;
+  bool filter_pushdown;
+  bool aggregate_pushdown;
+  bool join_pushdown;
+  bool hash_joins;
+  bool merge_joins;
+  bool nested_joins;
+  bool join_order_by_user;
+  std::int64_t optimization_level;
+  std::int64_t max_keys_per_query;
+  double dependent_premium;
+};
+
+// Turns a rewritten logical plan into the cheapest physical one.
+class Placer {
+ public:
+  Placer(RewriteContext& context, Steering steering);
+
+  // The steps give at least those of `needed` that the plan has.
+  const Placement& place(const Plan& plan, const ColumnSet& needed);
+
+  // fetch.cpp
+  // Does not exist if the source refuses the fragment; `refusal` then says why.
+  Option fetch(const Remote& remote, const ColumnSet& needed, std::string* refusal = nullptr);
+  double query_cost(const Source& source) const;
+  static double transfer_cost(const SourceCosts& costs, double rows, double columns, double bytes);
+  double keys_per_query(const Source& source) const;
+  // Moves the terms that the source can apply into its fragment, and the others into its residual.
+  Remote with_filter(Remote remote, const std::vector<Expr>& terms);
+  Verdict check(const Expr& predicate, std::span<const Plan> inputs, const Source& source) const;
+  TranslationResult translate_for(const Plan& fragment, const Source& source) const;
+
+  // steps.cpp
+  // `cost` is that of the step with its inputs.
+  Step make_step(PhysicalOperator op, std::vector<Step> inputs, std::vector<Column> output, const Estimate& estimate,
+                 double cost, std::vector<std::string> notes = {});
+  Step filter_step(Step input, const std::vector<Expr>& terms, const Estimate& estimate,
+                   std::vector<std::string> notes = {});
+  struct JoinInputs {
+    double left_rows;
+    double right_rows;
+    double result_rows;
+    bool has_keys;
+    bool is_dependent;
+  };
+  JoinMethod join_method(const JoinInputs& inputs) const;
+  double join_cost(const JoinInputs& inputs) const;
+  // Feeds, if there are any, come from the side that `build_left` names.
+  Step join_step(const Join& join, Step left, Step right, const ColumnSet& needed, const Estimate& estimate,
+                 double cost, std::vector<KeyFeed> feeds = {}, std::optional<bool> build_left = std::nullopt,
+                 std::vector<std::string> notes = {});
+
+  RewriteContext& context() { return context_; }
+  const Steering& steering() const { return steering_; }
+  Estimator& estimator() { return estimator_; }
+  SourceWork& work() { return work_; }
+  std::uint32_t step_count() const { return step_count_; }
+  bool is_feed_used(std::uint32_t handle) const { return used_feeds_.contains(handle); }
+
+ private:
+  Placement compute(const Plan& plan, const ColumnSet& needed);
+  Placement place_scan(const Plan& plan, const ColumnSet& needed);
+  Placement place_filter(const Plan& plan, const Filter& filter, const ColumnSet& needed);
+  Placement place_aggregate(const Plan& plan, const ColumnSet& needed);
+  Placement place_region(const Plan& plan, const ColumnSet& needed);
+  Placement place_operator(const Plan& plan, const ColumnSet& needed);
+  std::vector<Remote> remote_operators(const Plan& plan, const std::vector<const Placement*>& inputs);
+  Option local_operator(const Plan& plan, const std::vector<const Placement*>& inputs, const ColumnSet& needed,
+                        std::vector<std::string> notes);
+  Option local_join(const Plan& plan, const Option& left, const Option& right, const ColumnSet& needed,
+                    std::vector<std::string> notes);
+  SourceScan make_scan(const Remote& remote, std::shared_ptr<const Translation> translation, double cost);
+  KeyUse plan_key_use(const Remote& remote, const Expr& filter);
+  // A source scan that is the same on each run of a repeated input is made once, above the step that repeats it.
+  using Hoisted = std::vector<std::pair<std::uint32_t, Step>>;
+  Step build_repeated(const Option& option, Hoisted& scans);
+  Step hoisted(Step scan);
+  Step under_hoisted(Step step, const Hoisted& scans);
+  Step row_by_row_step(const Plan& plan, const Option& left, const Option& right, const ColumnSet& needed, double cost);
+
+  RewriteContext& context_;
+  Steering steering_;
+  Estimator estimator_;
+  SourceWork work_;
+  std::map<std::pair<Plan, ColumnSet>, Placement> placed_;
+  std::set<Plan> rewritten_aggregates_;
+  std::set<std::uint32_t> used_feeds_;
+  Hoisted* hoisted_ = nullptr;
+  std::uint32_t step_count_ = 0;
+};
+
+// Estimates are rough, and a source that runs a whole operator does as well as one database would. So work is taken
+// from a source only for a clear gain.
+constexpr bool is_clearly_cheaper(double cost, double than) { return cost * 1.25 < than; }
+
+ColumnSet united(ColumnSet left, const ColumnSet& right);
+std::vector<Column> columns_among(const std::vector<Column>& columns, const ColumnSet& needed);
+
+// The name of a carried type that the operator needs an operator of, which only that type's source has.
+std::optional<std::string> carried_type_used(const Operator& op);
+
+}  // namespace sluice

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "planner/estimates/estimate.h"
+#include "planner/planner.h"
+
+namespace sluice {
+
+// What a plan assumed of its parameters' values.
+class PlanGuards {
+ public:
+  // Writes in, as constants, the parameters whose values decide what can be pushed or how.
+  Plan pin_parameters(const Plan& plan, const PlanRequest& request);
+  // Notes how many rows each filter on a parameter was expected to leave.
+  void watch_filters(const Plan& plan, const PlanRequest& request);
+
+  bool hold_for(std::span<const Value> parameters) const;
+
+ private:
+  struct WatchedFilter {
+    TablePtr table;  // owns the statistics
+    Estimate input;
+    Expr predicate;
+    double rows;
+  };
+
+  Expr pin(const Expr& expr, const PlanRequest& request);
+
+  std::vector<std::pair<std::uint32_t, Value>> pinned_;
+  std::vector<WatchedFilter> filters_;
+};
+
+}  // namespace sluice
