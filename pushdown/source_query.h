@@ -13,6 +13,7 @@ struct SourceColumn {
   // Set by the executor when the value goes to the client as text, untouched. A connector whose source prints this
   // type as PostgreSQL does by default may then deliver that text, in a vector of type Unknown.
   bool may_stay_text = false;
+  bool retyped = false;  // as TableColumn::retyped: the source's own type for it is not checked
 };
 
 // One statement, ready for a source.

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "catalog/table.h"
+
+// What a driver learns from a source's catalog, in the source's own names, before the configuration is applied.
+// It is plain data, so that it can be compared and kept in the state file.
+
+namespace sluice {
+
+// An enum, or a type that is carried as text.
+struct TypeDescription {
+  std::string schema;
+  std::string name;
+  bool is_enum = false;
+  std::vector<std::string> labels;
+  bool operator==(const TypeDescription&) const = default;
+};
+
+struct ColumnDescription : TableColumn {
+  std::string user_type;  // a key of SourceDescription::types; only `is_array` of `type` counts then
+  bool operator==(const ColumnDescription& other) const;
+};
+
+struct IndexDescription {
+  std::string name;
+  std::vector<std::string> columns;
+  bool unique = false;
+  bool primary = false;
+  bool constraint = false;
+  bool ordered = true;
+  bool clustered = false;
+  bool operator==(const IndexDescription&) const = default;
+};
+
+using TableName = std::pair<std::string, std::string>;  // schema and table
+
+struct ForeignKeyDescription {
+  std::string name;
+  std::vector<std::string> columns;
+  TableName target;
+  std::vector<std::string> target_columns;
+  char on_update = 'a';
+  char on_delete = 'a';
+  bool enforced = false;
+  bool operator==(const ForeignKeyDescription&) const = default;
+};
+
+struct TableDescription {
+  TableKind kind = TableKind::Table;
+  std::vector<ColumnDescription> columns;
+  std::vector<IndexDescription> indexes;
+  std::vector<ForeignKeyDescription> foreign_keys;
+  std::string comment;
+  std::string view_definition;
+
+  const ColumnDescription* find_column(std::string_view name) const;
+  bool operator==(const TableDescription&) const = default;
+};
+
+struct SourceDescription {
+  std::string dialect;
+  std::string version;
+  std::string default_schema;
+  std::vector<std::string> schemas;
+  bool schemas_are_databases = false;
+  std::map<std::string, TypeDescription> types;  // by its name in the source's SQL
+  std::map<TableName, TableDescription> tables;
+  std::vector<std::string> warnings;
+
+  bool operator==(const SourceDescription&) const = default;
+};
+
+// Values are in the text form of the column's type. One that cannot be read is left out.
+struct ColumnFigures {
+  std::optional<double> distinct;
+  std::optional<double> null_fraction;
+  std::optional<double> width;
+  std::optional<double> correlation;
+  std::optional<std::string> min;
+  std::optional<std::string> max;
+  std::vector<std::pair<std::string, double>> common_values;
+  std::vector<std::string> histogram;
+  bool operator==(const ColumnFigures&) const = default;
+};
+
+struct TableFigures {
+  std::optional<double> rows;
+  std::optional<double> pages;
+  bool analyzed = false;  // the columns' figures come from their values, not just from indexes
+  std::map<std::string, ColumnFigures> columns;
+  std::map<std::vector<std::string>, double> groups;  // distinct combinations
+
+  // Records how many distinct values some leading columns of an index have, unless that is known.
+  void add_distinct(std::vector<std::string> names, double distinct);
+  bool operator==(const TableFigures&) const = default;
+};
+
+using SourceFigures = std::map<TableName, TableFigures>;
+
+// pg_constraint's letter for SQL's name of a referential action.
+char referential_action(std::string_view name);
+
+}  // namespace sluice

@@ -1,0 +1,50 @@
+#include "connectors/driver.h"
+
+#include <arpa/inet.h>
+
+#include <utility>
+#include <vector>
+
+#include "catalog/config_node.h"
+#include "catalog/source_url.h"
+#include "connectors/mysql/mysql_driver.h"
+#include "connectors/postgres/postgres_driver.h"
+#include "connectors/sqlite/sqlite_driver.h"
+
+namespace sluice {
+namespace {
+
+constexpr Driver kPostgres{connect_to_postgres, describe_postgres, read_postgres_statistics, true};
+constexpr Driver kMysql{connect_to_mysql, describe_mysql, read_mysql_statistics, false};
+constexpr Driver kSqlite{connect_to_sqlite, describe_sqlite, read_sqlite_statistics, false};
+
+constexpr std::pair<std::string_view, const Driver*> kSchemes[] = {
+    {"postgresql", &kPostgres}, {"postgres", &kPostgres}, {"mysql", &kMysql},
+    {"mariadb", &kMysql},       {"sqlite", &kSqlite},
+};
+
+}  // namespace
+
+const Driver& driver_for(const SourceConfig& config) {
+  const std::string scheme = parse_url(config.url).scheme;
+  std::vector<std::string_view> known;
+  for (const auto& [name, driver] : kSchemes) {
+    if (name == scheme) return *driver;
+    known.push_back(name);
+  }
+  throw SqlError(SqlState::ConfigFileError, "sources.{}.url: there is no kind of source called {}; the nearest is {}",
+                 config.name, quoted(scheme), quoted(nearest_word(scheme, known)));
+}
+
+std::chrono::milliseconds silence_limit(const SourceConfig& config) {
+  constexpr std::chrono::hours kYear{24 * 365};
+  return config.statement_timeout.count() == 0 ? kYear : config.statement_timeout + std::chrono::seconds(2);
+}
+
+bool is_local_host(std::string_view host) {
+  if (host.empty() || host == "localhost" || host == "::1" || host.starts_with('/')) return true;
+  in_addr address{};
+  return inet_pton(AF_INET, std::string(host).c_str(), &address) == 1 && ntohl(address.s_addr) >> 24U == IN_LOOPBACKNET;
+}
+
+}  // namespace sluice

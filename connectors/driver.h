@@ -1,0 +1,85 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "catalog/config.h"
+#include "connectors/description.h"
+#include "core/cancellation.h"
+#include "core/vector.h"
+#include "pushdown/source_query.h"
+
+namespace sluice {
+
+// What a connection knows of its other end.
+struct ServerInfo {
+  std::string dialect;
+  std::string version;
+  std::int64_t backend = 0;  // the source's own id of this connection; 0 when it has none
+  // Pieces of SQL for the queries that gather statistics.
+  char identifier_quote = '"';
+  std::string brief_select = "SELECT";  // begins a query that the source gives up unless it is quick
+  std::string random_fraction;          // an expression that is evenly spread from 0 to 1
+};
+
+// One read-only session at a source. It runs one query at a time, and is used by one thread at a time.
+// Its errors come from connectors/source_errors.h.
+class Connection {
+ public:
+  virtual ~Connection() = default;
+
+  const ServerInfo& server() const { return server_; }
+  // From start() until the end of the result has been read, which may be along with its last batch, or stop() is done.
+  bool busy() const { return busy_; }
+  bool broken() const { return broken_; }
+  std::uint64_t bytes_read() const { return bytes_read_; }  // by all its queries
+
+  // Both arguments must live until the last call of next().
+  virtual void start(const SourceQuery& query, Cancellation& cancellation) = 0;
+  // Called only while busy. After an error, only stop() may follow.
+  virtual std::optional<Batch> next() = 0;
+  // Ends the query at the source and keeps the snapshot, or else leaves this broken. Takes a few seconds at most.
+  virtual void stop() noexcept = 0;
+
+  // Queries see one snapshot until end_snapshot(): the one with `shared_id`, unless that is empty. Neither call waits.
+  virtual void begin_snapshot(const std::string& shared_id) noexcept = 0;
+  virtual void end_snapshot() noexcept = 0;  // does nothing when there is none
+  // As start(), and returns an id by which other connections can join this one's snapshot. Empty where none can.
+  virtual std::string start_and_share_snapshot(const SourceQuery& query, Cancellation& cancellation) {
+    start(query, cancellation);
+    return {};
+  }
+
+  // Whether it can still be used after lying in the pool for so long, as far as that shows without a round trip.
+  virtual bool alive(std::chrono::steady_clock::duration idle) = 0;
+
+ protected:
+  ServerInfo server_;
+  bool busy_ = false;
+  bool broken_ = false;
+  std::uint64_t bytes_read_ = 0;
+};
+
+// One kind of source.
+struct Driver {
+  // Blocks, for about the source's connect_timeout at most. Throws PasswordRejected, or 08001.
+  std::unique_ptr<Connection> (*connect)(const SourceConfig& config, const std::optional<std::string>& password);
+  SourceDescription (*describe)(Connection& connection, const SourceConfig& config, Cancellation& cancellation);
+  SourceFigures (*read_statistics)(Connection& connection, const SourceDescription& description,
+                                   Cancellation& cancellation);
+  bool shares_snapshots;  // between connections
+};
+
+// By the scheme of the source's URL. Throws F0000 when there is none.
+const Driver& driver_for(const SourceConfig& config);
+
+// How long a driver waits for a silent source, whose own statement timeout should have spoken by then.
+std::chrono::milliseconds silence_limit(const SourceConfig& config);
+
+// Whether a connection to this host, address or socket path stays on the machine.
+bool is_local_host(std::string_view host);
+
+}  // namespace sluice

@@ -1,0 +1,219 @@
+#include "connectors/federation.h"
+
+#include <algorithm>
+#include <atomic>
+#include <set>
+#include <utility>
+
+#include "connectors/source_errors.h"
+#include "connectors/source_keeper.h"
+#include "connectors/source_session.h"
+
+namespace sluice {
+namespace {
+
+// In the order of their names, in which statements also take their connections, so that none waits in a circle.
+using Keepers = std::vector<std::shared_ptr<SourceKeeper>>;
+
+class StatementAccess final : public SourceAccess {
+ public:
+  explicit StatementAccess(SourceObserver* observer) : observer_(observer) {}
+  ~StatementAccess() override { finish(); }
+
+  void add(std::shared_ptr<SourceSession> session) { sessions_.push_back(std::move(session)); }
+
+  std::unique_ptr<RowStream> open(const Source& source, SourceQuery query, Cancellation& cancellation) override {
+    return session_for(source).open({source, std::move(query), cancellation, observer_, ++queries_});
+  }
+  std::size_t concurrency(const Source& source) const override { return session_for(source).concurrency(); }
+  void finish() override {
+    for (const auto& session : sessions_) session->finish();
+  }
+
+ private:
+  SourceSession& session_for(const Source& source) const {
+    for (const auto& session : sessions_) {
+      if (&session->pool().config() == source.config.get()) return *session;
+    }
+    throw SqlError(SqlState::InternalError, "the plan does not list source {}", quoted(source.name));
+  }
+
+  SourceObserver* observer_;
+  std::vector<std::shared_ptr<SourceSession>> sessions_;
+  std::atomic<std::uint64_t> queries_ = 0;
+};
+
+// Where two schemas would have one name, a source's own name wins, and then the earlier source.
+std::vector<std::shared_ptr<const Schema>> visible_schemas(const Keepers& keepers) {
+  std::vector<std::shared_ptr<const Schema>> all;
+  std::set<std::string_view> own_names;
+  for (const auto& keeper : keepers) {
+    const std::shared_ptr<const SourceSchemas> built = keeper->schemas();
+    for (const auto& schema : built->schemas) {
+      all.push_back(schema);
+      if (schema->name == schema->source->name) own_names.insert(schema->name);
+    }
+  }
+  std::vector<std::shared_ptr<const Schema>> visible;
+  std::set<std::string_view> taken = {"pg_catalog", "information_schema", "sys"};
+  for (const auto& schema : all) {
+    const bool yields = schema->name != schema->source->name && own_names.contains(schema->name);
+    if (!yields && taken.insert(schema->name).second) visible.push_back(schema);
+  }
+  return visible;
+}
+
+}  // namespace
+
+struct Federation::State {
+  explicit State(const std::string& folder) : store(folder), oids(store) {}
+
+  std::shared_ptr<const Keepers> current_keepers() const {
+    const std::lock_guard lock(mutex);
+    return keepers;
+  }
+
+  std::shared_ptr<const Catalog> current_catalog() const {
+    const std::lock_guard lock(mutex);
+    return catalog;
+  }
+
+  std::shared_ptr<SourceKeeper> keeper_of(const Source& source) const {
+    const std::lock_guard lock(mutex);
+    for (const auto& keeper : *keepers) {
+      if (keeper->config() == source.config) return keeper;
+    }
+    throw source_changed(source.name, "its configuration has changed");
+  }
+
+  void publish() {
+    const std::lock_guard publishing(publish_mutex);
+    std::shared_ptr<const Catalog> fresh = std::make_shared<Catalog>(++version, visible_schemas(*current_keepers()));
+    const std::lock_guard lock(mutex);
+    catalog.swap(fresh);
+  }
+
+  BackgroundTasks background;  // first, so that it waits for its tasks last
+  StateStore store;
+  OidRegistry oids;
+  std::mutex reconfigure_mutex;
+  std::mutex publish_mutex;
+  std::uint64_t version = 0;
+  std::atomic<bool> always_refresh = false;
+
+  mutable std::mutex mutex;
+  std::shared_ptr<const Keepers> keepers = std::make_shared<Keepers>();
+  std::shared_ptr<const Catalog> catalog;
+};
+
+Federation::Federation(const Config& config, RefreshIntervals intervals)
+    : state_(std::make_unique<State>(config.state)) {
+  reconfigure(config, intervals);
+}
+
+Federation::~Federation() {
+  for (const auto& keeper : *state_->keepers) keeper->stop();
+}
+
+void Federation::reconfigure(const Config& config, RefreshIntervals intervals) {
+  const std::lock_guard reconfiguring(state_->reconfigure_mutex);
+  const std::shared_ptr<const Keepers> before = state_->current_keepers();
+  const SourceKeeper::Services services{state_->store, state_->oids, state_->background,
+                                        [state = state_.get()] { state->publish(); }};
+  const auto keepers = std::make_shared<Keepers>();
+  for (const auto& source : config.sources) {
+    const auto same =
+        std::find_if(before->begin(), before->end(), [&](const auto& keeper) { return *keeper->config() == *source; });
+    keepers->push_back(same != before->end() ? *same : std::make_shared<SourceKeeper>(source, services));
+  }
+  std::sort(keepers->begin(), keepers->end(),
+            [](const auto& left, const auto& right) { return left->config()->name < right->config()->name; });
+
+  for (const auto& keeper : *keepers) {
+    keeper->pool()->forget_rejected_password();
+    keeper->start(intervals);
+    if (std::find(before->begin(), before->end(), keeper) != before->end()) keeper->request_refresh({}, true);
+  }
+  state_->always_refresh = intervals.definitions.count() == 0;
+  {
+    const std::lock_guard lock(state_->mutex);
+    state_->keepers = keepers;
+  }
+  state_->publish();
+  for (const auto& keeper : *before) {
+    if (std::find(keepers->begin(), keepers->end(), keeper) == keepers->end()) keeper->stop();
+  }
+}
+
+std::shared_ptr<const Catalog> Federation::catalog(Cancellation& cancellation) {
+  const std::shared_ptr<const Keepers> keepers = state_->current_keepers();
+  if (state_->always_refresh) {
+    for (const auto& keeper : *keepers) keeper->request_refresh({}, false);
+  }
+  for (const auto& keeper : *keepers) keeper->await_refresh(cancellation);
+  return state_->current_catalog();
+}
+
+std::shared_ptr<const Catalog> Federation::refreshed_catalog(std::chrono::milliseconds max_age,
+                                                             Cancellation& cancellation) {
+  const std::shared_ptr<const Keepers> keepers = state_->current_keepers();
+  for (const auto& keeper : *keepers) keeper->request_refresh(max_age, max_age.count() == 0);
+  return catalog(cancellation);
+}
+
+std::vector<SourceStatus> Federation::status() const {
+  const std::shared_ptr<const Keepers> keepers = state_->current_keepers();
+  const std::shared_ptr<const Catalog> catalog = state_->current_catalog();
+  std::vector<SourceStatus> statuses;
+  for (const auto& keeper : *keepers) {
+    SourceStatus& status = statuses.emplace_back(keeper->status());
+    for (const std::string& name : status.schemas) {
+      const Schema* holder = catalog->find_schema(name);
+      if (holder == nullptr || holder->source->name == status.name) continue;
+      status.warnings.push_back(
+          fmt::format("schema {} is hidden by that of source {}", quoted(name), quoted(holder->source->name)));
+    }
+  }
+  return statuses;
+}
+
+std::unique_ptr<SourceAccess> Federation::access(std::span<const SourceUse> uses, Cancellation& cancellation,
+                                                 SourceObserver* observer, HeldSnapshots* snapshots) {
+  const auto session_for = [&](const SourceUse& use) {
+    using Span = SourceSession::Span;
+    const std::shared_ptr<SourceKeeper> keeper = state_->keeper_of(*use.source);
+    if (snapshots == nullptr)
+      return std::make_shared<SourceSession>(keeper, use.several_queries ? Span::Statement : Span::OneQuery,
+                                             cancellation);
+    for (const auto& held : snapshots->sessions_) {
+      if (&held->pool() == keeper->pool().get()) return held;
+      if (held->pool().config().name != use.source->name) continue;
+      throw source_error(use.source->name, SqlState::SerializationFailure,
+                         "its configuration changed during the transaction");
+    }
+    return snapshots->sessions_.emplace_back(std::make_shared<SourceSession>(keeper, Span::Transaction, cancellation));
+  };
+  std::vector<const SourceUse*> ordered;
+  ordered.reserve(uses.size());
+  for (const SourceUse& use : uses) ordered.push_back(&use);
+  std::sort(ordered.begin(), ordered.end(),
+            [](auto* left, auto* right) { return left->source->name < right->source->name; });
+  auto access = std::make_unique<StatementAccess>(observer);
+  for (const SourceUse* use : ordered) access->add(session_for(*use));
+  return access;
+}
+
+void Federation::analyze(std::span<const TablePtr> tables, Cancellation& cancellation) {
+  std::map<std::shared_ptr<SourceKeeper>, std::vector<TablePtr>> by_source;
+  for (const TablePtr& table : tables) {
+    if (table->source) by_source[state_->keeper_of(*table->source)].push_back(table);
+  }
+  for (const auto& [keeper, own] : by_source) keeper->analyze(own, cancellation);
+}
+
+void Federation::set_statistics(const Table& table, const ManualStatistics& statistics) {
+  if (!table.source) throw SqlError(SqlState::WrongObjectType, "{} is not a table of a source", quoted(table.name));
+  state_->keeper_of(*table.source)->set_statistics(table, statistics);
+}
+
+}  // namespace sluice

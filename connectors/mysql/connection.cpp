@@ -1,0 +1,299 @@
+#include <errmsg.h>
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "connectors/mysql/bindings.h"
+#include "connectors/mysql/handle.h"
+#include "connectors/mysql/mysql_driver.h"
+#include "connectors/socket_wait.h"
+#include "connectors/source_errors.h"
+#include "connectors/statement_cache.h"
+#include "connectors/waiting.h"
+
+namespace sluice {
+namespace {
+
+using std::chrono::milliseconds;
+
+constexpr std::chrono::seconds kKillPatience{1};
+
+// The server's defaults are for its own applications, and may be anything.
+std::string settings_statement(const SourceConfig& config, bool is_mariadb) {
+  constexpr std::int64_t kYear = 365 * 24 * 3600;
+  const auto seconds_or_year = [](milliseconds time) {
+    return time.count() == 0 ? kYear : std::chrono::ceil<std::chrono::seconds>(time).count();
+  };
+  const std::string own = is_mariadb ? fmt::format(
+                                           "max_statement_time = {}, in_predicate_conversion_threshold = 0, "
+                                           "optimizer_switch = 'subquery_cache=off'",  // it takes 'x' for 'X'
+                                           static_cast<double>(config.statement_timeout.count()) / 1000)
+                                     : fmt::format(
+                                           "max_execution_time = {}, range_optimizer_max_mem_size = 268435456, "
+                                           "information_schema_stats_expiry = 0",
+                                           config.statement_timeout.count());
+  return fmt::format(
+      "SET NAMES utf8mb4 COLLATE {}, autocommit = 1, sql_mode = 'NO_UNSIGNED_SUBTRACTION', time_zone = '+00:00', "
+      "lc_time_names = 'en_US', max_sort_length = 8192, div_precision_increment = 30, sql_auto_is_null = 0, "
+      "sql_select_limit = 18446744073709551615, sql_big_selects = 1, lock_wait_timeout = {}, net_write_timeout = {}, "
+      "{}",
+      is_mariadb ? "utf8mb4_nopad_bin" : "utf8mb4_0900_bin", seconds_or_year(config.lock_timeout),
+      seconds_or_year(config.statement_timeout), own);
+}
+
+void keep_alive(int socket) {
+  const auto set = [&](int level, int option, int value) { setsockopt(socket, level, option, &value, sizeof value); };
+  set(SOL_SOCKET, SO_KEEPALIVE, 1);
+  set(IPPROTO_TCP, TCP_KEEPIDLE, 30);
+  set(IPPROTO_TCP, TCP_KEEPINTVL, 10);
+  set(IPPROTO_TCP, TCP_KEEPCNT, 3);
+  set(IPPROTO_TCP, TCP_USER_TIMEOUT, 60'000);
+}
+
+// Every query is a prepared statement, whose binary rows keep all the bits of a float.
+class MysqlConnection final : public Connection {
+ public:
+  MysqlConnection(const SourceConfig& config, MysqlEndpoint endpoint)
+      : endpoint_(std::move(endpoint)),
+        handle_(endpoint_.connect(config.connect_timeout)),
+        socket_(mysql_get_socket(handle_.get())),
+        wait_(socket_),
+        silence_limit_(silence_limit(config)) {
+    const bool is_mariadb = mariadb_connection(handle_.get()) != 0;
+    const std::string_view version = mysql_get_server_info(handle_.get());
+    server_ = {
+        is_mariadb ? "mariadb" : "mysql",
+        std::string(version.substr(0, version.find('-'))),
+        static_cast<std::int64_t>(mysql_thread_id(handle_.get())),
+        '`',
+        is_mariadb ? "SET STATEMENT max_statement_time = 0.2 FOR SELECT" : "SELECT /*+ MAX_EXECUTION_TIME(200) */",
+        "RAND()"};
+    for (const std::string& sql : {settings_statement(config, is_mariadb),
+                                   std::string("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")}) {
+      if (mysql_query(handle_.get(), sql.c_str()) != 0)
+        throw source_unreachable(config.name, mysql_error(handle_.get()));
+    }
+    keep_alive(socket_);
+    fcntl(socket_, F_SETFL, fcntl(socket_, F_GETFL) | O_NONBLOCK);
+    mysql_optionsv(handle_.get(), MARIADB_OPT_IO_WAIT, &MysqlConnection::wait_for_socket);
+  }
+
+  // The handle goes first, so that its statements are closed without a word to the server.
+  ~MysqlConnection() override {
+    const Call call(*this, nullptr);
+    handle_.reset();
+  }
+
+  // The library cannot send a statement without waiting for its first rows, so that is left to next().
+  void start(const SourceQuery& query, Cancellation& cancellation) override {
+    if (broken_) throw connection_lost(endpoint_.source, "it had failed");
+    query_ = &query;
+    cancellation_ = &cancellation;
+    busy_ = true;
+  }
+
+  std::optional<Batch> next() override {
+    const Call call(*this, cancellation_);
+    if (statement_ == nullptr) execute();
+    for (stalled_ = false; !result_.full() && (!stalled_ || result_.empty());) {
+      const int status = mysql_stmt_fetch(statement_);
+      if (status == 1) fail_statement();
+      if (status == MYSQL_NO_DATA) {
+        cancellation_->check();  // a killed query may end as if it were complete
+        end_query();
+        return result_.take_last();
+      }
+      const std::size_t bytes = row_.append_to(result_);
+      bytes_read_ += bytes;
+      wait_.received(bytes);
+    }
+    return result_.take();
+  }
+
+  void stop() noexcept override {
+    const Call call(*this, nullptr);
+    result_.clear();
+    if (streaming_ && !broken_) discard_rows();
+    if (broken_) shutdown(socket_, SHUT_RDWR);
+    end_query();
+  }
+
+  void begin_snapshot(const std::string& /*shared_id*/) noexcept override {
+    in_snapshot_ = true;
+    send_unawaited("START TRANSACTION WITH CONSISTENT SNAPSHOT");
+  }
+
+  void end_snapshot() noexcept override {
+    if (std::exchange(in_snapshot_, false)) send_unawaited("COMMIT");
+  }
+
+  bool alive(std::chrono::steady_clock::duration idle) override {
+    return idle < kIdleBeforeCheck || !is_hung_up(socket_);
+  }
+
+ private:
+  // The library's wait callback takes no argument of ours, so each thread notes whose call it is making.
+  // Without a cancellation, the call gives up rather than wait, but for the end of a query that was killed.
+  class Call {
+   public:
+    Call(MysqlConnection& connection, Cancellation* cancellation) {
+      current = &connection;
+      connection.call_cancellation_ = cancellation;
+    }
+    ~Call() { current = nullptr; }
+
+    static inline thread_local MysqlConnection* current = nullptr;
+  };
+
+  static int wait_for_socket(my_socket /*socket*/, my_bool reading, int /*timeout*/) {
+    return Call::current != nullptr && Call::current->wait(reading != 0) ? 1 : -1;
+  }
+
+  // A cancel kills the query and reads on to its error, which keeps the connection and its snapshot.
+  bool wait(bool reading) noexcept {
+    if (call_cancellation_ != nullptr && !killed_until_) {
+      try {
+        const Deadline slow = deadline_after(milliseconds(20));
+        silent_ = reading ? !wait_.until_readable(*call_cancellation_, silence_limit_)
+                          : call_cancellation_->wait_for(socket_, POLLOUT, silence_limit_) == 0;
+        stalled_ |= time_until(slow).count() == 0;
+        return !silent_;
+      } catch (const SqlError&) {
+        kill_query();
+      }
+    }
+    if (streaming_ && !killed_until_) kill_query();
+    wait_.end_result();
+    pollfd watched{socket_, static_cast<short>(reading ? POLLIN : POLLOUT), 0};
+    return killed_until_ && poll(&watched, 1, static_cast<int>(time_until(*killed_until_).count())) > 0;
+  }
+
+  void kill_query() noexcept {
+    killed_until_ = deadline_after(kKillPatience);
+    try {
+      const MysqlHandle killer = endpoint_.connect(kKillPatience);
+      mysql_query(killer.get(), fmt::format("KILL QUERY {}", server_.backend).c_str());
+    } catch (const std::exception&) {
+      broken_ = true;  // closing the connection is the one way left
+    }
+  }
+
+  // Rows that have arrived are skipped. The query is killed at the first wait, or when they go on and on.
+  void discard_rows() noexcept {
+    int status = 0;
+    for (std::size_t rows = 1; status == 0 || status == MYSQL_DATA_TRUNCATED; ++rows) {
+      if (rows % kBatchRows == 0 && !killed_until_) kill_query();
+      if (rows % kBatchRows == 0 && time_until(*killed_until_).count() == 0) broken_ = true;
+      if (broken_) return;
+      status = mysql_stmt_fetch(statement_);
+    }
+    broken_ |= status == 1 && is_client_error(mysql_stmt_errno(statement_));
+  }
+
+  static bool is_client_error(unsigned int error) {
+    return is_lost_connection(error) || (error >= CR_MIN_ERROR && error <= CR_MAX_ERROR) || error >= CER_MIN_ERROR;
+  }
+
+  // One command at a time may be unanswered. The next is sent once its answer has come.
+  void send_unawaited(std::string_view sql) noexcept {
+    const Call call(*this, nullptr);
+    pollfd answer{socket_, POLLIN, 0};
+    if (unanswered_ && poll(&answer, 1, 0) <= 0) {
+      deferred_ = sql;
+      return;
+    }
+    deferred_ = {};
+    broken_ = broken_ || (unanswered_ && mysql_read_query_result(handle_.get()) != 0) ||
+              mysql_send_query(handle_.get(), sql.data(), sql.size()) != 0;
+    unanswered_ = true;
+  }
+
+  void catch_up() {
+    if (std::exchange(unanswered_, false) && mysql_read_query_result(handle_.get()) != 0) fail_command();
+    const std::string_view sql = std::exchange(deferred_, {});
+    if (!sql.empty() && mysql_real_query(handle_.get(), sql.data(), sql.size()) != 0) fail_command();
+    cancellation_->check();
+  }
+
+  void execute() {
+    catch_up();
+    const std::string& sql = query_->sql;
+    const bool kept = query_->reusable && StatementCache<MysqlStatement>::admits(sql);
+    const MysqlStatement* prepared = kept ? statements_.find(sql) : nullptr;
+    if (prepared == nullptr) {
+      if (kept) statements_.make_room();
+      fresh_.reset(mysql_stmt_init(handle_.get()));
+      if (!fresh_) throw std::bad_alloc();
+      const auto count = static_cast<unsigned int>(query_->parameters.size());
+      mysql_stmt_attr_set(fresh_.get(), STMT_ATTR_PREBIND_PARAMS, &count);
+    }
+    statement_ = prepared != nullptr ? prepared->get() : fresh_.get();
+    MysqlParameters parameters(query_->parameters);
+    if (!query_->parameters.empty() && mysql_stmt_bind_param(statement_, parameters.binds()) != 0) fail_statement();
+    const int status = prepared != nullptr ? mysql_stmt_execute(statement_)
+                                           : mariadb_stmt_execute_direct(statement_, sql.data(), sql.size());
+    if (status != 0) fail_statement();
+    streaming_ = true;
+    if (kept && prepared == nullptr) statements_.insert(sql, std::move(fresh_));
+    row_.bind(endpoint_.source, *query_, statement_, result_);
+  }
+
+  void end_query() noexcept {
+    fresh_.reset();
+    statement_ = nullptr;
+    wait_.end_result();
+    killed_until_.reset();
+    streaming_ = busy_ = false;
+  }
+
+  [[noreturn]] void fail(unsigned int error, std::string_view message) {
+    streaming_ = false;
+    broken_ |= is_client_error(error);
+    cancellation_->check();
+    if (silent_) throw source_silent(endpoint_.source);
+    throw_mysql_error(endpoint_.source, error, message);
+  }
+  [[noreturn]] void fail_statement() { fail(mysql_stmt_errno(statement_), mysql_stmt_error(statement_)); }
+  [[noreturn]] void fail_command() {
+    broken_ = true;
+    fail(mysql_errno(handle_.get()), mysql_error(handle_.get()));
+  }
+
+  MysqlEndpoint endpoint_;
+  MysqlHandle handle_;
+  int socket_;
+  SocketWait wait_;
+  milliseconds silence_limit_;
+  StatementCache<MysqlStatement> statements_;
+  bool in_snapshot_ = false;
+  bool unanswered_ = false;
+  std::string_view deferred_;
+  bool silent_ = false;
+  Cancellation* call_cancellation_ = nullptr;
+
+  // Of the current query.
+  const SourceQuery* query_ = nullptr;
+  Cancellation* cancellation_ = nullptr;
+  MYSQL_STMT* statement_ = nullptr;
+  MysqlStatement fresh_;  // the statement, unless it came from the cache
+  bool streaming_ = false;
+  bool stalled_ = false;
+  std::optional<Deadline> killed_until_;
+  MysqlRow row_;
+  ResultBuilder result_;
+};
+
+}  // namespace
+
+std::unique_ptr<Connection> connect_to_mysql(const SourceConfig& config, const std::optional<std::string>& password) {
+  MysqlEndpoint endpoint{config.name, config.folder, parse_url(config.url)};
+  endpoint.url.password = password;
+  return std::make_unique<MysqlConnection>(config, std::move(endpoint));
+}
+
+}  // namespace sluice

@@ -1,0 +1,209 @@
+#include "connectors/postgres/channel.h"
+
+#include <absl/strings/str_split.h>
+#include <libpq-fe.h>
+#include <openssl/err.h>
+#include <openssl/ssl.h>
+#include <poll.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <future>
+#include <map>
+#include <system_error>
+#include <thread>
+
+#include "catalog/source_url.h"
+#include "connectors/driver.h"
+#include "connectors/source_errors.h"
+
+namespace sluice {
+namespace {
+
+constexpr std::size_t kFirstBufferBytes = std::size_t{16} << 10U;
+constexpr std::size_t kBulkBufferBytes = std::size_t{256} << 10U;
+constexpr std::size_t kMaxMessageBytes = std::size_t{1} << 30U;  // PostgreSQL's own limit
+
+using Keywords = std::map<std::string, std::string>;
+
+// libpq gets the URL without its password, since its messages quote what it cannot parse.
+Keywords parse_hosts(const SourceConfig& config, const std::string& hosts) {
+  const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> parsed(
+      PQconninfoParse(("postgresql://" + hosts).c_str(), nullptr), PQconninfoFree);
+  if (!parsed) throw source_unreachable(config.name, "the host in its URL is malformed");
+  Keywords keywords;
+  for (const PQconninfoOption* option = parsed.get(); option->keyword != nullptr; ++option) {
+    if (option->val != nullptr) keywords[option->keyword] = option->val;
+  }
+  return keywords;
+}
+
+Keywords connection_keywords(const SourceConfig& config, const std::optional<std::string>& password) {
+  SourceUrl url = parse_url(config.url);
+  Keywords keywords = std::move(url.options);
+  keywords.merge(parse_hosts(config, url.hosts));
+  if (!url.user.empty()) keywords.emplace("user", url.user);
+  if (url.path.size() > 1) keywords.emplace("dbname", url.path.substr(1));
+  if (password) keywords["password"] = *password;
+  for (const char* file : {"sslrootcert", "sslcert", "sslkey", "sslcrl"}) {
+    const auto path = keywords.find(file);
+    if (path != keywords.end() && !path->second.starts_with('/')) path->second.insert(0, config.folder + "/");
+  }
+  const std::vector<std::string> hosts = absl::StrSplit(keywords["host"], ',');
+  const bool asks_for_tls = keywords.contains("sslrootcert") || keywords.contains("sslcert");
+  if (std::all_of(hosts.begin(), hosts.end(), is_local_host) && !asks_for_tls) keywords.emplace("sslmode", "disable");
+  keywords.insert(
+      {{"connect_timeout", std::to_string(std::chrono::ceil<std::chrono::seconds>(config.connect_timeout).count())},
+       {"application_name", "sluice"},
+       {"keepalives_idle", "30"},
+       {"keepalives_interval", "10"},
+       {"keepalives_count", "3"},
+       {"tcp_user_timeout", "60000"}});
+  keywords["client_encoding"] = "UTF8";
+  keywords["gssencmode"] = "disable";  // only libpq could read such a connection
+  return keywords;
+}
+
+PGconn* open_connection(const SourceConfig& config, const std::optional<std::string>& password) {
+  const Keywords keywords = connection_keywords(config, password);
+  std::vector<const char*> names;
+  std::vector<const char*> values;
+  for (const auto& [name, value] : keywords) {
+    names.push_back(name.c_str());
+    values.push_back(value.c_str());
+  }
+  names.push_back(nullptr);
+  PGconn* connection = PQconnectdbParams(names.data(), values.data(), 0);
+  if (PQstatus(connection) == CONNECTION_OK) return connection;
+  const std::string_view reason = PQerrorMessage(connection);
+  // libpq gives no SQLSTATE for a failure to connect.
+  const bool rejected = reason.find("authentication failed") != std::string_view::npos;
+  const SqlError error = source_unreachable(config.name, reason);
+  PQfinish(connection);
+  if (rejected) throw PasswordRejected(error);
+  throw SqlError(error);
+}
+
+}  // namespace
+
+void PostgresChannel::Finish::operator()(PGconn* connection) const { PQfinish(connection); }
+
+PostgresChannel::PostgresChannel(const SourceConfig& config, const std::optional<std::string>& password)
+    : source_(config.name),
+      connection_(open_connection(config, password)),
+      socket_(PQsocket(connection_.get())),
+      tls_(static_cast<SSL*>(PQsslStruct(connection_.get(), "OpenSSL"))),
+      wait_(socket_),
+      input_(kFirstBufferBytes) {
+  if (PQsslInUse(connection_.get()) != 0 && tls_ == nullptr) {
+    throw source_unreachable(source_, "TLS needs a libpq that was built with OpenSSL");
+  }
+}
+
+int PostgresChannel::announced_backend() const { return PQbackendPID(connection_.get()); }
+
+std::string PostgresChannel::server_version() const {
+  const char* version = PQparameterStatus(connection_.get(), "server_version");
+  const std::string_view text = version != nullptr ? version : "";
+  return std::string(text.substr(0, text.find(' ')));
+}
+
+std::string& PostgresChannel::begin_message(char type) {
+  message_start_ = output_.size();
+  return output_.append(kHeaderBytes, type);
+}
+
+void PostgresChannel::end_message() {
+  const std::size_t bytes = output_.size() - message_start_ - 1;
+  if (bytes >= kMaxMessageBytes)
+    throw source_error(source_, SqlState::ProgramLimitExceeded, "a query is larger than 1 GB");
+  store_big_endian<std::uint32_t>(output_.data() + message_start_ + 1, bytes);
+}
+
+// Of recv(), send(), SSL_read() or SSL_write(); 0 when it would block.
+std::size_t PostgresChannel::transferred(long result) const {
+  if (result > 0) return result;
+  const int number = errno;
+  if (tls_ != nullptr) {
+    const int error = SSL_get_error(tls_, static_cast<int>(result));
+    if (error == SSL_ERROR_WANT_READ || error == SSL_ERROR_WANT_WRITE) return 0;
+  } else if (result < 0) {
+    if (number == EAGAIN || number == EINTR) return 0;
+    throw connection_lost(source_, std::generic_category().message(number));
+  }
+  throw connection_lost(source_, "the server closed it");
+}
+
+std::size_t PostgresChannel::read_some() {
+  const std::size_t room = std::min(input_.size() - end_, kMaxMessageBytes);
+  if (tls_ == nullptr) return transferred(recv(socket_, input_.data() + end_, room, MSG_DONTWAIT));
+  ERR_clear_error();
+  return transferred(SSL_read(tls_, input_.data() + end_, static_cast<int>(room)));
+}
+
+std::size_t PostgresChannel::write_some(std::string_view bytes) {
+  bytes = bytes.substr(0, kMaxMessageBytes);
+  if (tls_ == nullptr) return transferred(send(socket_, bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL));
+  ERR_clear_error();
+  return transferred(SSL_write(tls_, bytes.data(), static_cast<int>(bytes.size())));
+}
+
+void PostgresChannel::flush(Cancellation& cancellation, std::chrono::milliseconds timeout) {
+  for (std::string_view rest = output_; !rest.empty();) {
+    const std::size_t written = write_some(rest);
+    rest.remove_prefix(written);
+    if (written == 0 && cancellation.wait_for(socket_, POLLOUT, timeout) == 0) throw source_silent(source_);
+  }
+  output_.clear();
+  if (output_.capacity() > kBulkBufferBytes) output_.shrink_to_fit();
+  more_expected_ = false;
+}
+
+void PostgresChannel::make_room() {
+  const bool was_filled = end_ == input_.size();
+  std::copy(input_.data() + begin_, input_.data() + end_, input_.data());
+  end_ -= std::exchange(begin_, 0);
+  std::size_t needed = was_filled ? kBulkBufferBytes : 0;
+  if (end_ >= kHeaderBytes) {
+    const std::size_t message = std::size_t{load_big_endian<std::uint32_t>(input_.data() + 1)} + 1;
+    if (message < kHeaderBytes || message > kMaxMessageBytes)
+      throw connection_lost(source_, "it sent a malformed message");
+    needed = std::max(needed, message);
+  }
+  if (needed > input_.size()) input_.resize(needed);
+}
+
+std::size_t PostgresChannel::receive(Cancellation& cancellation, std::chrono::milliseconds timeout) {
+  if (begin_ > 0 || end_ >= kHeaderBytes) make_room();
+  // TLS may hold bytes that the socket no longer shows.
+  std::size_t bytes = more_expected_ || (tls_ != nullptr && SSL_has_pending(tls_) != 0) ? read_some() : 0;
+  while (bytes == 0) {
+    if (!wait_.until_readable(cancellation, timeout)) return 0;
+    bytes = read_some();
+  }
+  end_ += bytes;
+  more_expected_ = end_ == input_.size() || tls_ != nullptr;
+  wait_.received(bytes);
+  return bytes;
+}
+
+void PostgresChannel::end_result() {
+  wait_.end_result();
+  if (begin_ != end_) return;
+  begin_ = end_ = 0;
+  if (input_.size() > kBulkBufferBytes) input_ = std::vector<char>(kFirstBufferBytes);
+}
+
+// PQcancel() has no timeout, so a thread is left behind in it when the server is frozen.
+bool PostgresChannel::request_cancel(std::chrono::milliseconds timeout) {
+  std::packaged_task<bool()> task([handle = std::shared_ptr<PGcancel>(PQgetCancel(connection_.get()), PQfreeCancel)] {
+    char reason[256];
+    return PQcancel(handle.get(), reason, sizeof reason) == 1;
+  });
+  std::future<bool> sent = task.get_future();
+  std::thread(std::move(task)).detach();
+  return sent.wait_for(timeout) == std::future_status::ready && sent.get();
+}
+
+}  // namespace sluice

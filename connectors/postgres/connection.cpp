@@ -1,0 +1,307 @@
+#include <algorithm>
+#include <utility>
+
+#include "connectors/catalog_queries.h"
+#include "connectors/postgres/messages.h"
+#include "connectors/postgres/postgres_driver.h"
+#include "connectors/source_errors.h"
+#include "connectors/statement_cache.h"
+#include "connectors/waiting.h"
+#include "core/text/identifier.h"
+
+namespace sluice {
+namespace {
+
+using std::chrono::milliseconds;
+
+// Rows that have come are handed on when no more do for this long.
+constexpr milliseconds kPauseInRows{20};
+
+std::string settings_query(const SourceConfig& config, bool for_transaction) {
+  const std::pair<std::string_view, std::string> settings[] = {
+      {for_transaction ? "transaction_read_only" : "default_transaction_read_only", "on"},
+      {"TimeZone", "UTC"},
+      {"DateStyle", "ISO, MDY"},
+      {"IntervalStyle", "postgres"},
+      {"extra_float_digits", "3"},
+      {"bytea_output", "hex"},
+      {"standard_conforming_strings", "on"},
+      {"statement_timeout", std::to_string(config.statement_timeout.count())},
+      {"lock_timeout", std::to_string(config.lock_timeout.count())},
+  };
+  std::string sql = "SELECT";
+  for (const auto& [name, value] : settings) {
+    sql += fmt::format(" pg_catalog.set_config('{}', '{}', {}),", name, value, for_transaction);
+  }
+  sql.pop_back();
+  return sql;
+}
+
+// A request is one write: any commands that set up the transaction, the query, and a Sync.
+class PostgresConnection final : public Connection {
+ public:
+  PostgresConnection(const SourceConfig& config, const std::optional<std::string>& password)
+      : channel_(config, password), silence_limit_(config.connect_timeout) {
+    server_.dialect = "postgresql";
+    server_.version = channel_.server_version();
+    server_.random_fraction = "random()";
+    Cancellation never;
+    CatalogReader reader(*this, never);
+    reader.read("SELECT pg_catalog.pg_backend_pid()", 1,
+                [&](const CatalogRow& row) { server_.backend = row.integer(0); });
+    if (server_.backend == channel_.announced_backend()) {
+      reader.read(settings_query(config, false), 0, [](const CatalogRow&) {});
+    } else {
+      server_.backend = 0;
+      pooler_settings_ = settings_query(config, true);
+    }
+    silence_limit_ = silence_limit(config);
+  }
+
+  void start(const SourceQuery& query, Cancellation& cancellation) override {
+    send_request(query, cancellation, false);
+  }
+
+  std::string start_and_share_snapshot(const SourceQuery& query, Cancellation& cancellation) override {
+    send_request(query, cancellation, true);
+    std::string id;
+    while (commands_ > 0) {
+      const PostgresChannel::Message message = await_message(cancellation, silence_limit_);
+      if (message.type == 'D' && earlier_requests_ == 0) id = first_value(message.body);  // the last such row is the id
+      handle(message);
+    }
+    return id;
+  }
+
+  std::optional<Batch> next() override {
+    while (busy_) {
+      const std::optional<PostgresChannel::Message> message = channel_.take();
+      if (!message) {
+        if (receive(*cancellation_, result_.empty() ? silence_limit_ : kPauseInRows)) continue;
+        if (!result_.empty()) return result_.take();
+        throw source_silent(channel_.source());
+      }
+      if (message->type != 'D' || commands_ + earlier_requests_ > 0) {
+        handle(*message);
+        continue;
+      }
+      read_data_row(channel_.source(), *query_, message->body, result_);
+      if (result_.full()) return result_.take();
+    }
+    return result_.take_last();
+  }
+
+  void stop() noexcept override {
+    result_.clear();
+    try {
+      if (!broken_) abandon_request();
+    } catch (const std::exception&) {
+      broken_ = true;
+    }
+    busy_ = false;
+  }
+
+  void begin_snapshot(const std::string& shared_id) noexcept override {
+    snapshot_ = Snapshot::Wanted;
+    joined_snapshot_ = shared_id;
+  }
+
+  void end_snapshot() noexcept override {
+    if (std::exchange(snapshot_, Snapshot::None) != Snapshot::Open) return;
+    try {
+      send_unawaited("COMMIT");
+    } catch (const std::exception&) {
+      broken_ = true;
+    }
+  }
+
+  bool alive(std::chrono::steady_clock::duration idle) override {
+    return idle < kIdleBeforeCheck || !channel_.hung_up();
+  }
+
+ private:
+  enum class Snapshot : std::uint8_t { None, Wanted, Open };
+
+  struct Prepared {
+    std::string name;
+    std::vector<Oid> parameters;
+    std::vector<ResultField> fields;
+  };
+
+  // Behind a pooler each transaction may get another backend, and must leave nothing on it.
+  bool behind_pooler() const { return !pooler_settings_.empty(); }
+
+  void send_request(const SourceQuery& query, Cancellation& cancellation, bool share) {
+    if (broken_) throw connection_lost(channel_.source(), "it had failed");
+    query_ = &query;
+    cancellation_ = &cancellation;
+    failed_ = false;
+    commands_ = 0;
+    broken_ = true;  // unless the whole request goes out
+    write_setup(share);
+    write_query(query);
+    write_sync(channel_);
+    channel_.flush(cancellation, silence_limit_);
+    broken_ = false;
+    busy_ = true;
+  }
+
+  void add_command(std::string_view sql) {
+    write_command(channel_, sql);
+    ++commands_;
+  }
+
+  // In a snapshot, queries run under a savepoint, so that cancelling one does not abort the transaction.
+  void write_setup(bool share) {
+    const bool begins = snapshot_ == Snapshot::Wanted;
+    if (begins) {
+      add_command("BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY");
+      if (!joined_snapshot_.empty()) add_command("SET TRANSACTION SNAPSHOT " + quote_literal(joined_snapshot_));
+    }
+    if (behind_pooler() && snapshot_ != Snapshot::Open) add_command(pooler_settings_);
+    if (share && !begins) add_command("RELEASE query");  // a subtransaction cannot export
+    if (share) add_command("SELECT pg_catalog.pg_export_snapshot()");
+    if (share || begins) add_command("SAVEPOINT query");
+    if (share) write_flush(channel_);
+    if (begins) snapshot_ = Snapshot::Open;
+  }
+
+  void write_query(const SourceQuery& query) {
+    std::vector<Oid> parameters = parameter_oids(query.parameters);
+    const bool named = query.reusable && !behind_pooler() && StatementCache<Prepared>::admits(query.sql);
+    prepared_ = named ? statements_.find(query.sql) : nullptr;
+    if (prepared_ != nullptr && prepared_->parameters != parameters) forget_statement();
+    described_ = prepared_ != nullptr;
+    if (!described_) {
+      if (named) prepared_ = &add_statement(query.sql, parameters);
+      write_parse(channel_, statement_name(), query.sql, parameters);
+    }
+    write_bind(channel_, statement_name(), query);
+    if (!described_) write_describe(channel_);
+    write_execute(channel_);
+  }
+
+  std::string_view statement_name() const { return prepared_ != nullptr ? prepared_->name : std::string_view(); }
+
+  Prepared& add_statement(const std::string& sql, const std::vector<Oid>& parameters) {
+    if (const std::optional<Prepared> evicted = statements_.make_room()) write_close(channel_, evicted->name);
+    return statements_.insert(sql, {fmt::format("s{}", ++statements_made_), parameters, {}});
+  }
+
+  // The Close goes out with the next request.
+  void forget_statement() {
+    write_close(channel_, statements_.remove_latest().name);
+    prepared_ = nullptr;
+  }
+
+  void send_unawaited(std::string_view sql) {
+    Cancellation never;
+    write_command(channel_, sql);
+    write_sync(channel_);
+    channel_.flush(never, milliseconds(0));
+    ++earlier_requests_;
+  }
+
+  bool receive(Cancellation& cancellation, milliseconds timeout) {
+    try {
+      const std::size_t bytes = channel_.receive(cancellation, timeout);
+      bytes_read_ += bytes;
+      return bytes > 0;
+    } catch (const SqlError& error) {
+      broken_ = error.state() == SqlState::ConnectionFailure && !cancellation.cancelled();
+      throw;
+    }
+  }
+
+  PostgresChannel::Message await_message(Cancellation& cancellation, milliseconds timeout) {
+    for (;;) {
+      if (const auto message = channel_.take()) return *message;
+      if (!receive(cancellation, timeout)) throw source_silent(channel_.source());
+    }
+  }
+
+  // Follows the progress of requests. Returns whether the message belongs to the query itself.
+  bool track(const PostgresChannel::Message& message) {
+    if (message.type == 'E' && is_fatal_error(message.body)) {
+      broken_ = true;
+      throw_error_response(channel_.source(), message.body);
+    }
+    if (earlier_requests_ > 0) {
+      if (message.type == 'Z') --earlier_requests_;
+      return false;
+    }
+    if (message.type == 'E') {
+      failed_ = true;
+      broken_ = commands_ > 0;  // the transaction is not as it should be
+      return true;
+    }
+    if (message.type == 'Z') {
+      busy_ = false;
+      channel_.end_result();
+    }
+    if (commands_ == 0) return true;
+    if (message.type == 'C') --commands_;
+    return false;
+  }
+
+  void handle(const PostgresChannel::Message& message) {
+    if (!track(message)) return;
+    if (message.type == 'E') throw_error_response(channel_.source(), message.body);
+    if (message.type == '2' && described_) begin_result(channel_.source(), *query_, prepared_->fields, result_);
+    if (message.type != 'T') return;
+    std::vector<ResultField> fields = read_row_description(message.body);
+    begin_result(channel_.source(), *query_, fields, result_);
+    if (prepared_ != nullptr) prepared_->fields = std::move(fields);
+  }
+
+  void discard_until(Deadline deadline) {
+    Cancellation never;
+    while (busy_) {
+      if (const auto message = channel_.take()) {
+        track(*message);
+      } else if (time_until(deadline).count() == 0 || !receive(never, time_until(deadline))) {
+        return;
+      }
+    }
+  }
+
+  // A cancel that reaches the backend between two messages of the request is ignored, so it may take several.
+  void abandon_request() {
+    constexpr int kMaxCancels = 5;
+    discard_until(deadline_after(milliseconds(3)));
+    for (int cancels = 0; busy_; ++cancels) {
+      if (cancels == kMaxCancels || !channel_.request_cancel(std::chrono::seconds(2)))
+        throw source_silent(channel_.source());
+      discard_until(deadline_after(milliseconds(400)));
+    }
+    if (failed_ && snapshot_ == Snapshot::Open) send_unawaited("ROLLBACK TO query");
+    if (prepared_ != nullptr && (failed_ || !described_)) forget_statement();
+  }
+
+  PostgresChannel channel_;
+  milliseconds silence_limit_;
+  std::string pooler_settings_;
+  StatementCache<Prepared> statements_;
+  std::uint64_t statements_made_ = 0;
+  Snapshot snapshot_ = Snapshot::None;
+  std::string joined_snapshot_;
+  int earlier_requests_ = 0;  // whose replies nobody waited for
+
+  // Of the current request.
+  const SourceQuery* query_ = nullptr;
+  Cancellation* cancellation_ = nullptr;
+  Prepared* prepared_ = nullptr;
+  bool described_ = false;
+  bool failed_ = false;
+  int commands_ = 0;  // that come before the query, and have yet to complete
+  ResultBuilder result_;
+};
+
+}  // namespace
+
+std::unique_ptr<Connection> connect_to_postgres(const SourceConfig& config,
+                                                const std::optional<std::string>& password) {
+  return std::make_unique<PostgresConnection>(config, password);
+}
+
+}  // namespace sluice

@@ -1,0 +1,98 @@
+#include "connectors/result_builder.h"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+#include "core/numeric/numeric.h"
+#include "core/scalar_text.h"
+#include "core/text/utf8.h"
+
+namespace sluice {
+namespace {
+
+bool takes_any_text(Type type) {
+  return type.is(TypeId::Unknown) || type.is(TypeId::Carried) ||
+         (is_string(type) && type.id != TypeId::Name && type.typmod < 0);
+}
+
+// A whole number may come as a decimal: 12.000.
+std::string_view without_zero_fraction(std::string_view number) {
+  const std::size_t last = number.find_last_not_of('0');
+  return last != std::string_view::npos && last > 0 && number[last] == '.' ? number.substr(0, last) : number;
+}
+
+}  // namespace
+
+ValueReader::ValueReader(Type type) : type_(type), codec_(&codec_for(type)), verbatim_(takes_any_text(type)) {}
+
+Datum ValueReader::from_string(std::string_view bytes, Arena& arena) const {
+  if (type_.is(TypeId::Bytea)) return Datum::of(arena.store(bytes));
+  check_utf8(bytes);
+  return from_text(is_integer(type_) || type_.is(TypeId::Bool) ? without_zero_fraction(bytes) : bytes, arena);
+}
+
+Datum ValueReader::convert_integer(std::int64_t value, Arena& arena) const {
+  if (is_integer(type_) && fits_integer(value, type_.id)) return Datum::of(value);
+  if (type_.is(TypeId::Bool) && (value == 0 || value == 1)) return Datum::of(value);
+  if (type_.is(TypeId::Float8)) return Datum::of(static_cast<double>(value));
+  if (type_.is(TypeId::Numeric))
+    return Datum::of(numeric_apply_typmod(NumericValue::small(value), type_.typmod, arena));
+  return from_string(std::to_string(value), arena);
+}
+
+Datum ValueReader::from_real(double value, Arena& arena) const {
+  if (type_.is(TypeId::Float8)) return Datum::of(value);
+  if (type_.is(TypeId::Float4) && static_cast<double>(static_cast<float>(value)) == value) return Datum::of(value);
+  if (is_integer(type_) && std::trunc(value) == value && std::abs(value) < 0x1p63) {
+    return from_integer(static_cast<std::int64_t>(value), arena);
+  }
+  std::string shortest;
+  append_float(value, TypeId::Float8, 1, shortest);
+  return from_string(shortest, arena);
+}
+
+void ResultBuilder::reset(const SourceQuery& query) {
+  clear();
+  first_rows_ = static_cast<std::size_t>(std::min<double>(kBatchRows, std::max(1.0, query.expected_rows)));
+}
+
+void ResultBuilder::add_column(Type type, Type read_as, bool binary) {
+  columns_.push_back({ValueReader(read_as), VectorBuilder(type, first_rows_), binary});
+  find_storage(columns_.back());
+}
+
+void ResultBuilder::find_storage(Column& column) {
+  const Physical physical = column.values.type().physical();
+  column.storage = physical == Physical::Bytes || physical == Physical::Numeric ? &column.values.arena() : &unused_;
+}
+
+std::optional<Batch> ResultBuilder::take() {
+  if (empty()) return std::nullopt;
+  Batch batch{{}, std::exchange(rows_, 0)};
+  bytes_ = 0;
+  batch.columns.reserve(columns_.size());
+  for (Column& column : columns_) {
+    batch.columns.push_back(column.values.view());
+    column.values = VectorBuilder(column.values.type(), batch.rows);
+    find_storage(column);
+  }
+  return batch;
+}
+
+std::optional<Batch> ResultBuilder::take_last() {
+  Batch batch{{}, rows_};
+  batch.columns.reserve(columns_.size());
+  for (const Column& column : columns_) batch.columns.push_back(column.values.view());
+  clear();
+  return batch.rows == 0 ? std::nullopt : std::optional(std::move(batch));
+}
+
+void ResultBuilder::clear() noexcept {
+  columns_.clear();
+  unused_ = {};
+  rows_ = 0;
+  bytes_ = 0;
+}
+
+}  // namespace sluice

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "core/codec.h"
+#include "core/vector.h"
+#include "pushdown/source_query.h"
+
+namespace sluice {
+
+constexpr bool is_datetime(Type type) {
+  return type.is(TypeId::Date) || type.is(TypeId::Timestamp) || type.is(TypeId::TimestampTz);
+}
+
+// Turns what a source hands over into values of one type. Throws for a value that the type cannot hold.
+class ValueReader {
+ public:
+  explicit ValueReader(Type type);
+
+  Type type() const { return type_; }
+  // From PostgreSQL's text or binary form of the type. The text is valid UTF-8.
+  Datum from_text(std::string_view text, Arena& arena) const {
+    return verbatim_ ? Datum::of(arena.store(text)) : codec_->read_text(text, type_, kUtc, arena);
+  }
+  Datum from_binary(std::string_view bytes, Arena& arena) const {
+    return codec_->read_binary(bytes, type_, kUtc, arena);
+  }
+  // From a string of a source that does not vouch for its encoding. It is the content of a bytea.
+  Datum from_string(std::string_view bytes, Arena& arena) const;
+  Datum from_integer(std::int64_t value, Arena& arena) const {
+    return type_.is(TypeId::Int8) ? Datum::of(value) : convert_integer(value, arena);
+  }
+  Datum from_real(double value, Arena& arena) const;
+
+ private:
+  static constexpr EvalContext kUtc{};
+
+  Datum convert_integer(std::int64_t value, Arena& arena) const;
+
+  Type type_;
+  const Codec* codec_;
+  bool verbatim_;
+};
+
+// Collects a result's rows, value by value, into batches.
+class ResultBuilder {
+ public:
+  struct Column {
+    ValueReader reader;
+    VectorBuilder values;
+    bool binary = false;  // for a driver that has two formats
+    Arena* storage = nullptr;
+
+    Arena& arena() const { return *storage; }
+  };
+
+  // Forgets the last result. Its columns are then added one by one.
+  void reset(const SourceQuery& query);
+  // `read_as` may lack the typmod of `type`, when the source has applied it.
+  void add_column(Type type, Type read_as, bool binary = false);
+
+  std::vector<Column>& columns() { return columns_; }
+  void end_row(std::size_t bytes) {
+    ++rows_;
+    bytes_ += bytes;
+  }
+  bool empty() const { return rows_ == 0; }
+  bool full() const { return rows_ >= kBatchRows || bytes_ >= kBatchBytes; }
+
+  std::optional<Batch> take();       // the rows so far
+  std::optional<Batch> take_last();  // and lets go of all memory
+  void clear() noexcept;
+
+ private:
+  static constexpr std::size_t kBatchBytes = std::size_t{2} << 20U;
+
+  void find_storage(Column& column);
+
+  std::vector<Column> columns_;
+  Arena unused_;  // stands in for the arena of a column whose values point to nothing
+  std::size_t first_rows_ = 0;
+  std::size_t rows_ = 0;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace sluice

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string_view>
+#include <utility>
+
+#include "core/error.h"
+#include "pushdown/source_query.h"
+
+// Every error that comes from a source names it.
+
+namespace sluice {
+
+// Trying again with the same password could lock the account.
+class PasswordRejected : public SqlError {
+ public:
+  explicit PasswordRejected(SqlError error) : SqlError(std::move(error)) {}
+};
+
+SqlError source_error(std::string_view source, SqlState state, std::string_view message);
+SqlError source_unreachable(std::string_view source, std::string_view reason);  // 08001
+SqlError connection_lost(std::string_view source, std::string_view reason);     // 08006, after which a read is retried
+SqlError source_silent(std::string_view source);                                // 57014
+StalePlan source_changed(std::string_view source, std::string_view message);
+StalePlan column_changed(std::string_view source, const SourceColumn& column);
+// For a stored value that its column's type cannot hold.
+SqlError unreadable_value(std::string_view source, const SourceColumn& column, const SqlError& cause);
+
+}  // namespace sluice

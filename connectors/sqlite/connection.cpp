@@ -1,0 +1,227 @@
+#include <algorithm>
+#include <filesystem>
+#include <thread>
+#include <utility>
+
+#include "catalog/source_url.h"
+#include "connectors/source_errors.h"
+#include "connectors/sqlite/handle.h"
+#include "connectors/sqlite/sqlite_driver.h"
+#include "connectors/sqlite/values.h"
+#include "connectors/statement_cache.h"
+#include "connectors/waiting.h"
+
+namespace sluice {
+namespace {
+
+using std::chrono::milliseconds;
+
+SqliteHandle open_database(const SourceConfig& config) {
+  const SourceUrl url = parse_url(config.url);
+  if (!url.options.empty()) throw source_unreachable(config.name, "an SQLite URL takes no options");
+  const std::string path = (std::filesystem::path(config.folder) / (url.hosts + url.path)).lexically_normal();
+  int status = SQLITE_OK;
+  SqliteHandle database = open_sqlite(path, SQLITE_OPEN_READONLY, status);
+  if (status != SQLITE_OK) throw source_unreachable(config.name, fmt::format("{}: {}", path, sqlite3_errstr(status)));
+  // Otherwise the quoted name of a dropped column would be taken for a string.
+  sqlite3_db_config(database.get(), SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
+  sqlite3_exec(database.get(), "PRAGMA case_sensitive_like = ON; PRAGMA query_only = ON", nullptr, nullptr, nullptr);
+  return database;
+}
+
+int bind(sqlite3_stmt* statement, int position, const Value& value) {
+  if (value.is_null()) return sqlite3_bind_null(statement, position);
+  if (is_integer(value.type())) return sqlite3_bind_int64(statement, position, value.as<std::int64_t>());
+  if (is_float(value.type())) return sqlite3_bind_double(statement, position, value.as<double>());
+  if (!is_string(value.type()) && !value.type().is(TypeId::Bytea)) {
+    throw unsupported(fmt::format("sending a value of type {} to SQLite", type_name(value.type())));
+  }
+  const auto bytes = value.as<std::string_view>();
+  if (value.type().is(TypeId::Bytea))
+    return sqlite3_bind_blob64(statement, position, bytes.data(), bytes.size(), SQLITE_STATIC);
+  return sqlite3_bind_text64(statement, position, bytes.data(), bytes.size(), SQLITE_STATIC, SQLITE_UTF8);
+}
+
+// The query runs inside next(), on the caller's thread.
+class SqliteConnection final : public Connection {
+ public:
+  explicit SqliteConnection(const SourceConfig& config)
+      : database_(open_database(config)),
+        statement_timeout_(config.statement_timeout),
+        lock_timeout_(config.lock_timeout) {
+    constexpr int kStepsBetweenChecks = 20'000;
+    server_.dialect = "sqlite";
+    server_.version = sqlite3_libversion();
+    server_.random_fraction = "(random() / 18446744073709551616.0 + 0.5)";
+    functions_.source = config.name;
+    register_sqlite_functions(database_.get(), functions_);
+    sqlite3_progress_handler(
+        database_.get(), kStepsBetweenChecks,
+        [](void* self) { return static_cast<SqliteConnection*>(self)->must_stop() ? 1 : 0; }, this);
+    sqlite3_busy_handler(
+        database_.get(),
+        [](void* self, int attempts) { return static_cast<SqliteConnection*>(self)->wait_for_lock(attempts) ? 1 : 0; },
+        this);
+  }
+
+  void start(const SourceQuery& query, Cancellation& cancellation) override {
+    query_ = &query;
+    cancellation_ = &cancellation;
+    deadline_ = statement_timeout_.count() == 0 ? Deadline::max() : deadline_after(statement_timeout_);
+    functions_.error.reset();
+    busy_ = true;
+  }
+
+  std::optional<Batch> next() override {
+    bool has_row = statement_ == nullptr ? execute() : step();
+    for (; has_row; has_row = step()) {
+      append_row();
+      if (result_.full()) return result_.take();
+    }
+    std::optional<Batch> last = result_.take_last();
+    stop();
+    return last;
+  }
+
+  void stop() noexcept override {
+    result_.clear();
+    sqlite3_reset(std::exchange(statement_, nullptr));
+    fresh_.reset();
+    cancellation_ = nullptr;
+    busy_ = false;
+  }
+
+  void begin_snapshot(const std::string& /*shared_id*/) noexcept override { run("BEGIN"); }
+  void end_snapshot() noexcept override {
+    if (sqlite3_get_autocommit(database_.get()) == 0) run("COMMIT");
+  }
+
+  // A file that was replaced by another is opened again.
+  bool alive(std::chrono::steady_clock::duration /*idle*/) override {
+    int moved = 0;
+    sqlite3_file_control(database_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    return moved == 0;
+  }
+
+ private:
+  void run(const char* sql) noexcept {
+    broken_ |= sqlite3_exec(database_.get(), sql, nullptr, nullptr, nullptr) != SQLITE_OK;
+  }
+
+  bool must_stop() const {
+    return cancellation_ != nullptr && (cancellation_->cancelled() || std::chrono::steady_clock::now() > deadline_);
+  }
+
+  bool wait_for_lock(int attempts) {
+    constexpr milliseconds kPause{2};
+    if (attempts == 0) locked_since_ = std::chrono::steady_clock::now();
+    const bool timed_out = lock_timeout_.count() > 0 && time_until(locked_since_ + lock_timeout_).count() == 0;
+    if (timed_out || cancellation_ == nullptr || must_stop()) return false;
+    std::this_thread::sleep_for(kPause);
+    return true;
+  }
+
+  sqlite3_stmt* prepare(const std::string& sql) {
+    const bool kept = query_->reusable && StatementCache<SqliteStatement>::admits(sql);
+    if (const SqliteStatement* prepared = kept ? statements_.find(sql) : nullptr) return prepared->get();
+    sqlite3_stmt* prepared = nullptr;
+    check(
+        sqlite3_prepare_v3(database_.get(), sql.c_str(), -1, kept ? SQLITE_PREPARE_PERSISTENT : 0, &prepared, nullptr));
+    fresh_.reset(prepared);
+    if (kept) {
+      statements_.make_room();
+      statements_.insert(sql, std::move(fresh_));
+    }
+    return prepared;
+  }
+
+  // Types are checked after the first step, which is when SQLite notices that the schema has changed.
+  bool execute() {
+    statement_ = prepare(query_->sql);
+    int position = 0;
+    for (const Value& value : query_->parameters) check(bind(statement_, ++position, value));
+    const bool has_row = step();
+    result_.reset(*query_);
+    for (const SourceColumn& column : query_->columns) {
+      const char* declared = sqlite3_column_decltype(statement_, static_cast<int>(result_.columns().size()));
+      const bool is_stored = declared != nullptr && !column.origin.empty() && !column.retyped;
+      if (is_stored && !stored_as(type_of_declaration(declared), column.type))
+        throw column_changed(functions_.source, column);
+      result_.add_column(column.type, column.type);
+    }
+    return has_row;
+  }
+
+  static bool stored_as(Type declared, Type wanted) {
+    const bool same_kind = declared.same_base(wanted) || (is_string(declared) && is_string(wanted));
+    return same_kind && (wanted.typmod < 0 || declared.typmod == wanted.typmod);
+  }
+
+  bool step() {
+    const int status = sqlite3_step(statement_);
+    if (status != SQLITE_ROW && status != SQLITE_DONE) check(status);
+    return status == SQLITE_ROW;
+  }
+
+  void append_row() {
+    int index = 0;
+    std::size_t bytes = 0;
+    try {
+      for (ResultBuilder::Column& column : result_.columns()) {
+        sqlite3_value* value = sqlite3_column_value(statement_, index);
+        const int kind = sqlite3_value_type(value);
+        if (kind == SQLITE_NULL) {
+          column.values.append_null();
+        } else {
+          column.values.append_stored(read_sqlite_value(value, column.reader, column.arena()));
+          bytes += kind == SQLITE_TEXT || kind == SQLITE_BLOB ? sqlite3_value_bytes(value) : sizeof(std::int64_t);
+        }
+        ++index;
+      }
+    } catch (const SqlError& error) {
+      throw unreadable_value(functions_.source, query_->columns[index], error);
+    }
+    bytes_read_ += bytes;
+    result_.end_row(bytes);
+  }
+
+  void check(int status) {
+    if (status == SQLITE_OK) return;
+    cancellation_->check();
+    if (functions_.error) throw SqlError(*functions_.error);
+    const std::string& source = functions_.source;
+    const std::string_view message = sqlite3_errmsg(database_.get());
+    if (must_stop()) throw source_error(source, SqlState::QueryCanceled, "the query ran past its statement_timeout");
+    if (status == SQLITE_BUSY) throw source_error(source, SqlState::LockNotAvailable, message);
+    // These have no codes of their own.
+    if (message.starts_with("no such table") || message.starts_with("no such column"))
+      throw source_changed(source, message);
+    if (message == "integer overflow") throw source_error(source, SqlState::NumericOutOfRange, "bigint out of range");
+    broken_ = status == SQLITE_IOERR || status == SQLITE_CORRUPT || status == SQLITE_NOTADB;
+    throw source_error(source, SqlState::SourceError, message);
+  }
+
+  SqliteFunctionState functions_;
+  SqliteHandle database_;
+  milliseconds statement_timeout_;
+  milliseconds lock_timeout_;
+  StatementCache<SqliteStatement> statements_;
+
+  // Of the current query.
+  const SourceQuery* query_ = nullptr;
+  Cancellation* cancellation_ = nullptr;
+  Deadline deadline_;
+  Deadline locked_since_;
+  sqlite3_stmt* statement_ = nullptr;
+  SqliteStatement fresh_;  // the statement, unless it is in the cache
+  ResultBuilder result_;
+};
+
+}  // namespace
+
+std::unique_ptr<Connection> connect_to_sqlite(const SourceConfig& config,
+                                              const std::optional<std::string>& /*password*/) {
+  return std::make_unique<SqliteConnection>(config);
+}
+
+}  // namespace sluice
