@@ -26,8 +26,8 @@ constexpr std::string_view kRelations = R"(
 constexpr std::string_view kImpatient = "(SELECT set_config('lock_timeout', '100ms', true)) <> ''";
 
 std::string names_of(std::string_view relation, std::string_view numbers) {
-  return fmt::format(R"(ARRAY(SELECT a.attname FROM unnest({}) WITH ORDINALITY k (number, place)
-                              JOIN pg_attribute a ON a.attrelid = {} AND a.attnum = k.number ORDER BY k.place))",
+  return fmt::format(R"(ARRAY(SELECT a.attname FROM unnest({}) WITH ORDINALITY u (number, place)
+                              JOIN pg_attribute a ON a.attrelid = {} AND a.attnum = u.number ORDER BY u.place))",
                      numbers, relation);
 }
 
