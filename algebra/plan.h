@@ -158,6 +158,16 @@ struct With {
   std::uint32_t handle;
   std::string name;
   bool materialized = false;  // the user asked that it not be merged into the body
+
+  // Set by the planner below a limit. The definition is then read in order, in blocks that start at `first_rows` and
+  // grow; the body runs on each block as if that were all; and it all ends after the block that brings the body's rows
+  // to `wanted_rows`. Rows that agree on `ties` stay in one block.
+  struct Blocks {
+    std::uint64_t wanted_rows;
+    std::uint64_t first_rows;
+    std::vector<Column> ties;
+  };
+  std::optional<Blocks> blocks = std::nullopt;
 };
 
 // Reads the definition of the With, or the last round of the Recursion, that has this handle.
