@@ -147,7 +147,7 @@ class Describer {
     details["Functions"] = list(expand.calls);
   }
   static void add(const With& with, Json& head, Json& details) {
-    head["Node Type"] = "With";
+    head["Node Type"] = with.blocks ? "In Blocks" : "With";
     details["Shared Result"] = fmt::format("{} ({})", with.handle, with.name);
   }
   static void add(const SharedScan& scan, Json& head, Json& details) {

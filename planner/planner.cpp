@@ -22,8 +22,9 @@ void collect_sources(const Step& step, bool repeats, std::vector<SourceUse>& use
     }
   }
   const auto* join = step->as<JoinStep>();
-  const bool repeats_right =
-      step->as<Recursion>() != nullptr || (join != nullptr && join->method == JoinMethod::RowByRow);
+  const bool repeats_right = step->as<Recursion>() != nullptr ||
+                             (step->as<With>() != nullptr && step->as<With>()->blocks) ||
+                             (join != nullptr && join->method == JoinMethod::RowByRow);
   for (std::size_t i = 0; i < step->inputs.size(); ++i)
     collect_sources(step->inputs[i], repeats || (repeats_right && i == 1), uses);
 }
@@ -51,7 +52,7 @@ std::shared_ptr<const PhysicalPlan> plan_query(const BoundQuery& query, const Pl
   physical->guards = std::move(guards);
 
   Placer placer(context, steering_for(logical, request.settings));
-  physical->root = placer.place(logical, context.result).local.build();
+  physical->root = placer.build(logical);
   physical->node_count = placer.step_count();
   const std::vector<Column>& output = physical->root->output;
   for (const ResultColumn& result : query.result) {

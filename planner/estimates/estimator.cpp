@@ -227,7 +227,8 @@ Estimate Estimator::compute(const Plan& plan) {
                           return estimate;
                         },
                         [&](const With& with) {
-                          declare_shared(with.handle, plan->inputs[0]);
+                          Estimate& shared = shared_[with.handle] = of(plan->input());
+                          if (with.blocks) shared.set_rows(static_cast<double>(with.blocks->first_rows));
                           return of(plan->inputs[1]);
                         },
                         [&](const SharedScan& scan) { return of_shared_scan(scan); },

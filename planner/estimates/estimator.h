@@ -19,9 +19,9 @@ class Estimator {
   // For a plan that is_join_region().
   const JoinGraph& graph_of(const Plan& plan);
 
-  // Gives the estimate of what a plan cannot tell: a Shipped node, a shared result, a dependent join's keys.
+  // Gives the estimate of what a plan cannot tell: a Shipped node, a dependent join's keys.
   void declare(const Plan& plan, Estimate estimate) { estimates_.insert_or_assign(plan, std::move(estimate)); }
-  void declare_shared(std::uint32_t handle, const Plan& definition) { shared_[handle] = of(definition); }
+
   void declare_feed(std::uint32_t handle, FeedEstimate feed) { context_.feeds[handle] = feed; }
 
   const EstimationContext& context() const { return context_; }

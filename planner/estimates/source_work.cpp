@@ -18,9 +18,7 @@ double sped_up(double work, const SourceCosts& costs) {
   return work > kLeastParallelWork ? std::max(work / costs.parallelism, kLeastParallelWork) : work;
 }
 
-double sorting(double rows, double kept, const SourceCosts& costs) {
-  return rows * costs.sort_row * std::log2(std::min(rows, kept) + 1);
-}
+double sorting(double rows, const SourceCosts& costs) { return rows * costs.sort_row * std::log2(rows + 1); }
 
 bool is_column(const Expr& expr, ColumnId id) { return expr->kind == ExprKind::Column && expr->index == id; }
 
@@ -33,11 +31,6 @@ std::vector<Expr> filter_terms(const Plan& plan) {
 }
 
 Plan below_filters(const Plan& plan) { return plan->as<Filter>() != nullptr ? below_filters(plan->input()) : plan; }
-
-std::optional<ColumnId> column_at(const Scan& scan, int position) {
-  const auto found = std::find(scan.positions.begin(), scan.positions.end(), position);
-  return found == scan.positions.end() ? std::nullopt : std::optional(scan.columns[found - scan.positions.begin()].id);
-}
 
 // One way through one index: how often it is entered, and what share of the table it reads.
 class IndexPath {
@@ -68,6 +61,19 @@ class IndexPath {
       share_ *= probe_columns_ == used_probe_->keys.size() ? size.selectivity : std::min(size.keys * probe_share_, 1.0);
     }
     return entries_ * costs.index_probe + table_.rows * share_ * (row_cost + fetch_cost(index, costs));
+  }
+
+  double fetch_cost(const Index& index, const SourceCosts& costs) const {
+    const auto holds = [&](int position) {
+      return std::any_of(scan_.table->indexes.begin(), scan_.table->indexes.end(), [&](const Index& other) {
+        return (&other == &index || other.clustered) &&
+               std::count(other.columns.begin(), other.columns.end(), position) > 0;
+      });
+    };
+    if (index.clustered || std::all_of(scan_.positions.begin(), scan_.positions.end(), holds)) return costs.scan_row;
+    const ColumnStatistics* leading = table_.columns.at(*column_at(scan_, index.columns[0])).statistics;
+    const double correlation = leading != nullptr ? leading->correlation.value_or(0) : 0;
+    return costs.index_row + (costs.scan_row - costs.index_row) * correlation * correlation;
   }
 
  private:
@@ -115,19 +121,6 @@ class IndexPath {
     return !terms.empty();
   }
 
-  double fetch_cost(const Index& index, const SourceCosts& costs) const {
-    const auto holds = [&](int position) {
-      return std::any_of(scan_.table->indexes.begin(), scan_.table->indexes.end(), [&](const Index& other) {
-        return (&other == &index || other.clustered) &&
-               std::count(other.columns.begin(), other.columns.end(), position) > 0;
-      });
-    };
-    if (index.clustered || std::all_of(scan_.positions.begin(), scan_.positions.end(), holds)) return costs.scan_row;
-    const ColumnStatistics* leading = table_.columns.at(*column_at(scan_, index.columns[0])).statistics;
-    const double correlation = leading != nullptr ? leading->correlation.value_or(0) : 0;
-    return costs.index_row + (costs.scan_row - costs.index_row) * correlation * correlation;
-  }
-
   const Scan& scan_;
   const Estimate& table_;
   const EstimationContext& context_;
@@ -162,6 +155,11 @@ const Source* first_source(const Plan& plan) {
 }  // namespace
 
 const Scan* filtered_scan(const Plan& plan) { return below_filters(plan)->as<Scan>(); }
+
+std::optional<ColumnId> column_at(const Scan& scan, int position) {
+  const auto found = std::find(scan.positions.begin(), scan.positions.end(), position);
+  return found == scan.positions.end() ? std::nullopt : std::optional(scan.columns[found - scan.positions.begin()].id);
+}
 
 const Source* only_source(const Plan& plan) {
   const Source* source = first_source(plan);
@@ -252,7 +250,7 @@ double SourceWork::of_aggregate(const Plan& plan, const Aggregate& aggregate, co
                          costs.operation * (operations_of(plan->op) + static_cast<double>(aggregate.calls.size()));
   double work = sped_up(rows * per_row, costs) + groups * costs.group;
   for (const AggregateCall& call : aggregate.calls) {
-    if (call.distinct || !call.order.empty()) work += sorting(rows, rows, costs);
+    if (call.distinct || !call.order.empty()) work += sorting(rows, costs);
   }
   return work + of(plan->input(), lower ? &*lower : nullptr);
 }
@@ -270,15 +268,30 @@ double SourceWork::of_limit(const Plan& plan, const Limit& limit) {
         input, [](const Plan& node) { return node->as<Aggregate>() != nullptr || node->as<Window>() != nullptr; });
     return of(input) * (blocks ? 1 : share);
   }
-  const SourceCosts& costs = costs_for(plan);
-  double work = of(input->input()) + rows * costs.sort_row;
-  if (const Scan* scan = filtered_scan(input->input())) {
-    for (const Index& index : scan->table->indexes) {
-      if (!index.ordered || column_at(*scan, index.columns[0]) != sort->keys[0].column.id) continue;
-      work = std::min(work, estimator_.of(below_filters(input->input())).rows * share * costs.index_row);
-    }
+  return of_sort(input, share, nullptr);
+}
+
+const Index* SourceWork::ordering_index(const Plan& sort) {
+  const Scan* scan = filtered_scan(sort->input());
+  if (scan == nullptr) return nullptr;
+  for (const Index& index : scan->table->indexes) {
+    const bool has_our_order = index.ordered && scan->table->columns[index.columns[0]].binary_order;
+    if (has_our_order && column_at(*scan, index.columns[0]) == sort->as<Sort>()->keys[0].column.id) return &index;
   }
-  return work;
+  return nullptr;
+}
+
+// For the first `share` of the rows.
+double SourceWork::of_sort(const Plan& plan, double share, const Probe* probe) {
+  const SourceCosts& costs = costs_for(plan);
+  const double rows = estimator_.of(plan).rows * (probe != nullptr ? probe->size.selectivity : 1);
+  const double sorted = of(plan->input(), probe) + (share < 0.1 ? rows * costs.sort_row : sorting(rows, costs));
+  const Index* index = ordering_index(plan);
+  if (index == nullptr) return sorted;
+  const Plan table = below_filters(plan->input());
+  const double per_row =
+      IndexPath(*table->as<Scan>(), estimator_.of(table), estimator_.context()).fetch_cost(*index, costs);
+  return std::min(sorted, estimator_.of(table).rows * share * per_row);
 }
 
 double SourceWork::of_join_order(const JoinGraph& graph, Relations set, std::size_t first, const Probe* probe) {
@@ -350,6 +363,7 @@ double SourceWork::compute(const Plan& plan, const Probe* probe) {
   if (is_join_region(plan)) return of_joins(estimator_.graph_of(plan), estimator_.graph_of(plan).all(), probe);
   if (const auto* aggregate = plan->as<Aggregate>()) return of_aggregate(plan, *aggregate, probe);
   if (const auto* limit = plan->as<Limit>()) return of_limit(plan, *limit);
+  if (plan->as<Sort>() != nullptr) return of_sort(plan, 1, probe);
   const SourceCosts& costs = costs_for(plan);
   const double own_rows = estimator_.of(plan).rows;
   const double rows = plan->inputs.empty() ? own_rows : estimator_.of(plan->input()).rows;
@@ -361,7 +375,7 @@ double SourceWork::compute(const Plan& plan, const Probe* probe) {
     return of(plan->input(), lower ? &*lower : nullptr) + computing * (lower ? lower->size.selectivity : 1);
   }
   double work = computing;
-  if (plan->as<Sort>() != nullptr || plan->as<Window>() != nullptr) work += sorting(rows, rows, costs);
+  if (plan->as<Window>() != nullptr) work += sorting(rows, costs);
   const auto* set = plan->as<SetOp>();
   for (std::size_t i = 0; i < plan->inputs.size(); ++i) {
     std::optional<Probe> lower;
@@ -369,7 +383,7 @@ double SourceWork::compute(const Plan& plan, const Probe* probe) {
       lower = *probe;
       for (Expr& key : lower->keys) key = substitute(key, substitution_of(*set, i));
     }
-    const bool only_passes_rows = plan->as<Sort>() != nullptr || (set != nullptr && set->kind == SetOpKind::Union);
+    const bool only_passes_rows = set != nullptr && set->kind == SetOpKind::Union;
     work += of(plan->inputs[i], lower ? &*lower : nullptr) +
             (only_passes_rows ? 0 : estimator_.of(plan->inputs[i]).rows * costs.aggregate_row);
   }

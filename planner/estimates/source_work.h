@@ -25,6 +25,8 @@ class SourceWork {
 
   // Whether the plan reads all of one table, as opposed to a part of an index.
   bool is_full_scan(const Plan& plan);
+  // Whether a Sort is of one table, by the leading column of an index.
+  static bool is_ordered_by_index(const Plan& sort) { return ordering_index(sort) != nullptr; }
   // Whether the rows that a feed's keys select are found through an index on those keys.
   bool finds_by_index(const Plan& plan, std::uint32_t feed);
 
@@ -34,6 +36,8 @@ class SourceWork {
     bool indexed;
   };
 
+  static const Index* ordering_index(const Plan& sort);
+  double of_sort(const Plan& plan, double share, const Probe* probe);
   double compute(const Plan& plan, const Probe* probe);
   Access of_table(const Plan& plan, const Probe* probe);
   double of_aggregate(const Plan& plan, const Aggregate& aggregate, const Probe* probe);
@@ -46,6 +50,8 @@ class SourceWork {
 
 // The table below a chain of filters, or null.
 const Scan* filtered_scan(const Plan& plan);
+// The column that a scan gives for this position of its table.
+std::optional<ColumnId> column_at(const Scan& scan, int position);
 // The source of all the tables that the plan reads, or null.
 const Source* only_source(const Plan& plan);
 // The costs at the first source that the plan reads.

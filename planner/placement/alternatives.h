@@ -11,6 +11,11 @@ std::vector<Plan> eager_aggregations(const Plan& aggregate, Placer& placer);
 Plan split_averages(const Plan& aggregate, RewriteContext& context);
 Plan with_single_row_first(const JoinGraph& graph, RewriteContext& context);
 
+Plan in_blocks(const Plan& limit, Placer& placer);
+Plan with_late_columns(const Plan& limit, const ColumnSet& needed, Placer& placer);
+// For a Filter on a table: what to read in place of that table, which has the same rows.
+Plan skip_scan(const Plan& filter, Placer& placer);
+
 // The plan with a KeyFilter as far down as it goes. Null if it would not reach a table.
 Plan push_key_filter(const Plan& plan, const Expr& filter);
 

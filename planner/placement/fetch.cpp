@@ -32,6 +32,23 @@ bool is_ordered(const Plan& fragment) {
   return keeps_order && is_ordered(fragment->input());
 }
 
+bool has_only_constants(const Plan& fragment) {
+  const auto varies = [](const Expr& expr) { return expr->kind != ExprKind::Constant && is_fixed(expr); };
+  return !contains_node(fragment, [&](const Plan& node) {
+    bool found = false;
+    for_each_expression(node->op, [&](const Expr& expr) { found = found || contains(expr, varies); });
+    return found;
+  });
+}
+
+// Shared rows are held in memory, where they would otherwise stream.
+bool is_worth_sharing(const PhysicalNode& scan) {
+  constexpr double kLeastCost = 500;
+  constexpr double kMostValues = 5'000'000;
+  return scan.cost > kLeastCost && scan.rows * static_cast<double>(scan.output.size()) < kMostValues &&
+         !scan.as<SourceScan>()->ordered;
+}
+
 const Table& table_below(const Plan& plan) {
   return plan->inputs.empty() ? *plan->as<Scan>()->table : table_below(plan->input());
 }
@@ -159,8 +176,11 @@ Option Placer::fetch(const Remote& remote, const ColumnSet& needed, std::string*
     for (const Option& shipped : remote.shipped) inputs.push_back(shipped.build());
     Step scan = make_step(make_scan(remote, translation, cost), std::move(inputs), output,
                           estimator_.of(remote.fragment), cost + shipping);
-    if (scan->inputs.empty() && scan->as<SourceScan>()->key_uses.empty() && outer_columns(remote.fragment).empty())
+    if (scan->inputs.empty() && scan->as<SourceScan>()->key_uses.empty() && outer_columns(remote.fragment).empty()) {
+      if (hoisted_ == nullptr && is_worth_sharing(*scan) && has_only_constants(remote.fragment))
+        comparable_scans_.push_back(scan);
       scan = hoisted(scan);
+    }
     return filter_step(scan, remote.residual, estimator_.of(filtered(remote.fragment, residual)), remote.reasons);
   };
   return {cost + shipping, build};

@@ -1,11 +1,87 @@
 #include "planner/placement/join_tree.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "planner/placement/alternatives.h"
 
 namespace sluice {
+
+namespace {
+
+// A streaming merge of two tables that their sources deliver in the order of the keys. Null where that is not better.
+Step build_merge(const JoinTree& tree, const Join& join, const ColumnSet& needed, const JoinGraph& graph,
+                 RemoteJoins& remotes, Placer& placer) {
+  constexpr double kBytesPerValue = 24;
+  if (tree.feed || !is_single(tree.left->set) || !is_single(tree.right->set) || join.kind == JoinKind::Mark)
+    return nullptr;
+  const std::array sides = {tree.left->set, tree.right->set};
+  const auto bytes = [&](Relations set) {
+    return graph.rows(set) * static_cast<double>(remotes.needed_from(set).size()) * kBytesPerValue;
+  };
+  if (!placer.prefers_merging(std::min(bytes(sides[0]), bytes(sides[1])))) return nullptr;
+
+  std::array plans = {graph.relations()[first_of(sides[0])].plan, graph.relations()[first_of(sides[1])].plan};
+  std::vector<Expr> terms = conjuncts(join.condition);
+  std::array<Sort, 2> orders;
+  for (const JoinKey& key : take_join_keys(terms, ids_of(plans[0]->output), ids_of(plans[1]->output))) {
+    if (key.nulls_match || key.left->kind != ExprKind::Column || key.right->kind != ExprKind::Column) return nullptr;
+    orders[0].keys.push_back({column_of(key.left)});
+    orders[1].keys.push_back({column_of(key.right)});
+  }
+  if (orders[0].keys.empty()) return nullptr;
+  plans = {make_plan(orders[0], {plans[0]}), make_plan(orders[1], {plans[1]})};
+  if (!std::all_of(plans.begin(), plans.end(), SourceWork::is_ordered_by_index)) return nullptr;
+  std::array<Option, 2> inputs;
+  for (const std::size_t side : {0, 1}) {
+    const std::vector<Remote>& ordered = placer.place(plans[side], remotes.needed_from(sides[side])).remotes;
+    if (ordered.empty()) return nullptr;
+    inputs[side] = placer.fetch(ordered[0], remotes.needed_from(sides[side]));
+  }
+  Step left = inputs[0].build();
+  PhysicalNode node = *placer.join_step(join, std::move(left), inputs[1].build(), needed,
+                                        {graph.rows(tree.set), graph.estimate().guessed, {}}, tree.cost);
+  std::get<JoinStep>(node.op).method = JoinMethod::Sort;
+  std::get<JoinStep>(node.op).inputs_ordered = true;
+  return std::make_shared<const PhysicalNode>(std::move(node));
+}
+
+Step build_join(const JoinTree& tree, std::vector<Expr> key_filters, const JoinGraph& graph, RemoteJoins& remotes,
+                Placer& placer) {
+  const JoinGraph::Link link = graph.link(tree.left->set, tree.right->set);
+  std::vector<Expr> terms;
+  terms.reserve(link.predicates.size());
+  for (const JoinGraph::Predicate* predicate : link.predicates) terms.push_back(predicate->expr);
+  const Join join =
+      link.attached != nullptr ? link.attached->join : Join{JoinKind::Inner, conjunction(std::exchange(terms, {}))};
+  const ColumnSet needed = united(remotes.needed_from(tree.set), columns_read(conjunction(terms)));
+  Estimate estimate{graph.rows(tree.set), graph.estimate().guessed, {}};
+  if (Step merged = key_filters.empty() ? build_merge(tree, join, needed, graph, remotes, placer) : nullptr) {
+    return placer.filter_step(std::move(merged), terms, estimate);
+  }
+
+  std::vector<KeyFeed> feeds;
+  if (tree.feed) {
+    feeds.push_back({placer.context().columns.next_handle(), tree.feed->keys});
+    placer.estimator().declare_feed(feeds[0].handle, tree.feed->probe.size);
+    key_filters.push_back(make_expr({.kind = ExprKind::KeyFilter,
+                                     .type = types::Bool,
+                                     .arguments = tree.feed->probe.keys,
+                                     .index = feeds[0].handle}));
+  }
+  Step left = build_joins(*tree.left, key_filters, graph, remotes, placer);
+  Step right = build_joins(*tree.right, key_filters, graph, remotes, placer);
+  std::erase_if(feeds, [&](const KeyFeed& feed) { return !placer.is_feed_used(feed.handle); });
+  std::vector<std::string> notes = {remotes.reason_apart(tree.left->set, tree.right->set)};
+  std::erase(notes, "");
+  estimate.guessed = left->guessed || right->guessed;
+  Step joined = placer.join_step(join, std::move(left), std::move(right), needed, estimate, tree.cost, std::move(feeds),
+                                 tree.feed && tree.feed->from_left, std::move(notes));
+  return placer.filter_step(std::move(joined), terms, estimate);
+}
+
+}  // namespace
 
 Step build_joins(const JoinTree& tree, const std::vector<Expr>& key_filters, const JoinGraph& graph,
                  RemoteJoins& remotes, Placer& placer) {
@@ -19,37 +95,9 @@ Step build_joins(const JoinTree& tree, const std::vector<Expr>& key_filters, con
     }
     return placer.place(plan, needed).local.build();
   }
-  if (!tree.left) {
-    const Option fetched = placer.fetch(remotes.remote_of(tree.set, own_filters), needed);
-    return fetched.exists() ? fetched.build() : build_joins(*tree.fallback, own_filters, graph, remotes, placer);
-  }
-
-  std::vector<KeyFeed> feeds;
-  if (tree.feed) {
-    feeds.push_back({placer.context().columns.next_handle(), tree.feed->keys});
-    placer.estimator().declare_feed(feeds[0].handle, tree.feed->probe.size);
-    own_filters.push_back(make_expr({.kind = ExprKind::KeyFilter,
-                                     .type = types::Bool,
-                                     .arguments = tree.feed->probe.keys,
-                                     .index = feeds[0].handle}));
-  }
-  Step left = build_joins(*tree.left, own_filters, graph, remotes, placer);
-  Step right = build_joins(*tree.right, own_filters, graph, remotes, placer);
-  std::erase_if(feeds, [&](const KeyFeed& feed) { return !placer.is_feed_used(feed.handle); });
-
-  const JoinGraph::Link link = graph.link(tree.left->set, tree.right->set);
-  std::vector<Expr> terms;
-  terms.reserve(link.predicates.size());
-  for (const JoinGraph::Predicate* predicate : link.predicates) terms.push_back(predicate->expr);
-  const Join join =
-      link.attached != nullptr ? link.attached->join : Join{JoinKind::Inner, conjunction(std::exchange(terms, {}))};
-  std::vector<std::string> notes = {remotes.reason_apart(tree.left->set, tree.right->set)};
-  std::erase(notes, "");
-  const Estimate estimate{graph.rows(tree.set), left->guessed || right->guessed, {}};
-  Step joined =
-      placer.join_step(join, std::move(left), std::move(right), united(needed, columns_read(conjunction(terms))),
-                       estimate, tree.cost, std::move(feeds), tree.feed && tree.feed->from_left, std::move(notes));
-  return placer.filter_step(std::move(joined), terms, estimate);
+  if (tree.left) return build_join(tree, std::move(own_filters), graph, remotes, placer);
+  const Option fetched = placer.fetch(remotes.remote_of(tree.set, own_filters), needed);
+  return fetched.exists() ? fetched.build() : build_joins(*tree.fallback, own_filters, graph, remotes, placer);
 }
 
 }  // namespace sluice

@@ -5,9 +5,12 @@
 #include "algebra/properties.h"
 #include "planner/placement/alternatives.h"
 #include "planner/placement/join_search.h"
+#include "planner/placement/repeated_scans.h"
 
 namespace sluice {
 namespace {
+
+constexpr bool kBlocksRun = false;
 
 bool is_top_n(const Plan& plan) {
   const auto* limit = plan->as<Limit>();
@@ -35,8 +38,10 @@ Steering::Steering(const Settings& settings)
       merge_joins(settings.flag("merge_joins")),
       nested_joins(settings.flag("nested_joins")),
       join_order_by_user(settings.flag("join_order_by_user")),
+      skip_scans(filter_pushdown && settings.flag("mdam_scan_method")),
       optimization_level(settings.integer("optimization_level")),
       max_keys_per_query(settings.integer("max_keys_per_query")),
+      memory_bytes(1024.0 * static_cast<double>(settings.integer("query_max_memory"))),
       dependent_premium(settings.real("risk_premium_nj")) {}
 
 ColumnSet united(ColumnSet left, const ColumnSet& right) {
@@ -65,11 +70,17 @@ const Placement& Placer::place(const Plan& plan, const ColumnSet& needed) {
   return placed_.emplace(std::move(key), std::move(placement)).first->second;
 }
 
+Step Placer::build(const Plan& plan) {
+  const Step root = place(plan, context_.result).local.build();
+  return share_repeated_scans(root, comparable_scans_, *this);
+}
+
 Placement Placer::compute(const Plan& plan, const ColumnSet& needed) {
   if (const auto* scan = plan->as<Scan>(); scan != nullptr && scan->table->source) return place_scan(plan, needed);
   if (is_join_region(plan)) return place_region(plan, needed);
   if (const auto* filter = plan->as<Filter>()) return place_filter(plan, *filter, needed);
   if (plan->as<Aggregate>() != nullptr) return place_aggregate(plan, needed);
+  if (plan->as<Limit>() != nullptr) return place_limit(plan, needed);
   return place_operator(plan, needed);
 }
 
@@ -88,7 +99,10 @@ Placement Placer::place_filter(const Plan& plan, const Filter& filter, const Col
   std::vector<Expr> terms = conjuncts(filter.predicate);
   Placement placement;
   Option best_fetch;
-  for (const Remote& below : input.remotes) {
+  for (Remote below : input.remotes) {
+    if (const Plan skipping = steering_.skip_scans ? skip_scan(plan, *this) : nullptr) {
+      if (translate_for(skipping, *below.source).translation) below.fragment = skipping;
+    }
     Remote remote = with_filter(below, terms);
     const Option fetched = fetch(remote, needed);
     if (!fetched.exists()) continue;
@@ -102,26 +116,35 @@ Placement Placer::place_filter(const Plan& plan, const Filter& filter, const Col
   return placement;
 }
 
+void Placer::consider(const Plan& alternative, const ColumnSet& needed, Placement& placement) {
+  if (!alternative) return;
+  // The nodes that were there before have been placed already, so this bars only those just made.
+  contains_node(alternative, [&](const Plan& node) {
+    alternatives_.insert(node);
+    return false;
+  });
+  const Option& option = place(alternative, needed).local;
+  const bool wins = placement.remotes.empty() ? option.cost < placement.local.cost
+                                              : is_clearly_cheaper(option.cost, placement.local.cost);
+  if (wins) placement.local = option;
+}
+
 Placement Placer::place_aggregate(const Plan& plan, const ColumnSet& needed) {
   Placement placement = place_operator(plan, needed);
-  if (rewritten_aggregates_.contains(plan) || !steering_.aggregate_pushdown || steering_.optimization_level == 0)
+  if (alternatives_.contains(plan) || !steering_.aggregate_pushdown || steering_.optimization_level == 0)
     return placement;
+  for (const Plan& eager : eager_aggregations(plan, *this)) consider(eager, needed, placement);
+  if (placement.remotes.empty()) consider(split_averages(plan, context_), needed, placement);
+  return placement;
+}
 
-  std::vector<Plan> alternatives = eager_aggregations(plan, *this);
-  if (placement.remotes.empty()) {
-    if (Plan split = split_averages(plan, context_)) alternatives.push_back(std::move(split));
-  }
-  for (const Plan& alternative : alternatives) {
-    contains_node(alternative, [&](const Plan& node) {
-      // The aggregates that were there before have been placed already, so this bars only those just made.
-      if (node->as<Aggregate>() != nullptr) rewritten_aggregates_.insert(node);
-      return false;
-    });
-    const Option& option = place(alternative, needed).local;
-    const bool wins = placement.remotes.empty() ? option.cost < placement.local.cost
-                                                : is_clearly_cheaper(option.cost, placement.local.cost);
-    if (wins) placement.local = option;
-  }
+Placement Placer::place_limit(const Plan& plan, const ColumnSet& needed) {
+  Placement placement = place_operator(plan, needed);
+  const bool may_depend = steering_.nested_joins && steering_.filter_pushdown && !steering_.join_order_by_user;
+  if (alternatives_.contains(plan) || !placement.remotes.empty() || !may_depend || steering_.optimization_level == 0)
+    return placement;
+  consider(with_late_columns(plan, needed, *this), needed, placement);
+  if (kBlocksRun) consider(in_blocks(plan, *this), needed, placement);
   return placement;
 }
 

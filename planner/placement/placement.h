@@ -46,8 +46,10 @@ struct Steering {
   bool merge_joins;
   bool nested_joins;
   bool join_order_by_user;
+  bool skip_scans;
   std::int64_t optimization_level;
   std::int64_t max_keys_per_query;
+  double memory_bytes;
   double dependent_premium;
 };
 
@@ -83,12 +85,21 @@ class Placer {
     bool has_keys;
     bool is_dependent;
   };
+  // Whether a join had better stream two inputs that arrive in order than hold one of them.
+  bool prefers_merging(double smaller_bytes) const;
   JoinMethod join_method(const JoinInputs& inputs) const;
   double join_cost(const JoinInputs& inputs) const;
   // Feeds, if there are any, come from the side that `build_left` names.
   Step join_step(const Join& join, Step left, Step right, const ColumnSet& needed, const Estimate& estimate,
                  double cost, std::vector<KeyFeed> feeds = {}, std::optional<bool> build_left = std::nullopt,
                  std::vector<std::string> notes = {});
+
+  // Source scans that are read through SharedScans, by handle, and the step with their definitions on top.
+  using Hoisted = std::vector<std::pair<std::uint32_t, Step>>;
+  Step under_hoisted(Step step, const Hoisted& scans);
+
+  // The whole physical plan.
+  Step build(const Plan& plan);
 
   RewriteContext& context() { return context_; }
   const Steering& steering() const { return steering_; }
@@ -99,9 +110,11 @@ class Placer {
 
  private:
   Placement compute(const Plan& plan, const ColumnSet& needed);
+  void consider(const Plan& alternative, const ColumnSet& needed, Placement& placement);
   Placement place_scan(const Plan& plan, const ColumnSet& needed);
   Placement place_filter(const Plan& plan, const Filter& filter, const ColumnSet& needed);
   Placement place_aggregate(const Plan& plan, const ColumnSet& needed);
+  Placement place_limit(const Plan& plan, const ColumnSet& needed);
   Placement place_region(const Plan& plan, const ColumnSet& needed);
   Placement place_operator(const Plan& plan, const ColumnSet& needed);
   std::vector<Remote> remote_operators(const Plan& plan, const std::vector<const Placement*>& inputs);
@@ -112,10 +125,9 @@ class Placer {
   SourceScan make_scan(const Remote& remote, std::shared_ptr<const Translation> translation, double cost);
   KeyUse plan_key_use(const Remote& remote, const Expr& filter);
   // A source scan that is the same on each run of a repeated input is made once, above the step that repeats it.
-  using Hoisted = std::vector<std::pair<std::uint32_t, Step>>;
   Step build_repeated(const Option& option, Hoisted& scans);
   Step hoisted(Step scan);
-  Step under_hoisted(Step step, const Hoisted& scans);
+
   Step row_by_row_step(const Plan& plan, const Option& left, const Option& right, const ColumnSet& needed, double cost);
 
   RewriteContext& context_;
@@ -123,7 +135,8 @@ class Placer {
   Estimator estimator_;
   SourceWork work_;
   std::map<std::pair<Plan, ColumnSet>, Placement> placed_;
-  std::set<Plan> rewritten_aggregates_;
+  std::set<Plan> alternatives_;  // aggregates and limits that were made as alternatives, and get none themselves
+  std::vector<Step> comparable_scans_;
   std::set<std::uint32_t> used_feeds_;
   Hoisted* hoisted_ = nullptr;
   std::uint32_t step_count_ = 0;

@@ -19,10 +19,16 @@ constexpr double kHashProbe = 0.015;
 constexpr double kJoinedRow = 0.015;
 constexpr double kComparison = 0.005;
 constexpr double kGroup = 0.05;
+constexpr std::int64_t kBlocksRead = 20;  // what a source sends ahead before it is stopped, in first blocks
 // For what is done only when nothing else will do.
 constexpr double kLastResort = 1e12;
 
 double sorting(double rows) { return rows * kComparison * std::log2(rows + 1); }
+
+const With::Blocks* blocks_of(const Plan& plan) {
+  const auto* with = plan->as<With>();
+  return with != nullptr && with->blocks ? &*with->blocks : nullptr;
+}
 
 void require_local_operators(const Operator& op) {
   if (const auto type = carried_type_used(op)) {
@@ -120,6 +126,13 @@ JoinMethod Placer::join_method(const JoinInputs& inputs) const {
   if (inputs.is_dependent || steering_.hash_joins) return JoinMethod::Hash;
   if (steering_.merge_joins) return JoinMethod::Sort;
   return steering_.nested_joins ? JoinMethod::NestedLoop : JoinMethod::Hash;
+}
+
+bool Placer::prefers_merging(double smaller_bytes) const {
+  constexpr double kLargestHashTable = 512e6;
+  const double room =
+      steering_.memory_bytes > 0 ? std::min(steering_.memory_bytes / 2, kLargestHashTable) : kLargestHashTable;
+  return steering_.merge_joins && (!steering_.hash_joins || smaller_bytes > room);
 }
 
 double Placer::join_cost(const JoinInputs& inputs) const {
@@ -225,6 +238,15 @@ Option Placer::local_operator(const Plan& plan, const std::vector<const Placemen
   if (plan->as<Sort>() != nullptr || plan->as<Window>() != nullptr) cost += sorting(rows);
   if (carried_type_used(plan->op) || (top_order != nullptr && carried_type_used(*top_order))) cost += kLastResort;
   for (const Placement* input : inputs) cost += input->local.cost;
+  if (const With::Blocks* blocks = blocks_of(plan)) {
+    // The definition is cut short if it streams, and a second block is often needed.
+    const Plan first_rows = make_plan(
+        Limit{constant(Value::integer(static_cast<std::int64_t>(blocks->first_rows) * kBlocksRead))}, {plan->input()});
+    const bool streams = !inputs[0]->remotes.empty() &&
+                         (plan->input()->as<Sort>() == nullptr || work_.is_ordered_by_index(plan->input()));
+    cost = 2 * inputs[1]->local.cost +
+           (streams ? place(first_rows, ids_of(first_rows->output)).local.cost : inputs[0]->local.cost);
+  }
 
   const auto build = [=, this, notes = std::move(notes)]() -> Step {
     const Estimate& estimate = estimator_.of(plan);
@@ -232,7 +254,7 @@ Option Placer::local_operator(const Plan& plan, const std::vector<const Placemen
     steps.reserve(inputs.size());
     Hoisted scans;
     for (const Placement* input : inputs) {
-      const bool repeats = plan->as<Recursion>() != nullptr && !steps.empty();
+      const bool repeats = !steps.empty() && (plan->as<Recursion>() != nullptr || blocks_of(plan) != nullptr);
       steps.push_back(repeats ? build_repeated(input->local, scans) : input->local.build());
     }
     if (const auto* filter = plan->as<Filter>())
