@@ -1,1 +1,3 @@
-sluice_layer()
+find_library(PG_QUERY_LIBRARY pg_query REQUIRED)
+
+sluice_layer(${PG_QUERY_LIBRARY})

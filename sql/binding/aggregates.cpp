@@ -1,0 +1,187 @@
+#include <algorithm>
+#include <utility>
+
+#include "sql/binding/coercion.h"
+#include "sql/binding/collations.h"
+#include "sql/binding/comparisons.h"
+#include "sql/binding/expressions.h"
+
+namespace sluice::binding {
+namespace {
+
+constexpr std::size_t kMaxGroupingArguments = 31;
+
+// An aggregate belongs to the innermost level whose columns it reads, or else to the one where it is written.
+Scope& owning_level(Scope& scope, const std::vector<Expr>& parts) {
+  ColumnSet read;
+  for (const Expr& part : parts) read.merge(columns_read(part));
+  for (Scope* level = &scope; level != nullptr; level = level->parent) {
+    const auto is_read = [&](const LiftedCall& call) { return read.contains(call.result); };
+    const auto is_deferred = [&](const SetCall& call) { return intersects(read, ids_of(call.results)); };
+    if (intersects(read, level->input) || std::any_of(level->calls.begin(), level->calls.end(), is_read) ||
+        std::any_of(level->deferred.begin(), level->deferred.end(), is_deferred)) {
+      return *level;
+    }
+  }
+  return scope;
+}
+
+void forbid_nested_calls(const Scope& owner, const std::vector<Expr>& parts) {
+  for (const Expr& part : parts) {
+    for (const CallKind kind : {CallKind::Aggregate, CallKind::Grouping}) {
+      if (const LiftedCall* inner = owner.find_call(part, kind)) {
+        throw SqlError(SqlState::GroupingError, "aggregate function calls cannot be nested").at(inner->offset);
+      }
+    }
+    if (const LiftedCall* inner = owner.find_call(part, CallKind::Window)) {
+      throw SqlError(SqlState::GroupingError, "aggregate function calls cannot contain window function calls")
+          .at(inner->offset);
+    }
+    if (const LiftedCall* inner = owner.find_call(part, CallKind::SetReturning)) {
+      throw SqlError(SqlState::FeatureNotSupported,
+                     "aggregate function calls cannot contain set-returning function calls")
+          .at(inner->offset);
+    }
+  }
+}
+
+// rank(x) WITHIN GROUP (ORDER BY y): each direct argument meets its sort key in one type.
+void unify_hypothetical(Binding& binding, const PgQuery__FuncCall& node, ResolvedCall& resolved) {
+  if (node.n_args != node.n_agg_order) {
+    throw undefined_function({std::string(resolved.function->name), resolved.arguments, node.location});
+  }
+  for (std::size_t index = 0; index < node.n_args; ++index) {
+    Operands pair{resolved.arguments[node.n_args + index], resolved.arguments[index]};
+    unify(binding, pair, "WITHIN GROUP");
+    resolved.arguments[node.n_args + index] = pair[0];
+    resolved.arguments[index] = pair[1];
+  }
+}
+
+std::vector<SortOperand> order_within_group(Scope& scope, const PgQuery__FuncCall& node, ResolvedCall& resolved) {
+  const bool hypothetical = resolved.function->has(Hypothetical);
+  if (hypothetical) {
+    unify_hypothetical(scope.binding, node, resolved);
+  } else if (node.n_agg_order != 1) {
+    throw undefined_function({std::string(resolved.function->name), resolved.arguments, node.location});
+  }
+  std::vector<SortOperand> order;
+  for (std::size_t index = 0; index < node.n_agg_order; ++index) {
+    order.push_back(sort_operand(scope, resolved.arguments[node.n_args + index], *node.agg_order[index]->sort_by));
+    // A hypothetical-set aggregate is also told each key's direction.
+    const int direction = (order.back().descending ? 1 : 0) + (order.back().nulls_first ? 2 : 0);
+    if (hypothetical) resolved.arguments.push_back({int4_constant(direction)});
+  }
+  return order;
+}
+
+// An argument may have been cast to the aggregate's type, while its sort key was not.
+void check_distinct(const Operands& arguments, std::vector<SortOperand>& order) {
+  for (const Operand& argument : arguments) require_equality(argument);
+  for (SortOperand& key : order) {
+    const auto matches = [&](const Operand& argument) {
+      return same_expr(argument.expr, key.value.expr) ||
+             (argument.expr->kind == ExprKind::Cast && same_expr(argument.expr->arguments.front(), key.value.expr) &&
+              can_coerce(key.value.type(), argument.type()));
+    };
+    if (std::none_of(arguments.begin(), arguments.end(), matches)) {
+      throw SqlError(SqlState::InvalidColumnReference,
+                     "in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list")
+          .at(key.value.offset);
+    }
+  }
+}
+
+bool same_aggregate(const PendingAggregate& left, const PendingAggregate& right) {
+  return left.call.function == right.call.function && left.call.distinct == right.call.distinct &&
+         same_expressions(left.call.arguments, right.call.arguments) &&
+         same_expr(left.call.filter, right.call.filter) && same_order(left.order, right.order);
+}
+
+}  // namespace
+
+SortOperand sort_operand(Scope& scope, const Operand& value, const PgQuery__SortBy& node) {
+  SortOperand key{resolve_unknown(scope.binding, value), node.sortby_dir == PG_QUERY__SORT_BY_DIR__SORTBY_DESC};
+  require_ordering(key.value);
+  if (node.sortby_dir == PG_QUERY__SORT_BY_DIR__SORTBY_USING) {
+    const std::string symbol = operator_symbol(scope, {node.use_op, node.n_use_op}, node.location);
+    if (symbol != "<" && symbol != ">") {
+      throw SqlError(SqlState::WrongObjectType, "operator {} is not a valid ordering operator", symbol)
+          .at(node.location);
+    }
+    key.descending = symbol == ">";
+  }
+  const bool unsaid = node.sortby_nulls == PG_QUERY__SORT_BY_NULLS__SORTBY_NULLS_DEFAULT;
+  key.nulls_first = unsaid ? key.descending : node.sortby_nulls == PG_QUERY__SORT_BY_NULLS__SORTBY_NULLS_FIRST;
+  return key;
+}
+
+std::vector<SortOperand> bind_sort_operands(Scope& scope, pg::Nodes nodes) {
+  std::vector<SortOperand> order;
+  for (const pg::Node* node : nodes) {
+    order.push_back(sort_operand(scope, bind_expression(scope, *node->sort_by->node), *node->sort_by));
+  }
+  return order;
+}
+
+bool same_expressions(const std::vector<Expr>& left, const std::vector<Expr>& right) {
+  return std::equal(left.begin(), left.end(), right.begin(), right.end(), same_expr);
+}
+
+bool same_order(const std::vector<SortOperand>& left, const std::vector<SortOperand>& right) {
+  return std::equal(left.begin(), left.end(), right.begin(), right.end(), [](const auto& mine, const auto& theirs) {
+    return same_expr(mine.value.expr, theirs.value.expr) && mine.descending == theirs.descending &&
+           mine.nulls_first == theirs.nulls_first;
+  });
+}
+
+Operand bind_aggregate(Scope& scope, const PgQuery__FuncCall& node, ResolvedCall resolved, Expr filter) {
+  PendingAggregate aggregate;
+  const bool within_group = node.agg_within_group != 0;
+  aggregate.order = within_group ? order_within_group(scope, node, resolved)
+                                 : bind_sort_operands(scope, {node.agg_order, node.n_agg_order});
+  if (node.agg_distinct != 0) check_distinct(resolved.arguments, aggregate.order);
+  aggregate.call = {
+      {}, resolved.function, expressions_of(resolved.arguments), node.agg_distinct != 0, std::move(filter)};
+  aggregate.direct_arguments = within_group ? node.n_args : 0;
+
+  std::vector<Expr> parts = aggregate.call.arguments;
+  for (const SortOperand& key : aggregate.order) parts.push_back(key.value.expr);
+  if (aggregate.call.filter) parts.push_back(aggregate.call.filter);
+  Scope& owner = owning_level(scope, parts);
+  forbid_nested_calls(owner, parts);
+  owner.check_allowed(CallKind::Aggregate, node.location);
+  if (owner.reads_own_recursion) {
+    throw SqlError(SqlState::InvalidRecursion,
+                   "aggregate functions are not allowed in a recursive query's recursive term")
+        .at(node.location);
+  }
+
+  auto known = std::find_if(owner.aggregates.begin(), owner.aggregates.end(),
+                            [&](const PendingAggregate& other) { return same_aggregate(other, aggregate); });
+  if (known == owner.aggregates.end()) {
+    aggregate.call.result = scope.binding.columns.make(resolved.result, std::string(resolved.function->name));
+    owner.calls.push_back({aggregate.call.result.id, CallKind::Aggregate, node.location});
+    known = owner.aggregates.insert(known, std::move(aggregate));
+  }
+  return {column_ref(known->call.result), node.location, any_explicit_collation(resolved.arguments)};
+}
+
+Operand bind_grouping(Scope& scope, const PgQuery__GroupingFunc& node) {
+  if (node.n_args > kMaxGroupingArguments) {
+    throw SqlError(SqlState::TooManyArguments, "GROUPING must have fewer than 32 arguments").at(node.location);
+  }
+  const Operands arguments = bind_expressions(scope, {node.args, node.n_args});
+  const std::vector<Expr> parts = expressions_of(arguments);
+  Scope& owner = owning_level(scope, parts);
+  owner.check_allowed(CallKind::Grouping, node.location);
+  for (const PendingGrouping& known : owner.groupings) {
+    if (same_expressions(expressions_of(known.arguments), parts)) return {column_ref(known.result), node.location};
+  }
+  const Column result = scope.binding.columns.make(types::Int4, "grouping");
+  owner.groupings.push_back({result, arguments});
+  owner.calls.push_back({result.id, CallKind::Grouping, node.location});
+  return {column_ref(result), node.location};
+}
+
+}  // namespace sluice::binding

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "sql/binder.h"
+#include "sql/binding/operand.h"
+#include "sql/parsing/tree.h"
+
+namespace sluice::binding {
+
+// A column of a query or of a FROM item.
+struct Target {
+  std::string name;
+  Operand value;
+  Oid table_oid = 0;
+  int column_number = 0;
+};
+
+inline Operands values_of(const std::vector<Target>& targets) {
+  Operands values;
+  for (const Target& target : targets) values.push_back(target.value);
+  return values;
+}
+
+// A bound query. Each target is a column of the plan, or a constant or parameter whose type is still unknown.
+struct Subquery {
+  Plan plan;
+  std::vector<Target> targets;
+};
+
+// The state of binding one statement.
+class Binding {
+ public:
+  Binding(const BindContext& given, std::vector<Type> parameter_types);
+
+  const BindContext& context;
+  ColumnFactory columns;
+  bool cacheable = true;
+  const PgQuery__IntoClause* allowed_into = nullptr;
+  // The names that scalar subqueries give to result columns.
+  std::unordered_map<const PgQuery__SubLink*, std::string> subquery_names;
+
+  Operand parameter_reference(int number, int offset);
+  // Gives `type` to a parameter that had none where it was referred to.
+  Expr infer_parameter(const Operand& reference, Type type);
+  // A parameter in place of the constant, if it comes from a literal that the plan cache can read again.
+  Operand lift(const Operand& constant);
+
+  // A subquery expression. It may be used in several places: finish() gives each its own plan.
+  Expr subquery_expression(ExprKind kind, Type type, Plan plan, std::vector<Expr> arguments = {});
+
+  // Lifted literals are numbered after the parameters, so finding a parameter more calls for a second binding.
+  bool lifted_too_early() const { return !lifted_.empty() && parameter_types_.size() != first_lifted_; }
+  std::size_t parameter_count() const { return parameter_types_.size(); }
+
+  BoundQuery finish(const Subquery& query);
+
+ private:
+  void check_parameters() const;
+
+  std::vector<Type> parameter_types_;
+  std::unordered_map<Expr, int> untyped_references_;  // with their offsets
+  std::size_t first_lifted_;
+  std::vector<LiftedLiteral> lifted_;
+  std::uint32_t subqueries_ = 0;
+};
+
+}  // namespace sluice::binding

@@ -1,0 +1,81 @@
+#include <utility>
+
+#include "sql/binding/queries.h"
+
+namespace sluice::binding {
+namespace {
+
+Relation scan_relation(Binding& binding, const TablePtr& table, const std::string& alias) {
+  Scan scan{table, alias, {}, {}};
+  Relation relation{table->name, {}, nullptr, table};
+  for (const TableColumn& column : table->columns) {
+    const int position = static_cast<int>(scan.columns.size());
+    scan.columns.push_back(binding.columns.make(column.type, column.name));
+    scan.positions.push_back(position);
+    relation.columns.push_back({column.name, {column_ref(scan.columns.back())}, table->oid, position + 1});
+  }
+  relation.plan = make_plan(std::move(scan));
+  return relation;
+}
+
+FromItem bind_named_item(Scope& scope, const PgQuery__RangeVar& node) {
+  if (!pg::given(node.schemaname)) {
+    if (std::optional<Subquery> common = scan_common_table(scope, node.relname, node.location)) {
+      return add_relation(scope, {node.relname, std::move(common->targets), common->plan}, node.alias);
+    }
+  }
+  FromItem item = bind_table(scope, node);
+  // A source would also give the rows of the table's children.
+  if (node.inh == 0 && item.names.front().relation->table->source) throw unsupported("ONLY").at(node.location);
+  return item;
+}
+
+FromItem bind_derived_table(Scope& scope, const PgQuery__RangeSubselect& node) {
+  Subquery query = bind_select(scope.binding, &scope, *node.subquery->select_stmt);
+  return add_relation(scope, {"", std::move(query.targets), query.plan}, node.alias);
+}
+
+}  // namespace
+
+FromItem add_relation(Scope& scope, Relation relation, const PgQuery__Alias* alias) {
+  if (alias != nullptr) {
+    relation.name = alias->aliasname;
+    relation.aliased = true;
+    if (alias->n_colnames > relation.columns.size()) {
+      throw SqlError(SqlState::InvalidColumnReference, "table {} has {} columns available but {} columns specified",
+                     quoted(relation.name), relation.columns.size(), alias->n_colnames);
+    }
+    for (std::size_t index = 0; index < alias->n_colnames; ++index) {
+      relation.columns[index].name = alias->colnames[index]->string->sval;
+    }
+  }
+  for (const Column& column : relation.plan->output) scope.input.insert(column.id);
+  const auto& added = scope.relations.emplace_back(std::make_shared<Relation>(std::move(relation)));
+  return {added->plan, {{added}}};
+}
+
+FromItem bind_table(Scope& scope, const PgQuery__RangeVar& node) {
+  const TablePtr table = resolve_table(pg::table_name(node), scope.binding.context.names);
+  const std::string alias = node.alias != nullptr ? node.alias->aliasname : node.relname;
+  return add_relation(scope, scan_relation(scope.binding, table, alias), node.alias);
+}
+
+FromItem bind_from_item(Scope& scope, const pg::Node& node, const Namespace& lateral) {
+  switch (node.node_case) {
+    case PG_QUERY__NODE__NODE_RANGE_VAR: return bind_named_item(scope, *node.range_var);
+    case PG_QUERY__NODE__NODE_JOIN_EXPR: return bind_join(scope, *node.join_expr, lateral);
+    case PG_QUERY__NODE__NODE_RANGE_SUBSELECT: {
+      const Override visible(scope.visible, node.range_subselect->lateral != 0 ? lateral : Namespace());
+      return bind_derived_table(scope, *node.range_subselect);
+    }
+    case PG_QUERY__NODE__NODE_RANGE_FUNCTION: {
+      const Override visible(scope.visible, lateral);
+      return bind_from_function(scope, *node.range_function);
+    }
+    case PG_QUERY__NODE__NODE_RANGE_TABLE_SAMPLE:
+      throw unsupported("TABLESAMPLE").at(node.range_table_sample->location);
+    default: throw unsupported("XMLTABLE");
+  }
+}
+
+}  // namespace sluice::binding

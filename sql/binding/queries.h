@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sql/binding/scope.h"
+
+// Syntax to plans. Each group is defined in the file that heads it.
+namespace sluice::binding {
+
+struct SelectOptions {
+  bool keep_unknown = false;         // leave untyped literals to the set operation or INSERT that reads them
+  CommonTable* recursive = nullptr;  // the WITH RECURSIVE query that this defines
+};
+
+// select.cpp
+Subquery bind_select(Binding& binding, Scope* parent, const PgQuery__SelectStmt& node, SelectOptions options = {});
+// `plan`, without the rows that a WHERE clause rejects. `where` may be null.
+Plan bind_where(Scope& scope, Plan plan, const pg::Node* where);
+// A query of these targets over `plan`, each of them in a column of its own.
+Subquery project_targets(Scope& scope, const Plan& plan, std::vector<Target> targets);
+// One row for each of `rows`, whose values have the base types of `types`.
+Subquery values_query(Binding& binding, const std::vector<Operands>& rows, const std::vector<Type>& types);
+std::vector<Operands> bind_value_rows(Scope& scope, pg::Nodes lists);
+
+// set_operations.cpp
+Subquery bind_set_operation(Binding& binding, Scope* parent, const PgQuery__SelectStmt& node, CommonTable* recursive);
+
+// with_clause.cpp
+// Binds the queries of a WITH clause, which may be null, into `scope`.
+void bind_with_clause(Scope& scope, const PgQuery__WithClause* clause);
+// `body` under the definitions of those that were used.
+Plan with_common_tables(const Scope& scope, Plan body);
+// A scan of the WITH query of this name, if there is one in sight.
+std::optional<Subquery> scan_common_table(Scope& scope, std::string_view name, int offset);
+// Makes the seed's columns what the step's reference to `table` reads.
+void begin_recursive_step(Binding& binding, CommonTable& table, const Subquery& seed);
+// The step was bound, and referred to `table`. Its targets have the types that a UNION with the seed would give.
+Subquery finish_recursion(Binding& binding, CommonTable& table, const Subquery& seed, const Subquery& step,
+                          bool distinct);
+
+// from_items.cpp
+struct FromItem {
+  Plan plan;
+  Namespace names;
+};
+// `lateral` is what a LATERAL item can see.
+FromItem bind_from_item(Scope& scope, const pg::Node& node, const Namespace& lateral);
+// A table of the catalog, and never a WITH query.
+FromItem bind_table(Scope& scope, const PgQuery__RangeVar& node);
+// Applies `alias`, which may be null, and adds the relation to the scope, though not yet to what is visible.
+FromItem add_relation(Scope& scope, Relation relation, const PgQuery__Alias* alias);
+
+// from_functions.cpp
+FromItem bind_from_function(Scope& scope, const PgQuery__RangeFunction& node);
+
+// joins.cpp
+FromItem bind_join(Scope& scope, const PgQuery__JoinExpr& node, const Namespace& lateral);
+// The product of the items, which become visible beside what is visible already.
+Plan bind_from_clause(Scope& scope, pg::Nodes items);
+// Adds to the plan of a FROM clause the columns that whole-row references have asked for since.
+Plan with_presence_marks(const Scope& scope, const Plan& plan);
+
+}  // namespace sluice::binding

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "catalog/name_resolver.h"
+#include "sql/parsing/tree.h"
+
+namespace sluice::binding {
+
+constexpr int kMaxTimePrecision = 6;
+
+// The schema of a dotted name of a type, function or operator; empty when it has none. Throws if it does not exist.
+std::string_view schema_of(std::span<const std::string> name, const NameResolver& names, int offset);
+
+// With its typmod. nullopt when there is no such type.
+std::optional<Type> find_named_type(const PgQuery__TypeName& name, const NameResolver& names);
+Type resolve_type(const PgQuery__TypeName& name, const NameResolver& names);
+
+}  // namespace sluice::binding

@@ -1,0 +1,37 @@
+#include "sql/literal_values.h"
+
+#include <charconv>
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include "core/codec.h"
+#include "functions/casts.h"
+
+namespace sluice {
+
+Value number_value(std::string_view text) {
+  std::int64_t integer = 0;
+  const char* end = text.data() + text.size();
+  const std::from_chars_result read = std::from_chars(text.data(), end, integer);
+  if (read.ec != std::errc() || read.ptr != end) return value_from_text(text, types::Numeric);
+  return Value::integer(integer, std::in_range<std::int32_t>(integer) ? types::Int4 : types::Int8);
+}
+
+Value written_value(const Literal& literal, bool negated) {
+  const std::string_view text = literal.text;
+  if (text.front() != '\'') return negated ? number_value('-' + std::string(text)) : number_value(text);
+  std::string content;
+  for (std::size_t index = 1; index + 1 < text.size(); index += text[index] == '\'' ? 2 : 1) content += text[index];
+  return Value::text(content, types::Unknown);
+}
+
+Value converted_value(const Value& written, Type type, const EvalContext& context) {
+  if (written.is_null()) return Value::null(type);
+  if (written.type() == type) return written;
+  if (written.type().is(TypeId::Unknown)) return value_from_text(written.as<std::string_view>(), type, context);
+  if (is_relabel(written.type(), type)) return {type, written.datum()};
+  return cast_value(written, type, context);
+}
+
+}  // namespace sluice

@@ -1,0 +1,100 @@
+#include "sql/parser.h"
+
+#include <pg_query.h>
+
+#include <algorithm>
+#include <memory>
+#include <memory_resource>
+#include <string>
+#include <utility>
+
+#include "sql/parsing/lexer.h"
+#include "sql/parsing/nesting.h"
+#include "sql/parsing/statement_reader.h"
+#include "sql/parsing/tree.h"
+
+namespace sluice {
+namespace {
+
+// libpg_query's errors have no SQLSTATE. These are the ones that are not 42601, by a part of their message.
+constexpr std::pair<std::string_view, SqlState> kGrammarErrors[] = {
+    {" at or near \"", SqlState::SyntaxError},  // what follows is the user's text
+    {"not implemented", SqlState::FeatureNotSupported},
+    {"not yet implemented", SqlState::FeatureNotSupported},
+    {"no longer supported", SqlState::FeatureNotSupported},
+    {"frame start", SqlState::WindowingError},
+    {"frame end", SqlState::WindowingError},
+    {"precision for type float", SqlState::InvalidParameterValue},
+    {"invalid byte sequence", SqlState::CharacterNotInRepertoire},
+};
+
+// A comment between NOT and IN defeats the lookahead of libpg_query's parser. Every offset stays as it was.
+std::string without_comments(std::string_view text) {
+  std::string blanked(text);
+  if (text.find("--") == std::string_view::npos && text.find("/*") == std::string_view::npos) return blanked;
+  Lexer lexer(text);
+  for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
+    if (token.kind == TokenKind::Comment) std::fill_n(&blanked[token.offset], token.text.size(), ' ');
+  }
+  return blanked;
+}
+
+// `position` counts characters from 1.
+int byte_offset(std::string_view text, int position) {
+  for (std::size_t offset = 0; offset < text.size(); ++offset) {
+    const bool continues = (static_cast<unsigned char>(text[offset]) & 0xC0U) == 0x80U;
+    if (!continues && --position == 0) return static_cast<int>(offset);
+  }
+  return static_cast<int>(text.size());
+}
+
+SqlError grammar_error(const PgQueryError& failure, std::string_view text) {
+  const std::string_view message = failure.message;
+  const auto* known = std::find_if(std::begin(kGrammarErrors), std::end(kGrammarErrors),
+                                   [&](const auto& row) { return message.find(row.first) != std::string_view::npos; });
+  SqlError error(known == std::end(kGrammarErrors) ? SqlState::SyntaxError : known->second, "{}", message);
+  if (failure.cursorpos > 0) error.at(byte_offset(text, failure.cursorpos));
+  return error;
+}
+
+// Owns the tree of a whole text, and frees it at once.
+class ParseTree {
+ public:
+  explicit ParseTree(const std::string& text) {
+    PgQueryProtobufParseResult parsed = pg_query_parse_protobuf(text.c_str());
+    const auto release = [](PgQueryProtobufParseResult* result) { pg_query_free_protobuf_parse_result(*result); };
+    const std::unique_ptr<PgQueryProtobufParseResult, decltype(release)> owner(&parsed, release);
+    if (parsed.error != nullptr) throw grammar_error(*parsed.error, text);
+
+    ProtobufCAllocator allocator{
+        [](void* memory, std::size_t size) { return static_cast<std::pmr::memory_resource*>(memory)->allocate(size); },
+        [](void*, void*) {}, static_cast<std::pmr::memory_resource*>(&memory_)};
+    result_ = pg_query__parse_result__unpack(&allocator, parsed.parse_tree.len,
+                                             reinterpret_cast<const std::uint8_t*>(parsed.parse_tree.data));
+    if (result_ == nullptr) throw SqlError(SqlState::InternalError, "could not read the parse tree");
+  }
+
+  std::span<PgQuery__RawStmt* const> statements() const { return {result_->stmts, result_->n_stmts}; }
+
+ private:
+  std::pmr::monotonic_buffer_resource memory_;
+  const PgQuery__ParseResult* result_ = nullptr;
+};
+
+}  // namespace
+
+std::vector<Statement> parse_sql(std::string_view text) {
+  const std::string blanked = without_comments(text);
+  check_nesting(blanked);
+  const auto tree = std::make_shared<const ParseTree>(blanked);
+
+  std::vector<Statement> statements;
+  for (const PgQuery__RawStmt* raw : tree->statements()) {
+    const auto offset = static_cast<std::size_t>(raw->stmt_location);
+    const std::size_t length = raw->stmt_len == 0 ? std::string_view::npos : static_cast<std::size_t>(raw->stmt_len);
+    statements.push_back(read_statement({tree, raw->stmt}, std::string_view(blanked).substr(offset, length), offset));
+  }
+  return statements;
+}
+
+}  // namespace sluice
