@@ -151,7 +151,7 @@ Operand bind_aggregate(Scope& scope, const PgQuery__FuncCall& node, ResolvedCall
   Scope& owner = owning_level(scope, parts);
   forbid_nested_calls(owner, parts);
   owner.check_allowed(CallKind::Aggregate, node.location);
-  if (owner.reads_own_recursion) {
+  if (owner.last_round() != nullptr) {
     throw SqlError(SqlState::InvalidRecursion,
                    "aggregate functions are not allowed in a recursive query's recursive term")
         .at(node.location);

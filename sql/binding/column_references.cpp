@@ -33,12 +33,14 @@ Target refer_to(const Target& column, Scope& owner, const Scope& user, int offse
 }
 
 const Target* find_column(const Relation& relation, const std::string& name, const Target* found, int offset) {
-  for (const Target& column : relation.columns) {
-    if (column.name != name) continue;
-    if (found != nullptr) {
-      throw SqlError(SqlState::AmbiguousColumn, "column reference {} is ambiguous", quoted(name)).at(offset);
+  for (const std::vector<Target>* columns : {&relation.columns, &relation.hidden_columns}) {
+    for (const Target& column : *columns) {
+      if (column.name != name) continue;
+      if (found != nullptr) {
+        throw SqlError(SqlState::AmbiguousColumn, "column reference {} is ambiguous", quoted(name)).at(offset);
+      }
+      found = &column;
     }
-    found = &column;
   }
   return found;
 }

@@ -1,9 +1,19 @@
+#include <algorithm>
 #include <utility>
 
 #include "sql/binding/queries.h"
 
 namespace sluice::binding {
 namespace {
+
+// The tables of pg_catalog end in those of PostgreSQL's system columns that clients read.
+std::size_t system_columns_of(const Table& table) {
+  if (table.kind != TableKind::System) return 0;
+  const auto own = std::find_if(table.columns.rbegin(), table.columns.rend(), [](const TableColumn& column) {
+    return column.name != "xmin" && column.name != "tableoid";
+  });
+  return static_cast<std::size_t>(own - table.columns.rbegin());
+}
 
 Relation scan_relation(Binding& binding, const TablePtr& table, const std::string& alias) {
   Scan scan{table, alias, {}, {}};
@@ -15,13 +25,14 @@ Relation scan_relation(Binding& binding, const TablePtr& table, const std::strin
     relation.columns.push_back({column.name, {column_ref(scan.columns.back())}, table->oid, position + 1});
   }
   relation.plan = make_plan(std::move(scan));
+  relation.hide_last_columns(system_columns_of(*table));
   return relation;
 }
 
 FromItem bind_named_item(Scope& scope, const PgQuery__RangeVar& node) {
   if (!pg::given(node.schemaname)) {
-    if (std::optional<Subquery> common = scan_common_table(scope, node.relname, node.location)) {
-      return add_relation(scope, {node.relname, std::move(common->targets), common->plan}, node.alias);
+    if (std::optional<Relation> common = scan_common_table(scope, node.relname, node.location)) {
+      return add_relation(scope, std::move(*common), node.alias);
     }
   }
   FromItem item = bind_table(scope, node);

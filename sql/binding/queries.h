@@ -13,6 +13,7 @@ namespace sluice::binding {
 struct SelectOptions {
   bool keep_unknown = false;         // leave untyped literals to the set operation or INSERT that reads them
   CommonTable* recursive = nullptr;  // the WITH RECURSIVE query that this defines
+  CommonTable* step_of = nullptr;    // the one whose right side this is
 };
 
 // select.cpp
@@ -26,7 +27,14 @@ Subquery values_query(Binding& binding, const std::vector<Operands>& rows, const
 std::vector<Operands> bind_value_rows(Scope& scope, pg::Nodes lists);
 
 // set_operations.cpp
-Subquery bind_set_operation(Binding& binding, Scope* parent, const PgQuery__SelectStmt& node, CommonTable* recursive);
+Subquery bind_set_operation(Binding& binding, Scope* parent, const PgQuery__SelectStmt& node);
+// The set operation `node` over sides that are bound already.
+Subquery combine_queries(Binding& binding, const PgQuery__SelectStmt& node, Subquery left, Subquery right);
+// The columns of a set operation over these two sides, as stand-ins of the right types.
+Operands set_operation_columns(const PgQuery__SelectStmt& node, const Operands& left, const std::vector<Target>& right);
+// The targets of one side, in the types of those columns.
+std::vector<Target> converted_targets(Binding& binding, const PgQuery__SelectStmt& node, std::vector<Target> targets,
+                                      const Operands& columns);
 
 // with_clause.cpp
 // Binds the queries of a WITH clause, which may be null, into `scope`.
@@ -34,12 +42,13 @@ void bind_with_clause(Scope& scope, const PgQuery__WithClause* clause);
 // `body` under the definitions of those that were used.
 Plan with_common_tables(const Scope& scope, Plan body);
 // A scan of the WITH query of this name, if there is one in sight.
-std::optional<Subquery> scan_common_table(Scope& scope, std::string_view name, int offset);
-// Makes the seed's columns what the step's reference to `table` reads.
-void begin_recursive_step(Binding& binding, CommonTable& table, const Subquery& seed);
-// The step was bound, and referred to `table`. Its targets have the types that a UNION with the seed would give.
-Subquery finish_recursion(Binding& binding, CommonTable& table, const Subquery& seed, const Subquery& step,
-                          bool distinct);
+std::optional<Relation> scan_common_table(Scope& scope, std::string_view name, int offset);
+void apply_column_names(const PgQuery__CommonTableExpr& node, std::vector<Target>& targets);
+
+// recursion.cpp
+// The UNION that defines `table` under WITH RECURSIVE.
+Subquery bind_recursive_union(Binding& binding, Scope* parent, const PgQuery__SelectStmt& node, CommonTable& table);
+SqlError misplaced_reference(const CommonTable& table, std::string_view where, int offset);
 
 // from_items.cpp
 struct FromItem {

@@ -69,6 +69,11 @@ std::string_view clause_name(Clause clause) {
   return {};
 }
 
+void Relation::hide_last_columns(std::size_t count) {
+  hidden_columns.assign(columns.end() - static_cast<std::ptrdiff_t>(count), columns.end());
+  columns.resize(columns.size() - count);
+}
+
 const LiftedCall* Scope::find_call(const Expr& expr, CallKind kind) const {
   if (calls.empty()) return nullptr;
   ColumnSet read = columns_read(expr);
@@ -92,6 +97,12 @@ void Scope::check_allowed(CallKind kind, int offset) const {
     case CallKind::Window: refuse(SqlState::WindowingError, "window functions"); break;
     case CallKind::SetReturning: refuse(SqlState::FeatureNotSupported, "set-returning functions"); break;
   }
+}
+
+const Relation* Scope::last_round() const {
+  const auto found = std::find_if(relations.begin(), relations.end(),
+                                  [](const auto& relation) { return relation->last_round_of != nullptr; });
+  return found == relations.end() ? nullptr : found->get();
 }
 
 bool Scope::lifts_literals() const {

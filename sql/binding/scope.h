@@ -13,6 +13,8 @@
 
 namespace sluice::binding {
 
+struct CommonTable;
+
 // A FROM item, as names see it.
 struct Relation {
   std::string name;  // empty for a join without an alias
@@ -24,6 +26,10 @@ struct Relation {
   bool nullable = false;  // an outer join can leave it out
   // True where an outer join did not leave it out. Made when a whole-row reference needs it.
   std::optional<Column> presence = std::nullopt;
+  std::vector<Target> hidden_columns = {};     // found by name, but no part of `*` or of the row
+  const CommonTable* last_round_of = nullptr;  // for the reference of a recursive query to itself
+
+  void hide_last_columns(std::size_t count);
 };
 
 struct VisibleRelation {
@@ -78,8 +84,6 @@ struct ColumnReference {
   bool from_subquery;
 };
 
-struct Scope;
-
 // A query of a WITH clause.
 struct CommonTable {
   enum class State : std::uint8_t { Unbound, Binding, BindingSeed, BindingStep, Bound };
@@ -88,7 +92,9 @@ struct CommonTable {
   State state = State::Unbound;
   std::uint32_t handle = 0;  // of the Recursion while its step is bound, then of the With
   Subquery query = {};
-  std::vector<int> references = {};  // their offsets
+  std::vector<int> references = {};   // their offsets
+  std::size_t added_columns = 0;      // by SEARCH and CYCLE
+  bool added_columns_passed = false;  // by the SELECT of the step
 };
 
 // One level of a query: what its names can mean, and the calls that were found in its expressions.
@@ -105,7 +111,6 @@ struct Scope {
   std::vector<const CommonTable*> bound_tables;  // each after those that it reads
   const CommonTable* current_table = nullptr;    // the one being bound
 
-  bool reads_own_recursion = false;  // its FROM clause has the reference of a recursive query to itself
   Namespace visible;
   std::vector<std::shared_ptr<Relation>> relations;  // also those that are out of sight
   ColumnSet input;                                   // the columns of all of them
@@ -130,6 +135,8 @@ struct Scope {
   // Whether the expression reads a column of this level's FROM clause.
   bool reads_input(const Expr& expr) const { return intersects(columns_read(expr), input); }
   bool lifts_literals() const;
+  // The reference of a recursive query to itself, if this level's FROM clause has one.
+  const Relation* last_round() const;
 };
 
 // Gives a variable another value until the end of the block.

@@ -214,7 +214,10 @@ Subquery sort_and_limit(Binding& binding, Scope* parent, const PgQuery__SelectSt
 
 Subquery bind_body(Binding& binding, Scope* parent, const PgQuery__SelectStmt& node, SelectOptions options) {
   if (node.op != PG_QUERY__SET_OPERATION__SETOP_NONE) {
-    return sort_and_limit(binding, parent, node, bind_set_operation(binding, parent, node, options.recursive));
+    const bool may_recur = options.recursive != nullptr && node.op == PG_QUERY__SET_OPERATION__SETOP_UNION;
+    return sort_and_limit(binding, parent, node,
+                          may_recur ? bind_recursive_union(binding, parent, node, *options.recursive)
+                                    : bind_set_operation(binding, parent, node));
   }
   if (node.n_values_lists > 0) {
     return sort_and_limit(binding, parent, node,
@@ -224,8 +227,13 @@ Subquery bind_body(Binding& binding, Scope* parent, const PgQuery__SelectStmt& n
   const Plan from = bind_from_clause(scope, {node.from_clause, node.n_from_clause});
   scope.named_windows = {node.window_clause, node.n_window_clause};
   scope.matches_subqueries = node.n_group_clause > 0 || node.n_distinct_clause > 0;
-  return SelectBinder(scope, node, SelectList(scope, Nodes(node.target_list, node.n_target_list)))
-      .bind(from, options.keep_unknown);
+  SelectList list(scope, Nodes(node.target_list, node.n_target_list));
+  if (const Relation* last_round = scope.last_round();
+      last_round != nullptr && last_round->last_round_of == options.step_of) {
+    list.show(last_round->hidden_columns);
+    options.step_of->added_columns_passed = true;
+  }
+  return SelectBinder(scope, node, std::move(list)).bind(from, options.keep_unknown);
 }
 
 }  // namespace

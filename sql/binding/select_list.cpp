@@ -52,6 +52,11 @@ SelectList::SelectList(Scope& scope, pg::Nodes nodes) : SelectList(scope, bind_t
 SelectList::SelectList(Scope& scope, std::vector<Target> given)
     : targets(std::move(given)), shown(targets.size()), scope_(scope) {}
 
+void SelectList::show(const std::vector<Target>& more) {
+  targets.insert(targets.end(), more.begin(), more.end());
+  shown = targets.size();
+}
+
 // In GROUP BY a column of the input wins over an output column of its name; elsewhere it is the other way round.
 std::optional<std::size_t> SelectList::find_by_name(const pg::Node& item) {
   if (item.node_case != PG_QUERY__NODE__NODE_COLUMN_REF || item.column_ref->n_fields != 1) return std::nullopt;

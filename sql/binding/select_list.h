@@ -14,6 +14,8 @@ class SelectList {
   SelectList(Scope& scope, pg::Nodes nodes);
   SelectList(Scope& scope, std::vector<Target> targets);
 
+  void show(const std::vector<Target>& more);
+
   // The position of what an item of the scope's current clause stands for: an output column by its name or number, or
   // an expression, which is added if no column has it. A column that is used so is text if it has no type.
   std::size_t resolve(const pg::Node& item);

@@ -22,38 +22,6 @@ bool has_own_clauses(const Select& node) {
          node.with_clause != nullptr || node.n_locking_clause > 0;
 }
 
-// The columns of `left op right`, as stand-ins of the right types.
-Operands result_columns(const Select& node, const Operands& left, const std::vector<Target>& right) {
-  if (left.size() != right.size()) {
-    throw SqlError(SqlState::SyntaxError, "each {} query must have the same number of columns", name_of(node))
-        .at(right.empty() ? -1 : right.front().value.offset);
-  }
-  const bool compares = node.all == 0 || node.op != PG_QUERY__SET_OPERATION__SETOP_UNION;
-  Operands result;
-  for (std::size_t index = 0; index < left.size(); ++index) {
-    Operands pair{left[index], right[index].value};
-    const Type type = common_type(pair, name_of(node));
-    const int offset = pair[pair[0].type().same_base(type) || !pair[1].type().same_base(type) ? 0 : 1].offset;
-    const DerivedCollation collation = share_collation(pair);
-    result.push_back({null_constant(collation.applied_to(type)), offset, collation.is_explicit});
-    if (!compares) continue;
-    require_equality(result.back());
-    if (collation.conflicting)
-      throw SqlError(SqlState::CollationMismatch, "collation mismatch between implicit collations").at(pair[1].offset);
-  }
-  return result;
-}
-
-Subquery convert_arm(Binding& binding, const Select& node, Subquery arm, const Operands& columns) {
-  for (std::size_t index = 0; index < columns.size(); ++index) {
-    Operand& value = arm.targets[index].value;
-    const Type type = columns[index].type();
-    value = with_collation(coerce_to_common(binding, value, type, name_of(node)), type.collation);
-  }
-  Scope scope(binding, nullptr);
-  return project_targets(scope, arm.plan, std::move(arm.targets));
-}
-
 // A run of equal operations, whose arms are the inputs of one node.
 class Run {
  public:
@@ -62,7 +30,7 @@ class Run {
 
   // Types are resolved two arms at a time, from the left, so a run ends where they change.
   void add(const Select& node, Subquery arm) {
-    Operands columns = result_columns(node, columns_, arm.targets);
+    Operands columns = set_operation_columns(node, columns_, arm.targets);
     if (operation_ != nullptr && !continues(node, columns)) {
       if (++depth_ > kMaxNesting) throw too_deeply_nested();
       arms_ = {finish()};
@@ -87,7 +55,9 @@ class Run {
     }
     std::vector<Plan> inputs;
     for (const Subquery& arm : arms_) {
-      inputs.push_back(convert_arm(binding_, *operation_, arm, columns_).plan);
+      Scope scope(binding_, nullptr);
+      inputs.push_back(
+          project_targets(scope, arm.plan, converted_targets(binding_, *operation_, arm.targets, columns_)).plan);
       operation.input_columns.push_back(inputs.back()->output);
     }
     const bool distinct_union = operation.kind == SetOpKind::Union && operation_->all == 0;
@@ -116,52 +86,46 @@ Subquery bind_arm(Binding& binding, Scope* parent, const Select& node) {
   return bind_select(binding, parent, node, {.keep_unknown = true});
 }
 
-// The seed alone decides the types of a recursive query.
-void check_recursive_types(const CommonTable& table, const Subquery& seed, const Operands& overall) {
-  for (std::size_t index = 0; index < overall.size(); ++index) {
-    const Operand& value = seed.targets[index].value;
-    const Type type = overall[index].type();
-    if (value.type().same_base(type) && value.type().typmod == type.typmod) continue;
-    throw SqlError(SqlState::DatatypeMismatch,
-                   "recursive query {} column {} has type {} in non-recursive term but type {} overall",
-                   quoted(table.syntax->ctename), index + 1, type_name_with_typmod(value.type()),
-                   type_name_with_typmod(type))
-        .with_hint("Cast the output of the non-recursive term to the correct type.")
-        .at(value.offset);
-  }
-}
-
-Subquery bind_possible_recursion(Binding& binding, Scope* parent, const Select& node, CommonTable& table) {
-  table.state = CommonTable::State::BindingSeed;
-  const Subquery first = bind_arm(binding, parent, *node.larg);
-  // The step sees untyped literals as text. They are given that type only if it does refer to the query.
-  Subquery stand_in = first;
-  for (Target& target : stand_in.targets) {
-    if (target.value.is_unknown()) target.value = target.value.with(null_constant(types::Text));
-  }
-  begin_recursive_step(binding, table, stand_in);
-  const Subquery second = bind_arm(binding, parent, *node.rarg);
-  if (table.references.empty()) {
-    Run run(binding, first);
-    run.add(node, second);
-    return run.finish();
-  }
-  if (node.n_sort_clause > 0 || node.limit_count != nullptr || node.limit_offset != nullptr) {
-    throw SqlError(SqlState::FeatureNotSupported, "{} in a recursive query is not implemented",
-                   node.n_sort_clause > 0 ? "ORDER BY" : "LIMIT");
-  }
-  check_recursive_types(table, stand_in, result_columns(node, values_of(first.targets), second.targets));
-  const Operands columns = values_of(stand_in.targets);
-  const Subquery seed = convert_arm(binding, node, first, columns);
-  return finish_recursion(binding, table, seed, convert_arm(binding, node, second, columns), node.all == 0);
-}
-
 }  // namespace
 
-Subquery bind_set_operation(Binding& binding, Scope* parent, const Select& node, CommonTable* recursive) {
-  if (recursive != nullptr && node.op == PG_QUERY__SET_OPERATION__SETOP_UNION) {
-    return bind_possible_recursion(binding, parent, node, *recursive);
+Operands set_operation_columns(const Select& node, const Operands& left, const std::vector<Target>& right) {
+  if (left.size() != right.size()) {
+    throw SqlError(SqlState::SyntaxError, "each {} query must have the same number of columns", name_of(node))
+        .at(right.empty() ? -1 : right.front().value.offset);
   }
+  const bool compares = node.all == 0 || node.op != PG_QUERY__SET_OPERATION__SETOP_UNION;
+  Operands result;
+  for (std::size_t index = 0; index < left.size(); ++index) {
+    Operands pair{left[index], right[index].value};
+    const Type type = common_type(pair, name_of(node));
+    const int offset = pair[pair[0].type().same_base(type) || !pair[1].type().same_base(type) ? 0 : 1].offset;
+    const DerivedCollation collation = share_collation(pair);
+    result.push_back({null_constant(collation.applied_to(type)), offset, collation.is_explicit});
+    if (!compares) continue;
+    require_equality(result.back());
+    if (collation.conflicting)
+      throw SqlError(SqlState::CollationMismatch, "collation mismatch between implicit collations").at(pair[1].offset);
+  }
+  return result;
+}
+
+std::vector<Target> converted_targets(Binding& binding, const Select& node, std::vector<Target> targets,
+                                      const Operands& columns) {
+  for (std::size_t index = 0; index < columns.size(); ++index) {
+    Operand& value = targets[index].value;
+    const Type type = columns[index].type();
+    value = with_collation(coerce_to_common(binding, value, type, name_of(node)), type.collation);
+  }
+  return targets;
+}
+
+Subquery combine_queries(Binding& binding, const Select& node, Subquery left, Subquery right) {
+  Run run(binding, std::move(left));
+  run.add(node, std::move(right));
+  return run.finish();
+}
+
+Subquery bind_set_operation(Binding& binding, Scope* parent, const Select& node) {
   // The grammar nests a chain to the left. It is walked without recursion.
   std::vector<const Select*> chain{&node};
   while (chain.back()->larg->op != PG_QUERY__SET_OPERATION__SETOP_NONE && !has_own_clauses(*chain.back()->larg)) {

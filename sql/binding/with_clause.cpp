@@ -9,22 +9,6 @@ namespace {
 
 using State = CommonTable::State;
 
-SqlError misplaced_reference(const CommonTable& table, std::string_view where, int offset) {
-  return SqlError(SqlState::InvalidRecursion, "recursive reference to query {} must not appear {}",
-                  quoted(table.syntax->ctename), where)
-      .at(offset);
-}
-
-void apply_column_names(const PgQuery__CommonTableExpr& node, std::vector<Target>& targets) {
-  if (node.n_aliascolnames > targets.size()) {
-    throw SqlError(SqlState::InvalidColumnReference, "WITH query {} has {} columns available but {} columns specified",
-                   quoted(node.ctename), targets.size(), node.n_aliascolnames)
-        .at(node.location);
-  }
-  for (std::size_t index = 0; index < node.n_aliascolnames; ++index)
-    targets[index].name = node.aliascolnames[index]->string->sval;
-}
-
 void bind_definition(Scope& scope, CommonTable& table) {
   const PgQuery__CommonTableExpr& node = *table.syntax;
   if (node.ctequery->node_case != PG_QUERY__NODE__NODE_SELECT_STMT) {
@@ -63,7 +47,7 @@ void prepare_for_reference(Scope& scope, CommonTable& table, int offset) {
   if (!table.references.empty()) throw misplaced_reference(table, "more than once", offset);
 }
 
-Subquery scan(Binding& binding, CommonTable& table, int offset) {
+Relation scan(Binding& binding, CommonTable& table, int offset) {
   table.references.push_back(offset);
   SharedScan shared{table.handle, {}, {}};
   std::vector<Target> targets = table.query.targets;
@@ -72,30 +56,25 @@ Subquery scan(Binding& binding, CommonTable& table, int offset) {
     shared.columns.push_back(binding.columns.make(target.value.type(), target.name));
     target.value = {column_ref(shared.columns.back())};
   }
-  return {make_plan(std::move(shared)), std::move(targets)};
-}
-
-// Whether `plan` reads the last round, not counting its subqueries. Throws where rounds cannot be computed one by one.
-bool check_step(const CommonTable& table, const Plan& plan) {
-  if (const auto* shared = plan->as<SharedScan>()) return shared->handle == table.handle;
-  const auto reads = std::find_if(plan->inputs.begin(), plan->inputs.end(),
-                                  [&](const Plan& input) { return check_step(table, input); });
-  if (reads == plan->inputs.end()) return false;
-  const bool first = reads == plan->inputs.begin();
-  const int offset = table.references.front();
-  if (const auto* join = plan->as<Join>();
-      join != nullptr && (join->kind == JoinKind::Full || (join->kind == JoinKind::Left && !first))) {
-    throw misplaced_reference(table, "within an outer join", offset);
+  Relation relation{table.syntax->ctename, std::move(targets), make_plan(std::move(shared))};
+  if (table.state == State::BindingStep) {
+    relation.last_round_of = &table;
+    relation.hide_last_columns(table.added_columns);
   }
-  if (const auto* set = plan->as<SetOp>()) {
-    if (set->kind == SetOpKind::Except && (set->all || !first))
-      throw misplaced_reference(table, "within EXCEPT", offset);
-    if (set->kind == SetOpKind::Intersect && set->all) throw misplaced_reference(table, "within INTERSECT", offset);
-  }
-  return true;
+  return relation;
 }
 
 }  // namespace
+
+void apply_column_names(const PgQuery__CommonTableExpr& node, std::vector<Target>& targets) {
+  if (node.n_aliascolnames > targets.size()) {
+    throw SqlError(SqlState::InvalidColumnReference, "WITH query {} has {} columns available but {} columns specified",
+                   quoted(node.ctename), targets.size(), node.n_aliascolnames)
+        .at(node.location);
+  }
+  for (std::size_t index = 0; index < node.n_aliascolnames; ++index)
+    targets[index].name = node.aliascolnames[index]->string->sval;
+}
 
 void bind_with_clause(Scope& scope, const PgQuery__WithClause* clause) {
   if (clause == nullptr) return;
@@ -125,40 +104,16 @@ Plan with_common_tables(const Scope& scope, Plan body) {
   return body;
 }
 
-std::optional<Subquery> scan_common_table(Scope& scope, std::string_view name, int offset) {
+std::optional<Relation> scan_common_table(Scope& scope, std::string_view name, int offset) {
   for (Scope* level = &scope; level != nullptr; level = level->parent) {
     for (CommonTable& table : level->common_tables) {
       if (table.syntax->ctename != name || (!level->recursive && table.state != State::Bound)) continue;
       prepare_for_reference(*level, table, offset);
-      if (table.state == State::BindingStep) scope.reads_own_recursion = true;
+
       return scan(scope.binding, table, offset);
     }
   }
   return std::nullopt;
-}
-
-void begin_recursive_step(Binding& binding, CommonTable& table, const Subquery& seed) {
-  table.state = State::BindingStep;
-  table.handle = binding.columns.next_handle();
-  table.query.targets.clear();
-  for (const Target& target : seed.targets) {
-    table.query.targets.push_back({target.name, {column_ref(binding.columns.make(target.value.type(), target.name))}});
-  }
-  apply_column_names(*table.syntax, table.query.targets);
-}
-
-Subquery finish_recursion(Binding& /*binding*/, CommonTable& table, const Subquery& seed, const Subquery& step,
-                          bool distinct) {
-  if (!check_step(table, step.plan)) throw misplaced_reference(table, "within a subquery", table.references.front());
-  if (table.syntax->search_clause != nullptr || table.syntax->cycle_clause != nullptr)
-    throw unsupported("SEARCH or CYCLE");
-  const struct {
-    std::vector<Target> columns;
-    Plan seed, step;
-  } parts{table.query.targets, seed.plan, step.plan};
-  Recursion recursion{table.handle, distinct, {}, {parts.seed->output, parts.step->output}};
-  for (const Target& target : parts.columns) recursion.columns.push_back(column_of(target.value.expr));
-  return {make_plan(std::move(recursion), {parts.seed, parts.step}), parts.columns};
 }
 
 }  // namespace sluice::binding

@@ -225,7 +225,7 @@ Subquery bind_copied_table(Binding& binding, const PgQuery__CopyStmt& node) {
   const Relation& relation = *item.names.front().relation;
   std::vector<Target> targets;
   for (const std::size_t position : positions_of(*relation.table, {node.attlist, node.n_attlist})) {
-    targets.push_back(relation.columns[position]);
+    if (position < relation.columns.size()) targets.push_back(relation.columns[position]);
   }
   return project_targets(scope, item.plan, std::move(targets));
 }
