@@ -1,0 +1,111 @@
+#include "executor/join/held_rows.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace sluice::execution {
+namespace {
+
+Vector marks_of(const Match* matches, std::size_t rows) {
+  Vector marks(types::Bool, rows);
+  for (std::size_t row = 0; row < rows; ++row) {
+    marks.set(row, Datum::of(matches[row] == Match::Found));
+    if (matches[row] == Match::Unknown) marks.set_null(row);
+  }
+  return marks;
+}
+
+}  // namespace
+
+HeldRows::HeldRows(const JoinSpec& spec, Side side, Batch rows, const Context& context)
+    : spec_(spec), side_(side), rows_(std::move(rows)), context_(context) {
+  if (rows_.rows == 0) return;
+  if (spec.gives_lone_rows(side)) matches_ = ChargedArray<Match>(rows_.rows, Match::None);
+  lookup_for(EqualKeys);
+}
+
+std::vector<RowIndex> HeldRows::rows_in(Search search, Side side, const Batch& batch) const {
+  const JoinSide& input = spec_.sides[side];
+  std::vector<RowIndex> rows = rows_without_nulls(batch, input.strict_keys);
+  if (!input.mark_key || search == (side == side_ ? NullStreamedOperand : NullHeldOperand)) return rows;
+  const Vector& operand = batch.columns[input.mark_key->position];
+  std::erase_if(rows, [&](RowIndex row) { return operand.is_null(row) == (search == EqualKeys); });
+  return rows;
+}
+
+const HeldRows::Lookup& HeldRows::lookup_for(Search search) {
+  Lookup& lookup = lookups_[search];
+  const auto keys_of = [&](Side side) -> std::span<const OrderKey> {
+    const JoinSide& input = spec_.sides[side];
+    if (search != EqualKeys || !input.mark_key) return input.keys;
+    lookup.keys_with_operand[side] = input.keys;
+    lookup.keys_with_operand[side].push_back(*input.mark_key);
+    return lookup.keys_with_operand[side];
+  };
+  std::call_once(lookup.built, [&] {
+    const std::vector<RowIndex> members = rows_in(search, side_, rows_);
+    if (members.empty()) return;
+    const IndexRequest request{rows_, members, keys_of(side_), keys_of(opposite(side_))};
+    const bool hashed = spec_.step.method != JoinMethod::Sort && !request.held_keys.empty();
+    if (side_ == Left && !spec_.gives_pairs()) lookup.settled_until = ChargedArray<RowIndex>(members.size(), 0);
+    lookup.index = hashed ? make_hash_index(request, context_) : make_sorted_index(request, spec_, side_, context_);
+  });
+  return lookup;
+}
+
+const JoinIndex* HeldRows::find(Search search, const Batch& streamed, std::vector<Candidates>& found) {
+  if (rows_.rows == 0) return nullptr;
+  const std::vector<RowIndex> rows = rows_in(search, opposite(side_), streamed);
+  const JoinIndex* index = rows.empty() ? nullptr : lookup_for(search).index.get();
+  if (index != nullptr) index->find(streamed, rows, found);
+  return index;
+}
+
+Match HeldRows::raise(RowIndex row, Match match) const {
+  Match known = match_of(row);
+  while (known < match &&
+         !std::atomic_ref(matches_[row]).compare_exchange_weak(known, match, std::memory_order_relaxed)) {
+  }
+  return known;
+}
+
+RowIndex HeldRows::first_unsettled(Search search, RowIndex begin, RowIndex end) const {
+  const Lookup& lookup = lookups_[search];
+  const auto hint = [&](RowIndex place) { return std::atomic_ref(lookup.settled_until[place]); };
+  RowIndex place = begin;
+  while (place < end && match_of(lookup.index->row_at(place)) >= outcome_of(search)) {
+    place = std::max(place + 1, hint(place).load(std::memory_order_relaxed));
+  }
+  if (place > begin + 1) hint(begin).store(place, std::memory_order_relaxed);
+  return std::min(place, end);
+}
+
+std::optional<Batch> HeldRows::next_lone_rows() {
+  const std::size_t count = std::min(context_.batch_rows(), matches_.size() - rows_judged_);
+  if (count == 0) return std::nullopt;
+  const std::size_t first = std::exchange(rows_judged_, rows_judged_ + count);
+  return lone_rows(spec_, side_, rows_.slice(first, count), &matches_[first]);
+}
+
+Batch lone_rows(const JoinSpec& spec, Side side, const Batch& batch, const Match* matches) {
+  std::vector<RowIndex> rows = all_rows(batch.rows);
+  if (spec.kind() != JoinKind::Mark) {
+    const bool wants_matched = spec.kind() == JoinKind::Semi;
+    std::erase_if(rows, [&](RowIndex row) { return (matches[row] == Match::Found) != wants_matched; });
+  }
+  Batch result{{}, rows.size()};
+  if (rows.empty()) return result;
+  for (const std::optional<SideColumn>& column : spec.output) {
+    if (!column) {
+      result.columns.push_back(marks_of(matches, batch.rows));
+    } else if (column->side != side) {
+      result.columns.push_back(null_vector(spec.sides[column->side].projection.types()[column->position], rows.size()));
+    } else {
+      const Vector& values = batch.columns[column->position];
+      result.columns.push_back(rows.size() == batch.rows ? values : values.gather(rows));
+    }
+  }
+  return result;
+}
+
+}  // namespace sluice::execution

@@ -1,0 +1,57 @@
+#include "executor/runtime/context.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace sluice::execution {
+namespace {
+
+thread_local std::uint64_t nested_time = 0;
+
+std::size_t memory_limit(const Run& run) { return run.request().memory ? run.request().memory->limit() : 0; }
+
+}  // namespace
+
+std::size_t Context::lanes_for(std::size_t rows) const {
+  constexpr std::size_t kBatchesPerLane = 16;
+  return std::clamp<std::size_t>(rows / (kBatchesPerLane * batch_rows()), 1, run->degree());
+}
+
+Context Context::publishing(Published& item) const {
+  item.outer_ = published;
+  Context inner = *this;
+  inner.published = &item;
+  return inner;
+}
+
+bool Context::must_spill(std::size_t bytes) const {
+  constexpr std::size_t kNegligibleShare = 32;
+  raise_to(counters->peak_memory, bytes);
+  const std::size_t limit = memory_limit(*run);
+  return limit != 0 && bytes > limit / kNegligibleShare && run->request().memory->used() + bytes > limit / 3 * 2;
+}
+
+std::size_t Context::memory_share(std::size_t shares, std::size_t most) const {
+  const std::size_t limit = memory_limit(*run);
+  return limit == 0 ? most : std::min(most, limit / shares);
+}
+
+void Context::spill(SpillFile& file, const Batch& batch) const {
+  check_cancellation();
+  const std::size_t before = file.bytes();
+  file.append(batch);
+  add(counters->spilled_bytes, file.bytes() - before);
+}
+
+void Stopwatch::start() {
+  start_ = Clock::now();
+  earlier_nested_time_ = std::exchange(nested_time, 0);
+}
+
+void Stopwatch::finish() {
+  const std::uint64_t elapsed = nanoseconds_since(start_);
+  if (counter_ != nullptr) add(*counter_, elapsed - std::min(elapsed, nested_time));
+  nested_time = earlier_nested_time_ + elapsed;
+}
+
+}  // namespace sluice::execution

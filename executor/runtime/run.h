@@ -1,0 +1,84 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <exception>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "executor/execution.h"
+
+namespace sluice::execution {
+
+using Clock = std::chrono::steady_clock;
+using Counter = std::atomic<std::uint64_t>;
+
+// A NodeProfile while it is being filled. Times are in nanoseconds.
+struct NodeCounters {
+  Counter loops, rows, batches, workers;
+  Counter first_row_time, total_time, own_time, wait_time;
+  Counter peak_memory, spilled_bytes;
+  Counter queries, bytes, keys_sent;
+  std::string strategy;  // these two are written through Run::record()
+  std::string first_sql;
+};
+
+inline void add(Counter& counter, std::uint64_t amount) { counter.fetch_add(amount, std::memory_order_relaxed); }
+void raise_to(Counter& counter, std::uint64_t value);
+std::uint64_t nanoseconds_since(Clock::time_point start);
+
+// What all operators of one run of a plan share. Thread-safe.
+class Run {
+ public:
+  Run(ExecutionRequest request, bool worth_threads);
+
+  const ExecutionRequest& request() const { return request_; }
+  std::size_t batch_rows() const { return batch_rows_; }
+  // The most lanes that an operator may have. With 1, the run never leaves the calling thread.
+  std::size_t degree() const { return degree_; }
+  Cancellation& cancellation() { return own_cancellation_ ? *own_cancellation_ : request_.cancellation; }
+
+  // Stops every thread of the run. The first failure stands, and is returned.
+  std::exception_ptr fail(std::exception_ptr failure);
+
+  // Whether a query can go to the source ahead of need without displacing one that went earlier.
+  bool reserve_early_query(const Source& source);
+
+  NodeCounters& counters(std::uint32_t node) { return counters_[node]; }
+  void record(std::string& field, std::string text);
+  RunProfile profile() const;
+
+ private:
+  friend class QueryPermit;
+
+  ExecutionRequest request_;
+  std::size_t batch_rows_;
+  std::size_t degree_;
+  std::optional<Cancellation> own_cancellation_;
+  std::vector<NodeCounters> counters_;
+  std::atomic<std::size_t> permits_ = 0;
+  mutable std::mutex mutex_;
+  std::exception_ptr failure_;
+  std::vector<const Source*> early_queries_;
+};
+
+// Held by whatever may yet send a source query. When the last one goes, the sources are told that no more will come.
+class QueryPermit {
+ public:
+  explicit QueryPermit(Run& run) : run_(&run) { ++run.permits_; }
+  ~QueryPermit() { release(); }
+  QueryPermit(const QueryPermit&) = delete;
+  QueryPermit& operator=(const QueryPermit&) = delete;
+
+  void release();
+
+ private:
+  Run* run_;
+};
+
+// Tells the operators that a branch of the plan is no longer wanted.
+void stop(Cancellation& cancellation);
+
+}  // namespace sluice::execution
