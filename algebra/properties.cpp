@@ -225,6 +225,16 @@ std::optional<SplitEquality> split_equality(const Expr& predicate, const ColumnS
   return std::nullopt;
 }
 
+bool needs_source(const Expr& expr) {
+  if (expr->arguments.empty() || expr->arguments[0]->type.id != TypeId::Carried) return false;
+  const Type carried = expr->arguments[0]->type;
+  // The cast to text is the output function, except for these two, which add the mask.
+  if (expr->kind == ExprKind::Cast)
+    return !is_string(expr->type) || carried.detail->name == "inet" || carried.detail->name == "cidr";
+  return expr->kind == ExprKind::Compare || expr->kind == ExprKind::InList || expr->kind == ExprKind::AnyOf ||
+         expr->kind == ExprKind::AllOf;
+}
+
 bool has_equal_variants(Type type) {
   if (!has_ordering(type) || type.physical() == Physical::Int) return false;
   return type.is(TypeId::Numeric) ? type.typmod < 0 : !orders_by_bytes(type);

@@ -34,6 +34,9 @@ struct SplitEquality {
 };
 std::optional<SplitEquality> split_equality(const Expr& predicate, const ColumnSet& columns);
 
+// Whether this node applies an operator of a carried type, which only the type's source has.
+bool needs_source(const Expr& expr);
+
 // Whether equal values of the type can still be told apart, as 1.5 and 1.50 can.
 bool has_equal_variants(Type type);
 

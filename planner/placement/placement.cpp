@@ -10,8 +10,6 @@
 namespace sluice {
 namespace {
 
-constexpr bool kBlocksRun = false;
-
 bool is_top_n(const Plan& plan) {
   const auto* limit = plan->as<Limit>();
   return limit != nullptr && plan->input()->as<Sort>() != nullptr && rows_needed(*limit);
@@ -144,7 +142,7 @@ Placement Placer::place_limit(const Plan& plan, const ColumnSet& needed) {
   if (alternatives_.contains(plan) || !placement.remotes.empty() || !may_depend || steering_.optimization_level == 0)
     return placement;
   consider(with_late_columns(plan, needed, *this), needed, placement);
-  if (kBlocksRun) consider(in_blocks(plan, *this), needed, placement);
+  consider(in_blocks(plan, *this), needed, placement);
   return placement;
 }
 

@@ -51,9 +51,7 @@ std::optional<std::string> carried_type_used(const Operator& op) {
   };
   for_each_expression(op, [&](const Expr& root) {
     contains(root, [&](const Expr& expr) {
-      const bool compares = expr->kind == ExprKind::Compare || expr->kind == ExprKind::InList ||
-                            expr->kind == ExprKind::AnyOf || expr->kind == ExprKind::AllOf;
-      if (compares) note(expr->arguments[0]->type);
+      if (needs_source(expr)) note(expr->arguments[0]->type);
       return false;
     });
   });

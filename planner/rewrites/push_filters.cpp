@@ -30,9 +30,11 @@ Terms take(Terms& terms, const Test& test) {
 Terms filter_terms(const Expr& predicate) {
   Terms terms;
   for (const Expr& term : conjuncts(predicate)) {
+    const bool is_truth_test = term->kind == ExprKind::Coalesce && term->arguments.size() == 2 &&
+                               same_expr(term->arguments[1], boolean(false));
     const bool is_equality =
         term->kind == ExprKind::Compare && term->op == CompareOp::NotDistinct && is_never_null(term->arguments[1], {});
-    if (is_equality && term->arguments[1]->type.is(TypeId::Bool) && is_true(term->arguments[1])) {
+    if (is_truth_test || (is_equality && same_expr(term->arguments[1], boolean(true)))) {
       append(terms, filter_terms(term->arguments[0]));
     } else {
       terms.push_back(is_equality ? comparison(CompareOp::Equal, term->arguments[0], term->arguments[1]) : term);

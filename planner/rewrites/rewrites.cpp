@@ -26,6 +26,7 @@ constexpr Pass kPasses[] = {
     pull_up_projections,
     simplify_expressions,
     push_limits,
+    sink_carried_operations,
     prune_columns,
 };
 

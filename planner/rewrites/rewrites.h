@@ -28,6 +28,7 @@ Plan unwrap_casts(const Plan& plan, RewriteContext& context);
 Plan drop_empty_inputs(const Plan& plan, RewriteContext& context);
 Plan prune_columns(const Plan& plan, RewriteContext& context);
 Plan push_limits(const Plan& plan, RewriteContext& context);
+Plan sink_carried_operations(const Plan& plan, RewriteContext& context);
 
 Expr simplify(const Expr& expr, const RewriteContext& context);
 
