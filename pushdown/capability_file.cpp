@@ -1,0 +1,466 @@
+#include "pushdown/capability_file.h"
+
+#include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "core/codec.h"
+#include "core/embedded_file.h"
+#include "core/error.h"
+
+namespace sluice {
+
+std::span<const EmbeddedFile> builtin_capability_files();
+
+namespace {
+
+using Json = nlohmann::ordered_json;
+using Names = std::vector<std::string_view>;
+template <class T>
+using Choices = std::vector<std::pair<std::string_view, T>>;
+
+constexpr int kMaxExtensions = 16;
+constexpr std::size_t kAnyArity = 10;
+
+SqlError file_error(const std::string& file, const std::string& problem) {
+  return {SqlState::ConfigFileError, "capability file {}: {}", quoted(file), problem};
+}
+
+// A value in a file, which knows its place for errors.
+class Node {
+ public:
+  using Reader = std::function<void(const Node&)>;
+
+  Node(const Json& json, const std::string& file, std::string key) : json_(json), file_(file), key_(std::move(key)) {}
+
+  [[noreturn]] void fail(const std::string& problem) const {
+    throw file_error(file_, key_.empty() ? problem : "key " + quoted(key_) + ": " + problem);
+  }
+
+  const Json& json() const { return json_; }
+  bool is_removal() const { return json_.is_null() || json_ == false; }
+
+  void for_each_member(const std::function<void(const std::string&, const Node&)>& visit) const {
+    expect(json_.is_object(), "an object");
+    for (const auto& member : json_.items()) {
+      visit(member.key(), Node(member.value(), file_, key_.empty() ? member.key() : key_ + '.' + member.key()));
+    }
+  }
+  void for_each_element(const Reader& visit) const {
+    expect(json_.is_array(), "a list");
+    for (std::size_t i = 0; i < json_.size(); ++i) visit(Node(json_[i], file_, key_ + '[' + std::to_string(i) + ']'));
+  }
+  void read_members(const Choices<Reader>& readers) const {
+    for_each_member([&](const std::string& key, const Node& member) { member.choose(key, readers)(member); });
+  }
+
+  template <class T>
+  const T& choose(std::string_view name, const Choices<T>& choices) const {
+    std::vector<std::string> known;
+    for (const auto& choice : choices) {
+      if (choice.first == name) return choice.second;
+      known.emplace_back(choice.first);
+    }
+    fail(quoted(name) + " is not one of " + absl::StrJoin(known, ", "));
+  }
+
+  std::string text() const {
+    expect(json_.is_string() && json_.get_ref<const std::string&>().find('\0') == std::string::npos, "a string");
+    return json_.get<std::string>();
+  }
+  bool flag() const {
+    expect(json_.is_boolean(), "true or false");
+    return json_.get<bool>();
+  }
+  std::size_t count() const {
+    expect(json_.is_number_unsigned(), "a whole number that is not negative");
+    return json_.get<std::size_t>();
+  }
+  double amount() const {
+    expect(json_.is_number() && json_.get<double>() >= 0, "a number that is not negative");
+    return json_.get<double>();
+  }
+  Pattern pattern() const {
+    auto regex = std::make_shared<const RE2>("(?s)" + text(), RE2::Quiet);
+    if (!regex->ok()) fail("bad regular expression: " + regex->error());
+    return [regex](std::string_view subject) { return RE2::FullMatch(subject, *regex); };
+  }
+  SqlTemplate sql(std::size_t arity, const Names& names = {}) const {
+    if (is_removal()) return {};
+    SqlTemplate sql(text());
+    if (sql.arity() > arity) fail("there is no argument {" + std::to_string(sql.arity() - 1) + '}');
+    for (const std::string_view name : sql.names()) {
+      if (std::find(names.begin(), names.end(), name) == names.end())
+        fail("{" + std::string(name) + "} is unknown here");
+    }
+    return sql;
+  }
+
+ private:
+  void expect(bool holds, const std::string& what) const {
+    if (!holds) fail("must be " + what);
+  }
+
+  const Json& json_;
+  const std::string& file_;
+  std::string key_;
+};
+
+Node::Reader into(bool& field) {
+  return [&field](const Node& node) { field = node.flag(); };
+}
+Node::Reader into(std::optional<bool>& field) {
+  return [&field](const Node& node) { field = node.flag(); };
+}
+Node::Reader into(std::size_t& field) {
+  return [&field](const Node& node) { field = node.count(); };
+}
+Node::Reader into(int& field) {
+  return [&field](const Node& node) { field = static_cast<int>(node.count()); };
+}
+Node::Reader into(double& field) {
+  return [&field](const Node& node) { field = node.amount(); };
+}
+Node::Reader into(std::string& field) {
+  return [&field](const Node& node) { field = node.text(); };
+}
+Node::Reader into(Pattern& field) {
+  return [&field](const Node& node) { field = node.pattern(); };
+}
+Node::Reader into(SqlTemplate& field, std::size_t arity, const Names& names = {}) {
+  return [&field, arity, names](const Node& node) { field = node.sql(arity, names); };
+}
+template <class T>
+Node::Reader one_of(T& field, const Choices<T>& choices) {
+  return [&field, choices](const Node& node) { field = node.choose(node.text(), choices); };
+}
+
+// "int|numeric" is int2, int4, int8 and numeric.
+std::vector<std::string> type_names(const std::string& alternatives) {
+  std::vector<std::string> names;
+  for (const auto name : absl::StrSplit(alternatives, '|')) {
+    if (name == "int") {
+      names.insert(names.end(), {"int2", "int4", "int8"});
+    } else if (name == "string") {
+      names.insert(names.end(), {"text", "varchar"});
+    } else {
+      names.emplace_back(name);
+    }
+  }
+  return names;
+}
+
+TypeId type_id(std::string name, const Node& node) {
+  if (absl::EndsWith(name, "[]")) name.resize(name.size() - 2);
+  for (const TypeInfo& type : builtin_types()) {
+    if (type.name == name) return type.id;
+  }
+  node.fail("there is no type " + quoted(name));
+}
+
+Node::Reader into(std::set<TypeId>& field) {
+  return [&field](const Node& node) {
+    for (const std::string& name : type_names(node.text())) field.insert(type_id(name, node));
+  };
+}
+
+Node::Reader bound_into(Value& field, TypeId type) {
+  return [&field, type](const Node& node) {
+    const std::string text = node.text();
+    try {
+      field = value_from_text(text, Type{type});
+    } catch (const SqlError& error) {
+      node.fail(error.what());
+    }
+  };
+}
+
+void read_type(const std::string& key, const Node& node, Capabilities& capabilities) {
+  for (const std::string& name : type_names(key)) {
+    const TypeId id = type_id(name, node);
+    capabilities.types.erase(id);
+    if (node.is_removal()) continue;
+    TypeRule& rule = capabilities.types[id];
+    node.read_members({{"literal", into(rule.literal, 0, {"text", "number", "decimal", "hex", "type"})},
+                       {"parameter", into(rule.parameter, 1, {"type", "precision", "scale"})},
+                       {"name", into(rule.name, 0, {"precision", "scale"})},
+                       {"shipped", into(rule.shipped, 0)},
+                       {"min", bound_into(rule.min, id)},
+                       {"max", bound_into(rule.max, id)},
+                       {"ordered", into(rule.ordered)},
+                       {"returned", into(rule.returned)}});
+    if (!rule.literal && !rule.parameter) node.fail(R"(needs "literal" or "parameter")");
+  }
+}
+
+ColumnRule read_column(const Node& node) {
+  using Stored = ColumnRule::Stored;
+  const Names facts = {"oid", "typmod", "precision", "scale", "origin", "character_set", "collation"};
+  ColumnRule rule;
+  node.read_members({{"type", into(rule.types)},
+                     {"native_type", into(rule.native_type)},
+                     {"character_set", into(rule.character_set)},
+                     {"collation", into(rule.collation)},
+                     {"binary_order", into(rule.binary_order)},
+                     {"deterministic", into(rule.deterministic)},
+                     {"value", into(rule.value, 1, facts)},
+                     {"output", into(rule.output, 1, facts)},
+                     {"stored", one_of(rule.stored, {{"sorts", Stored::Sorts}, {"compares", Stored::Compares}})},
+                     {"null_as", into(rule.null_as)},
+                     {"lookup", into(rule.lookup, 1, facts)},
+                     {"lookup_value", into(rule.lookup_value, 1, facts)},
+                     {"lower", into(rule.lower, 1, facts)},
+                     {"upper", into(rule.upper, 1, facts)},
+                     {"prefix", into(rule.prefix, 4, facts)}});
+  return rule;
+}
+
+FunctionRule read_function_rule(const Node& node) {
+  const Names names = {"name", "args", "type", "precision", "scale", "length", "zone", "suffix"};
+  FunctionRule rule;
+  const auto read_conditions = [&](const Node& conditions) {
+    conditions.for_each_member([&](const std::string& key, const Node& pattern) {
+      std::size_t argument = 0;
+      if (!absl::SimpleAtoi(key, &argument)) pattern.fail("must be the number of an argument");
+      rule.when.emplace_back(argument, pattern.pattern());
+    });
+  };
+  if (node.json().is_string()) {
+    rule.sql = node.sql(kAnyArity, names);
+  } else {
+    node.read_members({{"sql", into(rule.sql, kAnyArity, names)},
+                       {"fidelity", one_of(rule.superset, {{"exact", false}, {"superset", true}})},
+                       {"when", read_conditions},
+                       {"nonzero", [&](const Node& argument) { rule.nonzero = argument.count(); }},
+                       {"only", into(rule.only)},
+                       {"since", [&](const Node& version) { rule.since = version_of(version.text()); }},
+                       {"orders_text", into(rule.orders_text)},
+                       {"maps_case", into(rule.maps_case)},
+                       {"grows", into(rule.grows)},
+                       {"utc", into(rule.needs_utc)},
+                       {"default_styles", into(rule.needs_default_styles)},
+                       {"digits", one_of(rule.digits, {{"same", DigitsRule::Same},
+                                                       {"picked", DigitsRule::Picked},
+                                                       {"add", DigitsRule::Add},
+                                                       {"multiply", DigitsRule::Multiply},
+                                                       {"remainder", DigitsRule::Remainder},
+                                                       {"rounded", DigitsRule::Rounded},
+                                                       {"typmod", DigitsRule::Typmod},
+                                                       {"total", DigitsRule::Total}})},
+                       {"scale", into(rule.scale)},
+                       {"prefix", one_of(rule.prefix, {{"like", PrefixKind::Like}, {"text", PrefixKind::Text}})}});
+  }
+  if (!rule.sql) node.fail("needs SQL");
+  return rule;
+}
+
+// "abs sign(int|numeric)" stands for eight signatures, and "abs sign" for two names.
+std::vector<std::string> signatures(const std::string& key, const Node& node) {
+  const std::size_t open = key.find('(');
+  std::vector<std::string> heads = absl::StrSplit(key.substr(0, open), ' ', absl::SkipEmpty());
+  if (open == std::string::npos) return heads;
+  if (key.back() != ')') node.fail("is neither a name nor a signature");
+  const std::vector<std::string> parameters =
+      absl::StrSplit(key.substr(open + 1, key.size() - open - 2), ',', absl::SkipEmpty());
+  for (std::string& head : heads) head += '(';
+  for (const std::string& parameter : parameters) {
+    std::vector<std::string> longer;
+    for (const std::string& type : type_names(parameter)) {
+      type_id(type, node);
+      for (const std::string& head : heads) longer.push_back(head + (head.back() == '(' ? "" : ",") += type);
+    }
+    heads = std::move(longer);
+  }
+  for (std::string& head : heads) head += ')';
+  return heads;
+}
+
+void read_function(const std::string& key, const Node& node, Capabilities& capabilities) {
+  std::vector<FunctionRule> rules;
+  if (node.json().is_array()) {
+    node.for_each_element([&](const Node& element) { rules.push_back(read_function_rule(element)); });
+  } else if (!node.is_removal()) {
+    rules.push_back(read_function_rule(node));
+  }
+  for (const std::string& signature : signatures(key, node)) capabilities.functions[signature] = rules;
+}
+
+void read_feature(const std::string& key, const Node& node, Capabilities& capabilities) {
+  static const Choices<Feature> kFeatures = {{"filter", Feature::Filter},
+                                             {"aggregate", Feature::Aggregate},
+                                             {"aggregate_filter", Feature::AggregateFilter},
+                                             {"grouping_sets", Feature::GroupingSets},
+                                             {"sort", Feature::Sort},
+                                             {"nulls_ordering", Feature::NullsOrdering},
+                                             {"distinct_on", Feature::DistinctOn},
+                                             {"subqueries", Feature::Subqueries},
+                                             {"union_all", Feature::UnionAll},
+                                             {"intersect", Feature::Intersect},
+                                             {"intersect_all", Feature::IntersectAll},
+                                             {"except", Feature::Except},
+                                             {"except_all", Feature::ExceptAll},
+                                             {"window", Feature::Window},
+                                             {"window_frames", Feature::WindowFrames},
+                                             {"arrays", Feature::Arrays},
+                                             {"numbered_parameters", Feature::NumberedParameters},
+                                             {"typed_parameters", Feature::TypedParameters},
+                                             {"backslash_escapes", Feature::BackslashEscapes},
+                                             {"nulls_sort_low", Feature::NullsSortLow},
+                                             {"fixed_scale", Feature::FixedScale}};
+  const Feature feature = node.choose(key, kFeatures);
+  if (node.flag()) {
+    capabilities.features.insert(feature);
+  } else {
+    capabilities.features.erase(feature);
+  }
+}
+
+void read_joins(const Node& node, SourceProfile& profile) {
+  static const Choices<JoinKind> kJoins = {
+      {"inner", JoinKind::Inner}, {"left", JoinKind::Left},     {"full", JoinKind::Full}, {"semi", JoinKind::Semi},
+      {"anti", JoinKind::Anti},   {"single", JoinKind::Single}, {"mark", JoinKind::Mark}};
+  profile.joins.clear();
+  node.for_each_element([&](const Node& kind) { profile.joins.push_back(kind.choose(kind.text(), kJoins)); });
+}
+
+void read_syntax(const Node& node, Syntax& syntax) {
+  node.read_members({{"identifier_quote", into(syntax.identifier_quote)},
+                     {"unicode_collation", into(syntax.unicode_collation)},
+                     {"unicode_collations", into(syntax.unicode_collations)},
+                     {"null", into(syntax.null, 0, {"type"})},
+                     {"binary_order", into(syntax.binary_order, 1)},
+                     {"not_distinct", into(syntax.not_distinct, 2)},
+                     {"not_distinct_join", into(syntax.not_distinct_join, 2)},
+                     {"limit", into(syntax.limit, 1)},
+                     {"offset", into(syntax.offset, 1)},
+                     {"limit_offset", into(syntax.limit_offset, 2)},
+                     {"limit_ties", into(syntax.limit_ties, 2)},
+                     {"row_list", into(syntax.row_list, 1)},
+                     {"opaque_keys", into(syntax.opaque_keys, 1, {"type"})},
+                     {"shipped_json", into(syntax.shipped_json, 2)},
+                     {"shipped_column", into(syntax.shipped_column, 3)},
+                     {"pages_from", into(syntax.pages_from, 2)},
+                     {"pages_before", into(syntax.pages_before, 2)},
+                     {"rescale", into(syntax.rescale, 2)},
+                     {"digest", into(syntax.digest, 1)}});
+}
+
+void read_costs(const Node& node, SourceCosts& costs) {
+  node.read_members({{"query", into(costs.query)},
+                     {"row", into(costs.row)},
+                     {"column", into(costs.column)},
+                     {"byte", into(costs.byte)},
+                     {"scan_row", into(costs.scan_row)},
+                     {"operation", into(costs.operation)},
+                     {"index_probe", into(costs.index_probe)},
+                     {"index_row", into(costs.index_row)},
+                     {"key", into(costs.key)},
+                     {"hash_join_row", into(costs.hash_join_row)},
+                     {"aggregate_row", into(costs.aggregate_row)},
+                     {"group", into(costs.group)},
+                     {"sort_row", into(costs.sort_row)},
+                     {"parallelism", into(costs.parallelism)}});
+}
+
+// Lays one file over what it extends.
+void read_file(const Node& root, Capabilities& capabilities) {
+  const auto each = [&](void (*read)(const std::string&, const Node&, Capabilities&)) -> Node::Reader {
+    return [&capabilities, read](const Node& node) {
+      node.for_each_member([&](const std::string& key, const Node& member) { read(key, member, capabilities); });
+    };
+  };
+  const auto read_columns = [&](const Node& node) {
+    std::vector<ColumnRule> rules;
+    node.for_each_element([&](const Node& element) { rules.push_back(read_column(element)); });
+    capabilities.columns.insert(capabilities.columns.begin(), rules.begin(), rules.end());
+  };
+  Limits& limits = capabilities.limits;
+  root.read_members({{"extends", [](const Node&) {}},
+                     {"features", each(read_feature)},
+                     {"joins", [&](const Node& node) { read_joins(node, capabilities.profile); }},
+                     {"max_tables", into(capabilities.profile.max_tables)},
+                     {"max_keys_per_query", into(capabilities.profile.max_keys_per_query)},
+                     {"max_visible_keys", into(limits.visible_keys)},
+                     {"max_in_list", into(limits.in_list)},
+                     {"max_parameters", into(limits.parameters)},
+                     {"max_statement_bytes", into(limits.statement_bytes)},
+                     {"max_columns", into(limits.columns)},
+                     {"max_depth", into(limits.depth)},
+                     {"max_terms", into(limits.terms)},
+                     {"max_sort_length", into(limits.sort_length)},
+                     {"max_digits", into(limits.digits)},
+                     {"max_product_digits", into(limits.product_digits)},
+                     {"max_scale", into(limits.scale)},
+                     {"costs", [&](const Node& node) { read_costs(node, capabilities.profile.costs); }},
+                     {"syntax", [&](const Node& node) { read_syntax(node, capabilities.syntax); }},
+                     {"types", each(read_type)},
+                     {"columns", read_columns},
+                     {"functions", each(read_function)}});
+}
+
+std::optional<std::string> text_of(const std::string& name, bool builtin) {
+  if (builtin) {
+    for (const EmbeddedFile& file : builtin_capability_files()) {
+      if (file.name == name) return std::string(file.text);
+    }
+    return std::nullopt;
+  }
+  const std::ifstream file(name);
+  if (!file) return std::nullopt;
+  std::ostringstream text;
+  text << file.rdbuf();
+  return text.str();
+}
+
+Json parse(const std::string& name, const std::string& text) {
+  try {
+    return Json::parse(text);
+  } catch (const Json::exception& error) {
+    throw file_error(name, error.what());
+  }
+}
+
+// `parent` is what the file extends when it does not say.
+void load(const std::string& name, const std::string& text, std::string parent, int depth, Capabilities& into) {
+  const Json json = parse(name, text);
+  const Json extends = json.is_object() ? json.value("extends", Json(parent)) : Json("");
+  const Node parent_node(extends, name, "extends");
+  parent = parent_node.text();
+  if (!parent.empty()) {
+    if (depth == kMaxExtensions) parent_node.fail("the files extend each other in a circle");
+    const bool builtin = !absl::EndsWith(parent, ".json");
+    if (!builtin) parent = std::filesystem::path(name).parent_path() / parent;
+    const auto parent_text = text_of(parent, builtin);
+    if (!parent_text) parent_node.fail(quoted(parent) + " is neither a built-in dialect nor a readable .json file");
+    load(parent, *parent_text, "", depth + 1, into);
+  }
+  read_file(Node(json, name, ""), into);
+}
+
+}  // namespace
+
+Capabilities read_capabilities(const std::string& dialect, const std::string& path) {
+  const bool builtin = path.empty();
+  const std::string& name = builtin ? dialect : path;
+  const auto text = text_of(name, builtin);
+  if (!text) throw file_error(name, "cannot be read");
+  Capabilities capabilities;
+  load(name, *text, builtin ? "" : dialect, 0, capabilities);
+
+  const Syntax& syntax = capabilities.syntax;
+  SourceProfile& profile = capabilities.profile;
+  profile.takes_shipped_rows = capabilities.has(Feature::Arrays) || (syntax.shipped_json && syntax.shipped_column);
+  profile.splits_scans = syntax.pages_from && syntax.pages_before;
+  if (!capabilities.has(Feature::Filter)) profile.max_keys_per_query = 0;
+  return capabilities;
+}
+
+}  // namespace sluice

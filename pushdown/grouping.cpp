@@ -1,0 +1,218 @@
+// GROUP BY, windows and DISTINCT ON.
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+
+#include <algorithm>
+#include <set>
+
+#include "functions/function.h"
+#include "pushdown/calls.h"
+#include "pushdown/operators.h"
+
+namespace sluice {
+namespace {
+
+using Stage = Block::Stage;
+
+// GROUPING() takes no more.
+constexpr std::size_t kMaxGroupingSetKeys = 31;
+// For columns that exist only in the SQL. A query's own ids count up from 0.
+constexpr ColumnId kLastScratchColumn = std::numeric_limits<ColumnId>::max();
+
+// Nests the block, with `extra` as further columns, which it replaces by the subquery's.
+Block nest_with(Scope& scope, const Block& block, std::vector<Column> columns, std::vector<Operand>& extra) {
+  for (std::size_t i = 0; i < extra.size(); ++i) {
+    columns.push_back({static_cast<ColumnId>(kLastScratchColumn - i), extra[i].type});
+    scope.columns.insert_or_assign(columns.back().id, extra[i]);
+  }
+  Block outer = nest(scope, block, columns);
+  for (std::size_t i = 0; i < extra.size(); ++i) extra[i] = scope.columns.at(kLastScratchColumn - i);
+  return outer;
+}
+
+Operand translate_aggregate_call(Scope& scope, const AggregateCall& call, bool input_is_ordered) {
+  const Function& function = *call.function;
+  CallClauses clauses{call.distinct, call.filter};
+  if (function.has(OrderSensitive) && (call.distinct || (input_is_ordered && call.order.empty()))) {
+    refuse(signature_of(function) + " over rows in this order");
+  }
+  if (function.has(OrderSensitive) || function.has(OrderedSet))
+    clauses.order = write_order(scope, order_keys(scope, call.order));
+  if (function.has(OrderedSet)) {
+    if (clauses.order.empty() || function.has(Hypothetical)) refuse(signature_of(function));
+    clauses.within_group = call.order.size();
+  }
+  return translate_aggregate(scope, function, call.arguments, call.result.type, clauses);
+}
+
+// The key as the rest of the block sees it.
+Operand grouped_key(Operand key) {
+  if (key.stored && key.compared() != key.stored->sql) key.stored.reset();
+  // Any of the group's equal values may stand for it.
+  if (!key.numeric.shown_scale.empty()) key.numeric.shown_scale = "MAX(" + key.numeric.shown_scale + ')';
+  return key;
+}
+
+// Returns the SQL for the number of a row's set.
+std::string write_grouping_sets(const Aggregate& aggregate, const std::vector<Operand>& keys, Block& block) {
+  std::vector<std::string> names;
+  names.reserve(keys.size());
+  for (const Operand& key : keys) names.push_back(key.compared());
+  if (keys.empty() || keys.size() > kMaxGroupingSetKeys ||
+      std::set(names.begin(), names.end()).size() != names.size()) {
+    refuse("these grouping sets");
+  }
+  const std::uint32_t no_keys = (1U << keys.size()) - 1;
+  std::uint32_t never_grouped = no_keys;
+  std::set<std::uint32_t> seen;
+  std::vector<std::string> sets;
+  std::string index = absl::StrCat("(CASE GROUPING(", absl::StrJoin(names, ", "), ")");
+  for (const std::vector<int>& set : aggregate.grouping_sets) {
+    std::uint32_t absent = no_keys;
+    std::vector<std::string> members;
+    for (const int key : set) {
+      absent &= ~(1U << (keys.size() - 1 - key));
+      members.push_back(names[key]);
+    }
+    if (!seen.insert(absent).second) refuse("a repeated grouping set");
+    never_grouped &= absent;
+    absl::StrAppend(&index, " WHEN ", absent, " THEN ", sets.size());
+    sets.push_back(absl::StrCat("(", absl::StrJoin(members, ", "), ")"));
+  }
+  if (never_grouped != 0) refuse("these grouping sets");
+  block.group_by = {absl::StrCat("GROUPING SETS (", absl::StrJoin(sets, ", "), ")")};
+  return index + " END)";
+}
+
+std::string frame_bound(Scope& scope, WindowFrame::Bound bound, const Expr& offset) {
+  using Bound = WindowFrame::Bound;
+  switch (bound) {
+    case Bound::UnboundedPreceding: return "UNBOUNDED PRECEDING";
+    case Bound::Preceding: return translate_operand(scope, offset).sql + " PRECEDING";
+    case Bound::CurrentRow: return "CURRENT ROW";
+    case Bound::Following: return translate_operand(scope, offset).sql + " FOLLOWING";
+    case Bound::UnboundedFollowing: break;
+  }
+  return "UNBOUNDED FOLLOWING";
+}
+
+std::string frame_clause(Scope& scope, const WindowFrame& frame) {
+  constexpr std::array kUnits = {" ROWS", " RANGE", " GROUPS"};
+  constexpr std::array kExclusions = {"", " EXCLUDE CURRENT ROW", " EXCLUDE GROUP", " EXCLUDE TIES"};
+  const WindowFrame usual;
+  if (frame.unit == usual.unit && frame.start == usual.start && frame.end == usual.end &&
+      frame.exclusion == usual.exclusion) {
+    return "";
+  }
+  scope.require(Feature::WindowFrames, "a window frame");
+  return absl::StrCat(
+      kUnits[static_cast<std::size_t>(frame.unit)], " BETWEEN ", frame_bound(scope, frame.start, frame.start_offset),
+      " AND ", frame_bound(scope, frame.end, frame.end_offset), kExclusions[static_cast<std::size_t>(frame.exclusion)]);
+}
+
+// Never empty.
+std::string window_clause(Scope& scope, const std::vector<Column>& partition, const std::vector<OrderKey>& order) {
+  std::vector<std::string> terms;
+  for (const Column& column : partition) add_grouping_terms(scope, translate_operand(scope, column_ref(column)), terms);
+  const std::string sorting = write_order(scope, order);
+  return absl::StrCat(terms.empty() ? "" : "PARTITION BY ", absl::StrJoin(terms, ", "),
+                      sorting.empty() ? " " : " ORDER BY ", sorting);
+}
+
+bool is_constant(const OrderKey& key) { return key.operand.constant; }
+
+// DISTINCT ON wants the keys to be the first of ORDER BY, in the same form.
+std::optional<std::vector<std::string>> native_distinct_keys(Scope& scope, const DistinctOn& distinct,
+                                                             const Block& block) {
+  std::set<std::string> keys;
+  for (const Column& column : distinct.keys) {
+    const Operand key = translate_operand(scope, column_ref(column));
+    if (key.constant) return std::nullopt;
+    keys.insert(key.sql);
+  }
+  if (!scope.capabilities.has(Feature::DistinctOn) || keys.empty()) return std::nullopt;
+  if (block.order.empty()) return std::vector(keys.begin(), keys.end());
+  std::vector<std::string> terms;
+  for (const OrderKey& key : block.order) {
+    if (keys.erase(key.operand.sql) == 0) break;
+    terms.push_back(ordered_form(scope.capabilities, key.operand).sql);
+  }
+  if (!keys.empty()) return std::nullopt;
+  return terms;
+}
+
+}  // namespace
+
+Block translate_grouping(Scope& scope, const Aggregate& aggregate, const PlanNode& node) {
+  const bool has_sets = !aggregate.grouping_sets.empty();
+  scope.require(Feature::Aggregate, "GROUP BY");
+  if (has_sets) scope.require(Feature::GroupingSets, "GROUPING SETS");
+  Block block = translate_rows(scope, node.input(), Rows::Exact);
+  const bool input_is_ordered = !block.order.empty();
+  block.order.clear();
+  if (block.has_subqueries) block = nest(scope, block, node.input()->output);
+
+  std::vector<Operand> keys;
+  for (const Assignment& key : aggregate.keys) keys.push_back(translate_operand(scope, key.value));
+  // A constant in GROUP BY is a position, and in a grouping set an expression is also matched inside others.
+  const bool all_constant = std::all_of(keys.begin(), keys.end(), [](const Operand& key) { return key.constant; });
+  const bool all_columns = std::all_of(keys.begin(), keys.end(), [](const Operand& key) { return key.is_column; });
+  if (!keys.empty() && (all_constant || (has_sets && !all_columns))) {
+    block = nest_with(scope, block, node.input()->output, keys);
+  }
+  for (const AggregateCall& call : aggregate.calls) {
+    scope.columns.insert_or_assign(call.result.id, translate_aggregate_call(scope, call, input_is_ordered));
+    block.aggregates.insert(call.result.id);
+  }
+  if (has_sets) {
+    scope.columns.insert_or_assign(aggregate.set_index.id,
+                                   Operand{write_grouping_sets(aggregate, keys, block), types::Int4});
+  }
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    if (!has_sets) add_grouping_terms(scope, keys[i], block.group_by);
+    keys[i].nullable = keys[i].nullable || has_sets;
+    scope.columns.insert_or_assign(aggregate.keys[i].column.id, grouped_key(std::move(keys[i])));
+  }
+  block.stage = Stage::Grouped;
+  block.is_one_group = keys.empty();
+  return block;
+}
+
+Block translate_window(Scope& scope, const Window& window, const PlanNode& node) {
+  scope.require(Feature::Window, "a window function");
+  Block block = translate_rows(scope, node.input(), Rows::Exact);
+  if (!block.order.empty() && window.order.empty()) refuse("a window over rows in this order");
+  block.order.clear();
+  std::vector<OrderKey> order = order_keys(scope, window.order);
+  if (block.has_subqueries || std::any_of(order.begin(), order.end(), is_constant)) {
+    block = nest(scope, block, node.input()->output);
+    order = order_keys(scope, window.order);
+  }
+  const std::string clause = window_clause(scope, window.partition, order);
+  for (const WindowCall& call : window.calls) {
+    const CallClauses clauses{.filter = call.filter, .over = clause + frame_clause(scope, call.frame)};
+    scope.columns.insert_or_assign(
+        call.result.id, translate_aggregate(scope, *call.function, call.arguments, call.result.type, clauses));
+  }
+  block.stage = Stage::Windowed;
+  return block;
+}
+
+Block translate_distinct_on(Scope& scope, const DistinctOn& distinct, const PlanNode& node) {
+  Block block = translate_rows(scope, node.input(), Rows::Exact);
+  if (block.has_subqueries) block = nest(scope, block, node.output);
+  if (auto keys = native_distinct_keys(scope, distinct, block)) {
+    block.distinct_on = std::move(*keys);
+    block.stage = Stage::Distinct;
+    return block;
+  }
+  scope.require(Feature::Window, "DISTINCT ON");
+  std::vector<Operand> position = {
+      {absl::StrCat("ROW_NUMBER() OVER (", window_clause(scope, distinct.keys, block.order), ")"), types::Int8}};
+  block = nest_with(scope, block, node.output, position);
+  block.where.push_back(absl::StrCat("(", position[0].sql, " = 1)"));
+  return block;
+}
+
+}  // namespace sluice

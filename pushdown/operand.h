@@ -1,0 +1,84 @@
+#pragma once
+
+#include <limits>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "pushdown/capabilities.h"
+#include "pushdown/value_writer.h"
+
+namespace sluice {
+
+// Ends a translation: the source has no exact form for something.
+struct Refusal {
+  std::string reason;
+};
+
+// "<what> has no exact form in its capabilities"
+[[noreturn]] void refuse(std::string_view what);
+
+inline constexpr std::size_t kUnboundedLength = std::numeric_limits<std::uint32_t>::max();
+
+// A table's column as the source holds and indexes it.
+struct StoredColumn {
+  std::string sql;
+  const Table* table;
+  const TableColumn* column;
+  const ColumnRule* rule;  // null when it can only be read
+  bool leads_index;
+
+  std::string origin() const { return table->name + '.' + column->name; }
+  bool may_be_indexed() const;
+  // Fills a template of its rule.
+  std::string fill(const SqlTemplate& form, std::initializer_list<std::string> arguments) const;
+};
+
+struct TextTraits {
+  std::string_view collation;  // the source's; empty for its default, which yields to any other
+  bool binary_order = false;
+  std::size_t max_length = 0;  // in characters
+};
+
+// For a source whose decimals have one scale per expression, where PostgreSQL's have one per value.
+struct NumericTraits {
+  Digits digits;            // at the source
+  std::string shown_scale;  // SQL for PostgreSQL's scale, when that may be less
+  bool scale_known = true;
+
+  std::string scale_sql() const { return shown_scale.empty() ? std::to_string(digits.scale) : shown_scale; }
+};
+
+// A translated expression. Its SQL needs no further parentheses, is NULL where Sluice's value is, and is equal to
+// another operand exactly where Sluice's values are.
+struct Operand {
+  std::string sql;  // empty for a column that can only be read
+  Type type;
+  std::optional<StoredColumn> stored = std::nullopt;
+  bool nullable = true;
+  bool constant = false;   // within one run
+  bool is_column = false;  // so an outer join makes it NULL
+  TextTraits text = {};
+  NumericTraits numeric = {};
+
+  const ColumnRule* rule() const { return stored ? stored->rule : nullptr; }
+  // The form to compare or group by, which the source's index serves if any does.
+  const std::string& compared() const;
+  std::string null_test() const;
+};
+
+inline bool is_collatable(Type type) { return is_string(type.element()); }
+
+Operand column_operand(const Capabilities& capabilities, StoredColumn stored, bool nullable);
+// The result of an operation on `inputs`, whose collations agree.
+Operand derived_operand(std::string sql, Type type, std::span<const Operand> inputs);
+
+// Gives all text among the operands one collation.
+void unify_collations(const Capabilities& capabilities, std::span<Operand> operands);
+// The operand in a form that the source orders as Sluice does.
+Operand ordered_form(const Capabilities& capabilities, Operand operand);
+// The operand in a form whose letters the source classifies and maps as Sluice does.
+Operand case_mapped_form(const Capabilities& capabilities, Operand operand);
+
+}  // namespace sluice
