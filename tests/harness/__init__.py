@@ -1,0 +1,1 @@
+"""Throwaway servers, the gateway under test, and the comparison of its answers with PostgreSQL's."""

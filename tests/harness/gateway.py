@@ -1,0 +1,38 @@
+"""The gateway under test."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import psycopg
+
+from harness.processes import LOOPBACK, Daemon, free_port, is_listening
+
+ROOT = Path(__file__).resolve().parents[2]
+USER = PASSWORD = "test"
+
+
+def sluice_binary() -> Path:
+    return Path(os.environ.get("SLUICE_BINARY", ROOT / "build/sluice")).resolve()
+
+
+class Gateway(Daemon):
+    """`sluice serve`, with its configuration and state in `folder`."""
+
+    def __init__(self, folder: Path, config: dict[str, Any], env: dict[str, str] | None = None) -> None:
+        self.folder = folder
+        self.config = {
+            "state": "state", "sources": {}, "users": {USER: {"password": PASSWORD, "admin": True}}, **config,
+            "listen": {"host": LOOPBACK, "port": free_port(), **config.get("listen", {})},
+        }
+        self.port: int = self.config["listen"]["port"]
+        self.url = f"postgresql://{USER}:{PASSWORD}@{LOOPBACK}:{self.port}/sluice"
+        self.config_path = folder / "sluice.json"
+        self.config_path.write_text(json.dumps(self.config, indent=2))
+        super().__init__([sluice_binary(), "serve", "--config", self.config_path], folder / "sluice.log",
+                         cwd=folder, env={**os.environ, **(env or {})})
+        self.wait_until(lambda: is_listening(self.port))
+
+    def connect(self, **options: Any) -> psycopg.Connection[Any]:
+        return psycopg.connect(self.url, **{"autocommit": True, "prepare_threshold": None, **options})
