@@ -17,6 +17,12 @@ MODES = {
     "dependent": "SET join_pushdown = off; SET hash_joins = off; SET merge_joins = off; SET max_keys_per_query = 3",
     "sort": "SET join_pushdown = off; SET hash_joins = off; SET nested_joins = off",
 }
+MODES |= {
+    "tiny": f"{MODES['local']}; SET batch_rows = 3",
+    "tiny-sort": f"{MODES['sort']}; SET batch_rows = 1",
+    "chunked": f"{MODES['dependent']}; SET max_keys_per_query = 2; SET batch_rows = 3",
+    "small-memory": f"{MODES['local']}; SET query_max_memory = '4MB'; SET batch_rows = 256",
+}
 FIRST_USER_OID = 16384
 FLOAT_LAYOUTS = {700: ("!f", 1e-5), 701: ("!d", 1e-11)}
 FLOAT_SUM = re.compile(r"(?i)\b(sum|avg|stddev\w*|var\w*|covar\w*|corr|regr_\w+)\s*\(")

@@ -8,7 +8,7 @@ from harness.answers import MODES
 from harness.servers import SOURCE_NAMES
 
 DIRECTIVE = re.compile(
-    r"-- (setup|source|reference|sources|modes|error|(?:source )?plan (?:has|lacks))(?: \(([\w ]+)\))?: (.*)"
+    r"-- (setup|source|reference|sources|(?:file )?modes|error|(?:source )?plan (?:has|lacks))(?: \(([\w ]+)\))?: (.*)"
 )
 SET_UP_KINDS = ("setup", "source", "reference")
 
@@ -33,7 +33,7 @@ class Case:
     line: int
     sql: str
     sources: list[str]  # what {a} and {b} stand for
-    modes: list[str] | None
+    modes: list[str]  # none for the usual ones
     error: str | None
     plan_checks: list[PlanCheck]
 
@@ -62,7 +62,7 @@ def read_block(line: int, lines: list[str]) -> Block:
             block.plan_checks.append((only.split(), check))
             continue
         block.directives[kind] = argument.split()
-        known = MODES if kind == "modes" else SOURCE_NAMES
+        known = MODES if kind.endswith("modes") else SOURCE_NAMES
         if kind != "error" and not set(argument.split()) <= set(known):
             raise ValueError(f"line {line}: {kind} takes any of {', '.join(known)}")
     return block
@@ -86,13 +86,15 @@ def cases_of(block: Block, sources: list[str]) -> list[Case]:
         checks = [check for only, check in block.plan_checks if not only or not chosen or chosen[0] in only]
         name = "-".join([f"line{block.line}", *chosen])
         error = block.directives.get("error", [None])[0]
-        cases.append(Case(name, block.line, sql, list(chosen), block.directives.get("modes"), error, checks))
+        cases.append(Case(name, block.line, sql, list(chosen), block.directives["modes"], error, checks))
     return cases
 
 
 def read_sql_file(text: str) -> SqlFile:
-    file, sources = SqlFile(), []
+    file, sources, modes = SqlFile(), [], []
     for block in read_blocks(text):
+        modes = block.directives.get("file modes", modes)
+        block.directives.setdefault("modes", modes)
         kinds = [kind for kind in SET_UP_KINDS if kind in block.directives]
         for kind in kinds:
             file.set_ups += [SetUp(kind, source, block.sql) for source in block.directives[kind]]
