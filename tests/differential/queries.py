@@ -12,7 +12,6 @@ from .tree import Node, listed, sql
 JOINS = ["JOIN"] * 5 + ["LEFT JOIN"] * 4 + ["RIGHT JOIN", "FULL JOIN", "CROSS JOIN"]
 SET_OPERATIONS = ["UNION ALL"] * 3 + ["UNION", "UNION", "INTERSECT", "INTERSECT ALL", "EXCEPT", "EXCEPT ALL"]
 JOIN_KINDS = ["int"] * 8 + ["text"] * 4 + ["numeric", "float", "date", "timestamp"]
-TOP_ORDER = "top order"  # the label of the outermost ORDER BY
 
 Outputs = dict[str, str]  # the kind of each column, by name
 
@@ -56,7 +55,7 @@ class QueryMaker:
         is_ordered = self.chance(0.4)
         body = self.query((), None, tight=is_ordered)
         prefix = sql("WITH RECURSIVE ", listed(definitions), " ", label="with") if definitions else ""
-        order = sql(self.total_order(body.outputs), self.limit(0.5), label=TOP_ORDER) if is_ordered else ""
+        order = self.make.optional(self.total_order(body.outputs), self.limit(0.5)) if is_ordered else ""
         return sql(prefix, body.node, order)
 
     def definition(self) -> Node:

@@ -93,7 +93,7 @@ class Table:
             f"{column.name} {column.type.declared[family][0 if at_source else 1]}{column.constraint}"
             for column in self.columns
         )
-        statements = [f"CREATE TABLE {self.name} ({columns})", *self.insertion(at_source)]
+        statements = [f"CREATE TABLE {self.name} ({columns})", *self.insertion()]
         if at_source:
             for number, index in enumerate(self.indexes):
                 statements.append(f"CREATE INDEX {self.name}_{number} ON {self.name} ({', '.join(index)})")
@@ -101,19 +101,18 @@ class Table:
                 statements.append(f"ANALYZE {'TABLE ' if family == 'my' else ''}{self.name}")
         return statements
 
-    def insertion(self, at_source: bool) -> list[str]:
-        escapes = at_source and FAMILIES[self.source] == "my"
-        rows = [", ".join(spell(row[column.name], column, escapes) for column in self.columns) for row in self.rows]
+    def insertion(self) -> list[str]:
+        rows = [", ".join(spell(row[column.name], column) for column in self.columns) for row in self.rows]
         return [f"INSERT INTO {self.name} VALUES ({'), ('.join(rows)})"] if rows else []
 
 
-def spell(value: str | None, column: Column, escapes_backslashes: bool) -> str:
+def spell(value: str | None, column: Column) -> str:
     if value is None:
         return "NULL"
     is_number = column.type.kind in ("int", "decimal", "numeric", "quarters", "real") and value[-1].isdigit()
     if is_number or column.type.kind == "bool":
         return value
-    return values.quoted(value.replace("\\", "\\\\") if escapes_backslashes else value)
+    return values.quoted(value)
 
 
 def random_cells(rng: random.Random, column: Column, count: int, with_extremes: bool) -> list[str | None]:

@@ -8,8 +8,6 @@ from .schema import Row, Table
 from .tree import Node, rewrite, sql, walk
 from .values import LITERALS, NARROWER_KINDS
 
-MOST_TRIES = 3000
-
 Change = Callable[[Node], Node | None]
 
 
@@ -44,7 +42,7 @@ def shrink_query(query: Node, fails: Callable[[Node], bool]) -> Node:
         for change in simplifications(node):
             candidate = rewrite(query, change)
             text = str(candidate)
-            if len(text) < len(str(query)) and text not in tried and len(tried) < MOST_TRIES:
+            if len(text) < len(str(query)) and text not in tried:
                 tried.add(text)
                 if fails(candidate):
                     return candidate

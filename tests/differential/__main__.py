@@ -1,0 +1,62 @@
+"""Long runs: from tests/, `python3 -m differential --queries 200000`."""
+
+import argparse
+import random
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+
+from harness.federation import Federation
+from harness.servers import SOURCE_NAMES, Servers
+
+from .rounds import MODES, Failure, Round
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="differential", formatter_class=argparse.ArgumentDefaultsHelpFormatter)
+    parser.add_argument("--seed", type=int, default=random.randrange(10**9), help="of the first round")
+    parser.add_argument("--queries", type=int, default=10_000, help="stop after this many queries")
+    parser.add_argument("--seconds", type=float, default=float("inf"), help="or after this long")
+    parser.add_argument("--per-round", type=int, default=500, help="queries on one set of tables")
+    parser.add_argument("--modes", type=int, default=2, choices=range(len(MODES)), help="tried besides the default")
+    parser.add_argument("--sources", nargs="+", default=["pg", "pgc", "my", "lite"], choices=SOURCE_NAMES)
+    parser.add_argument("--shrink", type=int, default=5, help="failures to shrink and print, for each symptom")
+    parser.add_argument("--output", type=Path, help="a folder for the shrunk cases, in place of printing them")
+    return parser.parse_args()
+
+
+def report(failure: Failure, current: Round, name: str, output: Path | None) -> None:
+    case = current.shrunk_case(failure)
+    if output:
+        output.mkdir(parents=True, exist_ok=True)
+        (output / f"{name}.sql").write_text(case)
+    else:
+        print(case, flush=True)
+
+
+def main() -> int:
+    options = parse_options()
+    deadline = time.monotonic() + options.seconds
+    outcomes: Counter[str] = Counter()
+    symptoms: Counter[str] = Counter()
+    with Servers() as servers:
+        for seed, done in enumerate(range(0, options.queries, options.per_round), options.seed):
+            with Federation(servers) as federation:
+                current = Round(federation, seed, options.sources, outcomes)
+                for failure in current.failures(min(options.per_round, options.queries - done), options.modes):
+                    symptoms[failure.symptom] += 1
+                    if symptoms[failure.symptom] <= options.shrink:
+                        report(failure, current, f"seed_{seed}_{symptoms.total()}", options.output)
+                    if time.monotonic() > deadline:
+                        break
+            if time.monotonic() > deadline:
+                break
+    print(f"From seed {options.seed}:")
+    for what, count in [*outcomes.most_common(), *symptoms.most_common()]:
+        print(f"{count:8} {what}")
+    return 1 if symptoms else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

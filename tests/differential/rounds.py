@@ -1,0 +1,148 @@
+"""One round: the tables of a seed, a gateway over them, and queries that are compared and, if they differ, shrunk."""
+
+import random
+import re
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from harness import answers
+from harness.answers import Answer, ask, difference
+from harness.federation import Federation
+
+from .queries import random_query
+from .schema import Table, random_tables
+from .shrink import shrink_query, shrink_rows, with_columns_of
+from .tree import Node, listed, with_other_literals
+
+MODES = answers.MODES | {
+    "tiny": "SET batch_rows = 2",
+    "tiny local": "SET batch_rows = 1; SET pushdown = off",
+    "hash": "SET join_pushdown = off; SET merge_joins = off; SET nested_joins = off",
+}
+TIME_ZONES = ["UTC", "UTC", "America/New_York", "Asia/Kolkata"]
+MOST_ROWS = 20_000
+SECONDS_TO_SHRINK = 20
+OVERFLOW = "22003"
+
+
+@dataclass(frozen=True)
+class Failure:
+    query: Node
+    mode: str
+    sqlstate: str | None  # the gateway's
+    problem: str
+
+    @property
+    def symptom(self) -> str:
+        """The same for failures that are likely to have one cause."""
+        if not self.sqlstate:
+            return "other columns" if self.problem.startswith("columns") else "other rows"
+        return re.sub(r"""\d+|"[^"]*"|'[^']*'""", "_", self.problem.partition(", expected")[0])[:100]
+
+
+class Round:
+    """`outcomes` counts the queries by what became of them."""
+
+    def __init__(self, federation: Federation, seed: int, sources: Sequence[str], outcomes: Counter[str]) -> None:
+        self.federation = federation
+        self.seed = seed
+        self.outcomes = outcomes
+        self.rng = random.Random(seed)
+        self.tables = random_tables(self.rng, sources)
+        self.zone = f"SET TimeZone = '{self.rng.choice(TIME_ZONES)}'"
+        for source in sources:
+            own = [table for table in self.tables if table.source == source]
+            federation.sources[source].execute(script_of(own, at_source=True))
+            federation.set_up_reference(source, script_of(own, at_source=False))
+
+    def failures(self, count: int, other_modes: int) -> Iterator[Failure]:
+        """Runs each query in the default mode, in some others, and then with other literals."""
+        for _ in range(count):
+            query = random_query(self.rng, self.tables)
+            variant = with_other_literals(query, self.rng)
+            modes = ["default", *self.rng.sample(sorted(MODES.keys() - {"default"}), other_modes)]
+            want = self.expected(query, binary=False)
+            if want.sqlstate or len(want.rows) > MOST_ROWS:
+                self.outcomes[f"not compared ({want.sqlstate or 'too many rows'})"] += 1
+                continue
+            found = (self.check(query, mode, None if mode == "binary" else want) for mode in modes)
+            failure = next(filter(None, found), None) or self.check_repeat(query, variant)
+            self.outcomes["different" if failure else "same" if want.rows else "same, no rows"] += 1
+            if failure:
+                yield failure
+
+    def check_repeat(self, query: Node, variant: Node) -> Failure | None:
+        failure = self.check(variant, "default")
+        if failure and not self.check(listed(["SET query_cache = 0", variant], "; "), "default"):
+            return replace(failure, query=listed([query, variant], "; "))
+        return failure
+
+    def expected(self, query: Node, binary: bool) -> Answer:
+        prelude = f"{self.zone}; SET jit = off; SET statement_timeout = '1s'"
+        return ask(self.federation.reference_connection, str(query), binary, prelude)
+
+    def check(self, query: Node, mode: str, want: Answer | None = None) -> Failure | None:
+        """Whether an overflow is reported depends on the plan, on either side, so it counts as no difference."""
+        want = want or self.expected(query, mode == "binary")
+        if want.sqlstate or len(want.rows) > MOST_ROWS:
+            return None
+        prelude = f"{self.zone}; SET statement_timeout = '10s'; {MODES[mode]}"
+        got = ask(self.federation.connection, str(query), mode == "binary", prelude)
+        if got.sqlstate == OVERFLOW:
+            self.outcomes["runs that overflowed in the gateway alone"] += 1
+            return None
+        problem = difference(got, want, str(query))
+        return Failure(query, mode, got.sqlstate, problem) if problem else None
+
+    def shrunk_case(self, failure: Failure) -> str:
+        """As a file for tests/sql."""
+        deadline = time.monotonic() + SECONDS_TO_SHRINK
+        outcomes, self.outcomes = self.outcomes, Counter()
+
+        def still_fails(query: Node) -> bool:
+            nonlocal failure
+            again = self.check(query, failure.mode) if time.monotonic() < deadline else None
+            if again is None or again.symptom != failure.symptom:
+                return False
+            failure = again
+            return True
+
+        def fails_with(query: Node, table: Table) -> bool:
+            self.load(table)
+            return still_fails(query)
+
+        query = shrink_query(failure.query, still_fails)
+        used = [table for table in self.tables if f"{table.qualified_name} " in str(query)]
+        small = []
+        for table in used:
+            small.append(shrink_rows(table, partial(fails_with, query)))
+            self.load(small[-1])
+        query = shrink_query(query, still_fails)
+        for table in used:
+            self.load(table)
+        self.outcomes = outcomes
+        return self.case_text(failure, [with_columns_of(table, str(query)) for table in small])
+
+    def load(self, table: Table) -> None:
+        script = "; ".join([f"DELETE FROM {table.name}", *table.insertion()])
+        self.federation.sources[table.source].execute(script)
+        self.federation.set_up_reference(table.source, script)
+
+    def case_text(self, failure: Failure, tables: Sequence[Table]) -> str:
+        blocks = [
+            f"-- {side}: {table.source}\n{script_of([table], side == 'source')};"
+            for table in tables
+            if f"{table.qualified_name} " in str(failure.query)
+            for side in ("source", "reference")
+        ]
+        notes = [f"Seed {self.seed}, {failure.mode} mode.", *failure.problem.splitlines()]
+        statements = [self.zone if "UTC" not in self.zone else "", MODES[failure.mode], str(failure.query)]
+        query = "".join(f"-- {note.strip()}\n" for note in notes) + "; ".join(filter(None, statements))
+        return "\n\n".join([*blocks, query]) + "\n"
+
+
+def script_of(tables: Sequence[Table], at_source: bool) -> str:
+    return ";\n".join(statement for table in tables for statement in table.creation(at_source))

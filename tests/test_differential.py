@@ -1,0 +1,29 @@
+import random
+from collections import Counter
+
+import pytest
+
+from differential.rounds import Round
+from differential.shrink import shrink_query
+from differential.queries import random_query
+from differential.schema import random_tables
+
+SOURCES = ["pg", "pgc", "my", "lite"]
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_random_queries_agree_with_postgres(federation, seed):
+    outcomes = Counter()
+    current = Round(federation, seed, SOURCES, outcomes)
+    for failure in current.failures(count=200, other_modes=2):
+        pytest.fail(current.shrunk_case(failure), pytrace=False)
+    assert outcomes["same"] > 80, outcomes
+
+
+def test_shrinking_keeps_only_what_the_failure_needs():
+    rng = random.Random(1)
+    tables = random_tables(rng, SOURCES)
+    queries = (random_query(rng, tables) for _ in range(1000))
+    query = next(query for query in queries if "upper(" in str(query) and len(str(query)) > 800)
+    small = str(shrink_query(query, lambda candidate: "upper(" in str(candidate)))
+    assert "upper(" in small and len(small) < 200
