@@ -3,10 +3,10 @@ from collections import Counter
 
 import pytest
 
-from differential.rounds import Round
-from differential.shrink import shrink_query
 from differential.queries import random_query
+from differential.rounds import Round
 from differential.schema import random_tables
+from differential.shrink import shrink_query
 
 SOURCES = ["pg", "pgc", "my", "lite"]
 

@@ -222,8 +222,8 @@ SORTING_AGGREGATES = {
     "real": ["percentile_cont({=fraction}) WITHIN GROUP (ORDER BY {quarters})"],
     "text": [
         "string_agg({text:1}, ',' ORDER BY {text:1})",
-        "string_agg(DISTINCT {text:1}, '|' ORDER BY {text:1} DESC)",
-        "mode() WITHIN GROUP (ORDER BY {text})",
+        "string_agg(DISTINCT {text:1} || '', '|' ORDER BY {text:1} || '' DESC)",
+        "mode() WITHIN GROUP (ORDER BY CAST({text} AS text))",
     ],
 }
 

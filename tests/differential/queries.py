@@ -136,7 +136,7 @@ class QueryMaker:
         return aggregate or self.make.any(kind, scope, self.rng.choice([0, 0, 0, 1, 1, 2, 3]))
 
     def where(self, scope: Scope) -> Node:
-        terms = [self.make.any("bool", scope, self.rng.randint(1, 3)) for _ in range(self.rng.choice([0, 0, 1, 1, 1, 2]))]
+        terms = [self.make.any("bool", scope, self.rng.randint(1, 3)) for _ in range(self.rng.choice([0, 0, 0, 1, 1, 1, 2]))]
         if scope.outer and self.chance(0.8):
             terms.append(self.link(scope.columns, scope.outer))
         if self.fuel > 0 and self.chance(0.25):

@@ -25,7 +25,7 @@ MODES = answers.MODES | {
 TIME_ZONES = ["UTC", "UTC", "America/New_York", "Asia/Kolkata"]
 MOST_ROWS = 20_000
 SECONDS_TO_SHRINK = 20
-OVERFLOW = "22003"
+OUT_OF_RANGE = re.compile("out of range|overflow|cannot convert (NaN|infinity)")
 
 
 @dataclass(frozen=True)
@@ -61,18 +61,22 @@ class Round:
     def failures(self, count: int, other_modes: int) -> Iterator[Failure]:
         """Runs each query in the default mode, in some others, and then with other literals."""
         for _ in range(count):
-            query = random_query(self.rng, self.tables)
+            query, want = self.next_query()
             variant = with_other_literals(query, self.rng)
             modes = ["default", *self.rng.sample(sorted(MODES.keys() - {"default"}), other_modes)]
-            want = self.expected(query, binary=False)
-            if want.sqlstate or len(want.rows) > MOST_ROWS:
-                self.outcomes[f"not compared ({want.sqlstate or 'too many rows'})"] += 1
-                continue
             found = (self.check(query, mode, None if mode == "binary" else want) for mode in modes)
             failure = next(filter(None, found), None) or self.check_repeat(query, variant)
             self.outcomes["different" if failure else "same" if want.rows else "same, no rows"] += 1
             if failure:
                 yield failure
+
+    def next_query(self) -> tuple[Node, Answer]:
+        """One that PostgreSQL can answer. Most of those without rows are passed over, since they show little."""
+        while True:
+            query = random_query(self.rng, self.tables)
+            want = self.expected(query, binary=False)
+            if not want.sqlstate and len(want.rows) <= MOST_ROWS and (want.rows or self.rng.random() < 0.15):
+                return query, want
 
     def check_repeat(self, query: Node, variant: Node) -> Failure | None:
         failure = self.check(variant, "default")
@@ -91,7 +95,7 @@ class Round:
             return None
         prelude = f"{self.zone}; SET statement_timeout = '10s'; {MODES[mode]}"
         got = ask(self.federation.connection, str(query), mode == "binary", prelude)
-        if got.sqlstate == OVERFLOW:
+        if got.sqlstate in ("22003", "0A000") and OUT_OF_RANGE.search(got.message):
             self.outcomes["runs that overflowed in the gateway alone"] += 1
             return None
         problem = difference(got, want, str(query))

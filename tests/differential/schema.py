@@ -131,7 +131,7 @@ def random_table(rng: random.Random, source: str, name: str, with_extremes: bool
         Column(f"{chosen.prefix}{number}", chosen, " NOT NULL" if rng.random() < 0.2 else "")
         for number, chosen in enumerate([INTEGER, VARCHAR, DECIMAL, *others], 1)
     ]
-    count = rng.choice([0, 1, 3, 6, 6, 9, 9, 12, 12, 20, 20, 40])
+    count = rng.choice([0, 1, 3, 40, 40, *range(5, 25)])
     cells = {column.name: random_cells(rng, column, count, with_extremes) for column in columns}
     cells["id"] = [str(number) for number in rng.sample(range(count + 3), count)]
     indexable = [column.name for column in columns if column.type.declared[family][0] != "text"]
