@@ -1,0 +1,80 @@
+"""The strategies that operators choose while they run, as EXPLAIN ANALYZE reports them."""
+
+import re
+
+import pytest
+
+from harness.answers import difference
+from harness.federation import Federation
+
+NUMBERS = """
+CREATE TABLE big AS
+SELECT i, i * 7919 % 30011 AS k, CASE WHEN i % 2 = 0 THEN 1 ELSE i END AS skewed, md5(i::text) COLLATE "C" AS s
+FROM generate_series(1, 60000) i;
+ALTER TABLE big ADD PRIMARY KEY (i);
+CREATE TABLE small AS SELECT i, i * 37 AS k FROM generate_series(1, 50) i;
+ANALYZE
+"""
+HASH = "SET merge_joins = off; SET nested_joins = off; SET pushdown = off;"
+SORT = "SET hash_joins = off; SET nested_joins = off; SET pushdown = off;"
+DEPENDENT = "SET hash_joins = off; SET merge_joins = off;"
+LITTLE_MEMORY = "SET query_max_memory = '4MB'; SET batch_rows = 256;"
+BIG_JOIN = "SELECT count(*), count(a.i), max(a.s || b.s) FROM pg.big a {} JOIN pgc.big b ON a.skewed = b.k"
+SMALL_JOIN = "SELECT s.i, b.s FROM pg.small s JOIN pgc.big b ON b.i = s.k"
+
+
+@pytest.fixture(scope="module")
+def numbers(servers):
+    with Federation(servers) as federation:
+        for source in "pg", "pgc":
+            federation.set_up(source, NUMBERS)
+        yield federation
+
+
+def analyzed(federation, settings, query):
+    """The plan as it ran, once the answer is known to be right."""
+    assert federation.ask_reference(query).sqlstate is None
+    assert difference(federation.ask(settings + query), federation.ask_reference(query), query) is None
+    return federation.explain(settings + query, "ANALYZE")
+
+
+@pytest.mark.parametrize(("settings", "query", "strategy"), [
+    (HASH, SMALL_JOIN, "hash on"),
+    (HASH + LITTLE_MEMORY, BIG_JOIN.format("INNER"), "hash in partitions"),
+    (HASH + LITTLE_MEMORY + "SET skew_explain = on; SET skew_rowcount_threshold = 0;",
+     "SELECT count(*), max(a.s || b.s) FROM pg.big a JOIN pgc.big b ON a.skewed = -b.skewed", "skewed keys: 1"),
+    (SORT, SMALL_JOIN, "sorted index on"),
+    (SORT, BIG_JOIN.format("FULL"), "sorted runs merged"),
+    (SORT + LITTLE_MEMORY, BIG_JOIN.format("FULL"), "both sorted and merged"),
+    (SORT + LITTLE_MEMORY, BIG_JOIN.format("RIGHT"), "both sorted and merged"),
+    ("", "SELECT count(*) FROM pg.big a JOIN pgc.big b ON a.i BETWEEN b.k AND b.k + 2", "range index on"),
+    (DEPENDENT, SMALL_JOIN, "key list"),
+    (DEPENDENT + "SET max_keys_per_query = 7;", SMALL_JOIN, "key lists"),
+    (DEPENDENT, SMALL_JOIN + " WHERE s.i::text = 'none'", "input empty"),
+    (DEPENDENT, "SELECT max(s) FROM generate_series(1, 5000) g JOIN /*+ MAKEDEP */ pgc.big b ON b.i = g", "key range"),
+    (LITTLE_MEMORY + "SET pushdown = off;", "SELECT i, s FROM pg.big ORDER BY s", "external merge"),
+])
+def test_strategy(numbers, settings, query, strategy):
+    assert strategy in analyzed(numbers, settings, query)
+
+
+def test_holds_the_side_that_turns_out_smaller(numbers):
+    misjudged = "(SELECT generate_series(1, i * 100) AS i FROM pg.small WHERE i % 2 + 1 = k % 2 + 1)"
+    query = f"SELECT count(*) FROM {misjudged} m JOIN pgc.big b ON b.i = m.i WHERE b.i % 1000 < 1"
+    assert "swapped" in analyzed(numbers, HASH, query)
+
+
+def test_a_met_limit_stops_reading(numbers):
+    plan = numbers.explain("SET pushdown = off; SELECT s FROM pg.big LIMIT 5", "ANALYZE")
+    assert max(int(rows) for rows in re.findall(r"actual .*?rows=(\d+)", plan)) < 10000
+
+
+def test_an_error_on_a_worker_thread_reaches_the_client(numbers):
+    query = "SELECT count(*) FROM pg.big a JOIN pgc.big b ON a.i / (a.i - 59999) = b.i / (b.i - 59998)"
+    assert numbers.ask(HASH + query).sqlstate == "22012"
+    assert numbers.difference(SMALL_JOIN) is None
+
+
+def test_a_timeout_stops_a_long_join(numbers):
+    query = "SELECT count(*) FROM pg.big a JOIN pgc.big b ON a.s || b.s = 'none'"
+    assert numbers.ask("SET statement_timeout = 300;" + query).sqlstate == "57014"
