@@ -4,14 +4,11 @@
 #include <utility>
 
 #include "algebra/traversal.h"
-#include "sql/parsing/nesting.h"
 
 namespace sluice::binding {
 namespace {
 
 constexpr int kMaxParameters = 65535;
-// Nested NULLIFs or BETWEENs over subqueries double the copies at each level.
-constexpr std::size_t kMaxCopiedColumns = 1'000'000;
 
 // BETWEEN, NULLIF and others use an operand twice, but one plan node must define each column.
 // While binding, the `index` of a subquery expression tells which one it is.
@@ -37,8 +34,6 @@ class SubqueryCopier {
   void copy(ExprNode& node) {
     std::unordered_map<ColumnId, Column> renamed;
     node.subquery = copy_plan(node.subquery, columns_, renamed);
-    copied_columns_ += renamed.size() + 1;
-    if (copied_columns_ > kMaxCopiedColumns) throw too_deeply_nested();
     Substitution substitution;
     for (const auto& [id, column] : renamed) substitution.emplace(id, column_ref(column));
     for (Expr& argument : node.arguments) argument = substitute(argument, substitution);
@@ -46,7 +41,6 @@ class SubqueryCopier {
 
   ColumnFactory& columns_;
   std::vector<bool> seen_;
-  std::size_t copied_columns_ = 0;
 };
 
 }  // namespace

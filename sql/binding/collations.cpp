@@ -31,6 +31,7 @@ DerivedCollation share_collation(Operands& operands) {
       if (derived.is_explicit && own != derived.collation) {
         throw SqlError(SqlState::CollationMismatch, "collation mismatch between explicit collations {} and {}",
                        quoted(name_of(derived.collation)), quoted(name_of(own)))
+            .at(operand.collate_offset)
             .at(operand.offset);
       }
       derived = {own, true};

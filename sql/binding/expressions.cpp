@@ -63,6 +63,7 @@ Operand bind_collate(Scope& scope, const PgQuery__CollateClause& node) {
   const Operand operand = resolve_unknown(scope.binding, bind_expression(scope, *node.arg));
   Operand result = with_collation(operand, collated_type(operand.type(), node).collation);
   result.explicit_collation = true;
+  result.collate_offset = node.location;
   return result;
 }
 

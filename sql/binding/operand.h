@@ -17,6 +17,7 @@ struct Operand {
   bool explicit_collation = false;
   Origin origin = Origin::Computed;
   int literal_offset = -1;
+  int collate_offset = -1;
 
   Type type() const { return expr->type; }
   bool is_unknown() const { return type().is(TypeId::Unknown); }

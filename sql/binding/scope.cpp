@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <unordered_set>
 
 #include "functions/function.h"
 #include "sql/parsing/nesting.h"
@@ -9,8 +10,25 @@
 namespace sluice::binding {
 namespace {
 
-// Nested NULLIFs double an expression at each level.
-constexpr std::size_t kMaxRepeatedNodes = 200'000;
+// Nested NULLIFs double an expression at each level, which every later pass would pay for.
+class RepetitionCounter {
+ public:
+  void count(const Expr& expr) {
+    constexpr std::size_t kMaxRepeatedNodes = 200'000;
+    if (!seen_.insert(expr.get()).second && ++repeated_ > kMaxRepeatedNodes) throw too_deeply_nested();
+    for (const Expr& argument : expr->arguments) count(argument);
+    if (expr->subquery) count(expr->subquery);
+  }
+
+ private:
+  void count(const Plan& plan) {
+    for_each_expression(plan->op, [&](const Expr& expr) { count(expr); });
+    for (const Plan& input : plan->inputs) count(input);
+  }
+
+  std::unordered_set<const ExprNode*> seen_;
+  std::size_t repeated_ = 0;
+};
 
 bool allows(Clause clause, CallKind kind) {
   if (clause == Clause::Select || clause == Clause::OrderBy || clause == Clause::DistinctOn) return true;
@@ -115,15 +133,14 @@ bool Scope::lifts_literals() const {
 }
 
 void check_repeatable(const Operand& operand) {
-  std::size_t nodes = 0;
-  if (contains(operand.expr, [&](const Expr&) { return ++nodes > kMaxRepeatedNodes; })) throw too_deeply_nested();
+  if (!operand.expr->arguments.empty() || operand.expr->subquery) RepetitionCounter().count(operand.expr);
 }
 
 Operand reusable(Scope& scope, const Operand& operand) {
   check_repeatable(operand);
   if (!is_volatile(operand.expr)) return operand;
   if (!can_defer(scope.clause)) {
-    throw unsupported(fmt::format("a volatile operand of CASE or NULLIF in {}", clause_name(scope.clause)))
+    throw unsupported(fmt::format("a volatile operand of CASE, NULLIF or ANY in {}", clause_name(scope.clause)))
         .at(operand.offset);
   }
   const Column result = scope.binding.columns.make(operand.type(), "operand");
