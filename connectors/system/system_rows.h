@@ -54,6 +54,7 @@ class SystemRows {
   // Gives more columns of the last row.
   void set(std::initializer_list<NamedCell> cells);
 
+  std::size_t size() const { return batches_.size() * kBatchRows + rows_; }
   std::vector<Batch> finish();
 
  private:

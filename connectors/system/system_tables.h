@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "catalog/catalog.h"
-#include "catalog/user.h"
+#include "connectors/system/relation_definitions.h"
 #include "connectors/system/system_rows.h"
 
 namespace sluice {
@@ -22,10 +22,10 @@ class SystemTables {
  public:
   // Called for each scan, with the session that reads.
   using LiveRows = std::function<void(SystemRows& rows, SessionInfo& session)>;
-  using Rows = std::shared_ptr<const std::vector<Batch>>;
 
   struct Relation {
     TablePtr table;
+    char kind;  // relkind
     std::vector<Value> defaults;
     LiveRows live_rows;
   };
@@ -43,24 +43,20 @@ class SystemTables {
   const Schema* find_schema(std::string_view name) const;
   const Relation* find(Oid oid) const;
 
-  // What `build` gives, kept for as long as the catalog's version and `owner` stay the same.
-  Rows cached(std::uint64_t catalog_version, const std::shared_ptr<const void>& owner, const std::string& key,
-              const std::function<std::vector<Batch>()>& build);
+  // What `build` gives, kept until a later catalog is seen. `key` is unique among those of one `owner`.
+  using Shared = std::shared_ptr<const void>;
+  Shared cached(std::uint64_t catalog_version, const Shared& owner, const std::string& key,
+                const std::function<Shared()>& build);
 
  private:
-  struct CacheEntry {
-    std::shared_ptr<const void> owner;
-    Rows rows;
-  };
-
-  void add(Schema& schema, Oid oid, std::string_view name, bool is_view, std::string_view columns);
+  void add(Schema& schema, const RelationDefinition& definition);
 
   std::deque<Schema> schemas_;
   std::unordered_map<Oid, Relation> relations_;
 
   std::mutex mutex_;
   std::uint64_t cached_version_ = 0;
-  std::map<std::string, CacheEntry> cache_;
+  std::map<std::pair<Shared, std::string>, Shared> cache_;
 };
 
 }  // namespace sluice

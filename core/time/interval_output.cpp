@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include <cstdlib>
-#include <iterator>
 #include <string_view>
+#include <utility>
 
 #include "core/time/output.h"
 
@@ -97,7 +97,7 @@ class IntervalPrinter {
  private:
   template <class... Args>
   void print(fmt::format_string<Args...> format, Args&&... args) {
-    fmt::format_to(std::back_inserter(out_), format, std::forward<Args>(args)...);
+    out_ += fmt::format(format, std::forward<Args>(args)...);
   }
 
   static char sign_of(std::int64_t value) { return value < 0 ? '-' : '+'; }

@@ -12,7 +12,7 @@ namespace sluice {
 
 // clang-format off
 enum class ObjectKind : std::uint8_t {
-  Relation, Type, Function, Operator, Collation, Constraint, Schema, Role, Database, Tablespace, Language,
+  Relation, Type, Function, Operator, Collation, Schema, Role, Database, Tablespace, Language,
 };
 
 // The texts that the pg_get_* functions and their kin give for an oid.
@@ -35,6 +35,7 @@ class CatalogInfo : public ObjectNames {
 
   // `name` is SQL for a relation, type, function or operator, and a bare name otherwise.
   virtual std::optional<Oid> find_object(ObjectKind kind, std::string_view name) const = 0;
+  Oid require_object(ObjectKind kind, std::string_view name) const;  // throws PostgreSQL's error for the kind
   virtual std::optional<std::string> bare_name(ObjectKind kind, Oid oid) const = 0;
   // Whether its bare name finds it.
   virtual std::optional<bool> is_visible(ObjectKind kind, Oid oid) const = 0;
@@ -46,9 +47,13 @@ class CatalogInfo : public ObjectNames {
   // Columns count from 1.
   virtual std::optional<std::string> column_name(Oid relation, int column) const = 0;
   virtual std::optional<int> column_number(Oid relation, std::string_view name) const = 0;
+  int require_column(Oid relation, std::string_view name) const;
   virtual std::optional<std::string> comment(Oid relation, int column) const = 0;  // 0 for the relation's own
   virtual std::optional<std::int64_t> relation_bytes(Oid relation) const = 0;      // by its source's statistics
   virtual std::int64_t database_bytes() const = 0;
 };
+
+// The name that SQL text of one part, quoted or not, stands for. Throws 42602.
+std::string single_name(std::string_view text);
 
 }  // namespace sluice

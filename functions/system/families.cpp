@@ -1,7 +1,9 @@
-#include "functions/registry.h"
+#include "functions/system/families.h"
 
 namespace sluice {
 
-std::vector<Family> system_families() { return {}; }
+std::vector<Family> system_families() {
+  return {session_family(), catalog_family(), privilege_family(), size_family(), information_schema_family()};
+}
 
 }  // namespace sluice

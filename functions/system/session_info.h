@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/eval_context.h"
 #include "core/settings.h"
 
 namespace sluice {
@@ -41,5 +42,7 @@ class SessionInfo {
   // False when there is no such session. Throws 42501 when it is not this user's to stop.
   virtual bool stop_backend(std::int32_t pid, bool terminate) = 0;
 };
+
+SessionInfo& session_of(const EvalContext& context);  // throws 0A000 outside a session
 
 }  // namespace sluice

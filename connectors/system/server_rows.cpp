@@ -1,0 +1,136 @@
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
+
+#include "connectors/system/object_ids.h"
+#include "connectors/system/row_makers.h"
+#include "core/settings_table.h"
+#include "core/text/encoding.h"
+#include "core/time/calendar.h"
+#include "core/time/zone_abbreviations.h"
+
+// The rows of pg_catalog that describe the database, roles, settings and time zones.
+
+namespace sluice {
+namespace {
+
+bool is_member(const Role& member, const Role& group) {
+  return member.user != nullptr && group.user == nullptr &&
+         std::count(member.user->roles.begin(), member.user->roles.end(), group.name) > 0;
+}
+
+// Numbers are shown in the setting's own unit, which has a column of its own.
+std::string setting_text(const Settings& settings, const SettingInfo& info) {
+  const std::string name = absl::AsciiStrToLower(std::string(info.name));
+  return info.kind == SettingKind::Integer ? std::to_string(settings.integer(name)) : settings.text(name);
+}
+
+Value offset_interval(int seconds) {
+  return {types::Interval, Datum::of(IntervalValue{seconds * kMicrosPerSecond, 0, 0})};
+}
+
+// clang-format off
+void pg_database(SystemRows& rows, const CatalogView& view) {
+  rows.add({{"oid", kDatabaseOid}, {"datname", view.database_name()}, {"encoding", static_cast<int>(Encoding::Utf8)},
+            {"datlocprovider", 'c'}, {"datallowconn", true}, {"datconnlimit", -1}, {"dattablespace", kTablespaceOid},
+            {"datcollate", "C.UTF-8"}, {"datctype", "C.UTF-8"}});
+}
+
+void pg_tablespace(SystemRows& rows, const CatalogView& /*view*/) {
+  rows.add({{"oid", kTablespaceOid}, {"spcname", "pg_default"}});
+}
+
+void pg_roles(SystemRows& rows, const CatalogView& view) {
+  for (const Role& role : view.roles()) {
+    rows.add({{"oid", role.oid}, {"rolname", role.name}, {"rolsuper", role.user != nullptr && role.user->admin},
+              {"rolcanlogin", role.user != nullptr}});
+  }
+}
+
+void pg_user(SystemRows& rows, const CatalogView& view) {
+  for (const Role& role : view.roles()) {
+    if (role.user != nullptr) rows.add({{"usename", role.name}, {"usesysid", role.oid}, {"usesuper", role.user->admin}});
+  }
+}
+
+void pg_auth_members(SystemRows& rows, const CatalogView& view) {
+  const std::vector<Role> roles = view.roles();
+  for (const Role& group : roles) {
+    for (const Role& member : roles) {
+      if (is_member(member, group)) rows.add({{"roleid", group.oid}, {"member", member.oid}, {"grantor", kOwnerOid}});
+    }
+  }
+}
+
+void pg_group(SystemRows& rows, const CatalogView& view) {
+  const std::vector<Role> roles = view.roles();
+  for (const Role& group : roles) {
+    if (group.user != nullptr) continue;
+    std::string members;
+    for (const Role& member : roles) {
+      if (is_member(member, group)) members += (members.empty() ? "" : ",") + std::to_string(member.oid);
+    }
+    rows.add({{"groname", group.name}, {"grosysid", group.oid}, {"grolist", '{' + members + '}'}});
+  }
+}
+
+void pg_settings(SystemRows& rows, SessionInfo& session) {
+  const Settings current = session.settings();
+  const Settings reset = session.reset_settings();
+  const Settings boot;
+  for (const SettingInfo& info : all_settings()) {
+    const std::string value = setting_text(current, info);
+    const std::string reset_value = setting_text(reset, info);
+    const std::string boot_value = setting_text(boot, info);
+    const char* origin = value == boot_value ? "default" : "client";
+    rows.add({{"name", info.name}, {"setting", value}, {"unit", null_if_empty(info.unit)}, {"category", info.category},
+              {"short_desc", info.description}, {"context", info.has(kFixed) ? "internal" : "user"},
+              {"vartype", name_of(info.kind)}, {"source", value == reset_value ? origin : "session"},
+              {"boot_val", boot_value}, {"reset_val", reset_value}});
+    if (info.kind == SettingKind::Integer || info.kind == SettingKind::Real) {
+      rows.set({{"min_val", info.min}, {"max_val", info.max}});
+    }
+    std::string choices;
+    for (const std::string_view choice : info.choices) choices.append(choices.empty() ? "{" : ",").append(choice);
+    if (info.kind == SettingKind::Enum) rows.set({{"enumvals", choices + '}'}});
+  }
+}
+
+void pg_timezone_names(SystemRows& rows, SessionInfo& /*session*/) {
+  const std::int64_t now = current_timestamp();
+  for (const std::string& name : TimeZone::names()) {
+    const TimeZone* zone = TimeZone::find_named(name);
+    if (zone == nullptr) continue;
+    const ZoneOffset offset = zone->at(now);
+    rows.add({{"name", name}, {"abbrev", offset.abbreviation}, {"utc_offset", offset_interval(offset.seconds)},
+              {"is_dst", offset.is_dst}});
+  }
+}
+
+void pg_timezone_abbrevs(SystemRows& rows, SessionInfo& /*session*/) {
+  const std::int64_t now = current_timestamp();
+  for (const ZoneAbbreviation& abbreviation : zone_abbreviations()) {
+    const ZoneReference zone(abbreviation);
+    rows.add({{"abbrev", absl::AsciiStrToUpper(std::string(abbreviation.name))},
+              {"utc_offset", offset_interval(zone.offset_at(now))}, {"is_dst", zone.is_dst_at(now)}});
+  }
+}
+// clang-format on
+
+constexpr RowMaker kMakers[] = {
+    {"pg_database", pg_database},
+    {"pg_tablespace", pg_tablespace},
+    {"pg_roles", pg_roles},
+    {"pg_user", pg_user},
+    {"pg_auth_members", pg_auth_members},
+    {"pg_group", pg_group},
+    {"pg_settings", pg_settings},
+    {"pg_timezone_names", pg_timezone_names},
+    {"pg_timezone_abbrevs", pg_timezone_abbrevs},
+};
+
+}  // namespace
+
+std::span<const RowMaker> server_row_makers() { return kMakers; }
+
+}  // namespace sluice

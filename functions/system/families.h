@@ -1,0 +1,18 @@
+#pragma once
+
+#include "functions/registry.h"
+#include "functions/system/catalog_info.h"
+#include "functions/system/session_info.h"
+#include "functions/vectorise.h"
+
+namespace sluice {
+
+Family session_family();
+Family catalog_family();
+Family privilege_family();
+Family size_family();
+Family information_schema_family();
+
+inline const CatalogInfo& catalog_of(const Scope& scope) { return session_of(scope.context).catalog(); }
+
+}  // namespace sluice

@@ -1,0 +1,153 @@
+#include <limits>
+#include <vector>
+
+#include "core/array.h"
+#include "core/settings_table.h"
+#include "core/text/encoding.h"
+#include "functions/system/families.h"
+
+namespace sluice {
+
+SessionInfo& session_of(const EvalContext& context) {
+  if (context.session == nullptr) throw unsupported("a session function outside a session");
+  return *context.session;
+}
+
+namespace {
+
+using namespace types;
+using std::int64_t;
+using std::string_view;
+
+const ConnectionFacts& connection_of(const Scope& scope) { return session_of(scope.context).connection(); }
+
+std::optional<std::string> find_setting_value(Scope& scope, string_view name, bool missing_ok) {
+  const Settings settings = session_of(scope.context).settings();
+  if (const std::string* value = settings.show(name)) return *value;
+  if (!missing_ok) throw unknown_setting(name);
+  return std::nullopt;
+}
+
+std::string current_setting(Scope& scope, string_view name) {
+  return find_setting_value(scope, name, false).value_or("");
+}
+
+Vector set_config(const KernelCall& call) {
+  const std::span<const Vector> arguments = call.arguments;
+  Vector result(call.result_type, call.rows);
+  Scope scope{call, call.context, result.arena()};
+  for (std::size_t row = 0; row < call.rows; ++row) {
+    if (arguments[0].is_null(row)) throw SqlError(SqlState::NullValueNotAllowed, "SET requires parameter name");
+    const auto name = arguments[0].get<string_view>(row);
+    const auto value = arguments[1].is_null(row) ? std::nullopt : std::optional(arguments[1].get<string_view>(row));
+    session_of(call.context)
+        .change_setting(name, value, !arguments[2].is_null(row) && arguments[2].get<int64_t>(row) != 0);
+    vectorise_detail::write(result, row, current_setting(scope, name));
+  }
+  return result;
+}
+
+std::string version() {
+  return fmt::format("PostgreSQL {} (Sluice), {}-bit", Settings().text("server_version"), sizeof(void*) * 8);
+}
+
+std::string current_database(Scope& scope) { return std::string(catalog_of(scope).database_name()); }
+std::string current_user(Scope& scope) { return std::string(catalog_of(scope).user_name()); }
+std::string session_user(Scope& scope) { return connection_of(scope).session_user; }
+std::string current_query(Scope& scope) { return session_of(scope.context).current_query(); }
+
+std::optional<std::string> current_schema(Scope& scope) {
+  const std::span<const std::string> path = catalog_of(scope).schemas_in_path(false);
+  return path.empty() ? std::nullopt : std::optional(path.front());
+}
+
+string_view current_schemas(Scope& scope, bool with_implicit) {
+  std::vector<Element> names;
+  for (const std::string& name : catalog_of(scope).schemas_in_path(with_implicit)) {
+    names.emplace_back(Datum::of(string_view(name)));
+  }
+  return make_array(scope.arena, Name, names);
+}
+
+int64_t temporary_schema(Scope& scope) { return catalog_of(scope).temporary_schema(); }
+int64_t backend_pid(Scope& scope) { return connection_of(scope).backend_pid; }
+int64_t server_start(Scope& scope) { return connection_of(scope).server_start; }
+int64_t transaction_id(Scope& scope) { return session_of(scope.context).transaction_id(); }
+
+template <std::string ConnectionFacts::*Address>
+std::optional<std::string> address(Scope& scope) {
+  const std::string& text = connection_of(scope).*Address;
+  return text.empty() ? std::nullopt : std::optional(text);
+}
+
+template <int ConnectionFacts::*Port>
+std::optional<int64_t> port(Scope& scope) {
+  const int number = connection_of(scope).*Port;
+  return number == 0 ? std::nullopt : std::optional<int64_t>(number);
+}
+
+// The ids below 3 are older than any transaction.
+int64_t transaction_age(Scope& scope, int64_t xid) {
+  return xid < 3 ? std::numeric_limits<std::int32_t>::max() : static_cast<std::int32_t>(transaction_id(scope) - xid);
+}
+
+template <bool Terminate>
+bool stop_backend(Scope& scope, int64_t pid) {
+  return session_of(scope.context).stop_backend(static_cast<std::int32_t>(pid), Terminate);
+}
+
+string_view database_encoding() { return name_of(Encoding::Utf8); }
+std::string client_encoding(Scope& scope) { return current_setting(scope, "client_encoding"); }
+string_view encoding_name(int64_t number) { return name_of(static_cast<Encoding>(number)); }
+int64_t encoding_number(string_view name) {
+  const std::optional<Encoding> encoding = find_encoding(name);
+  return encoding ? static_cast<int>(*encoding) : -1;
+}
+
+Vector type_of(const KernelCall& call) {
+  return Vector::constant(Value::integer(oid_of(call.arguments[0].type()), RegType), call.rows);
+}
+
+// A gateway is never a standby, shows no other session's temporary schema, and takes no advisory locks.
+bool in_recovery() { return false; }
+bool is_other_temporary_schema(int64_t /*oid*/) { return false; }
+int64_t release_advisory_locks() { return 0; }
+
+constexpr Function kFunctions[] = {
+    {"version", {}, Text, Stable, vectorise<version>},
+    {"current_database", {}, Name, Stable, vectorise<current_database>},
+    {"current_user", {}, Name, Stable, vectorise<current_user>},
+    {"getpgusername", {}, Name, Stable, vectorise<current_user>},
+    {"session_user", {}, Name, Stable, vectorise<session_user>},
+    {"current_schema", {}, Name, Stable, vectorise<current_schema>},
+    {"current_schemas", {Bool}, array_of(Name), Stable, vectorise<current_schemas>},
+    {"current_query", {}, Text, Volatile, vectorise<current_query>},
+    {"current_setting", {Text}, Text, Stable, vectorise<current_setting>},
+    {"current_setting", {Text, Bool}, Text, Stable, vectorise<find_setting_value>},
+    {"set_config", {Text, Text, Bool}, Text, Volatile, set_config, SeesNulls},
+    {"pg_backend_pid", {}, Int4, Stable, vectorise<backend_pid>},
+    {"pg_cancel_backend", {Int4}, Bool, Volatile, vectorise<stop_backend<false>>},
+    {"pg_terminate_backend", {Int4}, Bool, Volatile, vectorise<stop_backend<true>>},
+    {"pg_postmaster_start_time", {}, TimestampTz, Stable, vectorise<server_start>},
+    {"inet_client_addr", {}, Text, Stable, vectorise<address<&ConnectionFacts::client_address>>},
+    {"inet_server_addr", {}, Text, Stable, vectorise<address<&ConnectionFacts::server_address>>},
+    {"inet_client_port", {}, Int4, Stable, vectorise<port<&ConnectionFacts::client_port>>},
+    {"inet_server_port", {}, Int4, Stable, vectorise<port<&ConnectionFacts::server_port>>},
+    {"txid_current", {}, Int8, Stable, vectorise<transaction_id>},
+    {"age", {Xid}, Int4, Stable, vectorise<transaction_age>},
+    {"pg_my_temp_schema", {}, ObjectId, Stable, vectorise<temporary_schema>},
+    {"pg_is_other_temp_schema", {ObjectId}, Bool, Stable, vectorise<is_other_temporary_schema>},
+    {"pg_is_in_recovery", {}, Bool, Stable, vectorise<in_recovery>},
+    {"pg_advisory_unlock_all", {}, Void, Volatile, vectorise<release_advisory_locks>},
+    {"getdatabaseencoding", {}, Name, Stable, vectorise<database_encoding>},
+    {"pg_client_encoding", {}, Name, Stable, vectorise<client_encoding>},
+    {"pg_encoding_to_char", {Int4}, Name, Stable, vectorise<encoding_name>},
+    {"pg_char_to_encoding", {Name}, Int4, Stable, vectorise<encoding_number>},
+    {"pg_typeof", {Any}, RegType, Stable, type_of, SeesNulls},
+};
+
+}  // namespace
+
+Family session_family() { return {"The session", kFunctions}; }
+
+}  // namespace sluice
