@@ -11,5 +11,6 @@ Family time_rounding_family();
 Family time_construction_family();
 Family clock_family();
 Family time_set_family();
+Family formatting_family();
 
 }  // namespace sluice
