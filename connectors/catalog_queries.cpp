@@ -112,8 +112,7 @@ void probe_tables(CatalogReader& reader, const SourceDescription& description, S
     if (time_until(deadline).count() == 0) return;
     const bool is_elsewhere = description.schemas_are_databases && !description.default_schema.empty() &&
                               name.first != description.default_schema;
-    if (table.kind == TableKind::Table && !is_elsewhere && !figures[name].analyzed)
-      probe_table(reader, name, table, figures[name]);
+    if (table.kind == TableKind::Table && !is_elsewhere) probe_table(reader, name, table, figures[name]);
   }
 }
 

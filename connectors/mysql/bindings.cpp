@@ -113,15 +113,16 @@ void MysqlRow::bind(std::string_view source, const SourceQuery& query, MYSQL_STM
   query_ = &query;
   statement_ = statement;
   const std::span fields(mariadb_stmt_fetch_fields(statement), mysql_stmt_field_count(statement));
-  if (fields.size() < query.columns.size()) throw source_changed(source, "a result has too few columns");
   cells_.resize(std::max(cells_.size(), fields.size()));
   binds_.assign(fields.size(), {});
-  result.reset(query);
   for (std::size_t index = 0; index < fields.size(); ++index) {
     cells_[index].form =
         form_for(fields[index], index < query.columns.size() ? query.columns[index].type : types::Text);
     bind_cell(index);
   }
+  bind_buffers();
+  if (fields.size() < query.columns.size()) throw source_changed(source, "a result has too few columns");
+  result.reset(query);
   for (std::size_t index = 0; index < query.columns.size(); ++index) {
     const SourceColumn& column = query.columns[index];
     const bool is_stored = !column.origin.empty() && !column.retyped && fields[index].org_name[0] != '\0';
@@ -129,8 +130,12 @@ void MysqlRow::bind(std::string_view source, const SourceQuery& query, MYSQL_STM
     const bool needs_typmod = column.retyped || (!is_stored && column.type.is(TypeId::Numeric));
     result.add_column(column.type, needs_typmod ? column.type : column.type.with_typmod(-1));
   }
-  if (mysql_stmt_bind_result(statement, binds_.data()) != 0) {
-    throw source_error(source, SqlState::SourceError, mysql_stmt_error(statement));
+}
+
+void MysqlRow::bind_buffers() {
+  grown_ = false;
+  if (mysql_stmt_bind_result(statement_, binds_.data()) != 0) {
+    throw source_error(source_, SqlState::SourceError, mysql_stmt_error(statement_));
   }
 }
 
@@ -163,8 +168,8 @@ std::string_view MysqlRow::whole_string(std::size_t index) {
     cell.bytes.resize(std::max<std::size_t>(cell.length, cell.bytes.size() * 2));
     binds_[index].buffer = cell.bytes.data();
     binds_[index].buffer_length = cell.bytes.size();
-    if (mysql_stmt_bind_result(statement_, binds_.data()) != 0 ||
-        mysql_stmt_fetch_column(statement_, &binds_[index], index, 0) != 0) {
+    grown_ = true;
+    if (mysql_stmt_fetch_column(statement_, &binds_[index], index, 0) != 0) {
       throw SqlError(SqlState::SourceError, "{}", mysql_stmt_error(statement_));
     }
   }
@@ -202,8 +207,10 @@ std::size_t MysqlRow::append_to(ResultBuilder& result) {
       bytes += cell.form == Form::String && cell.null == 0 ? cell.length : sizeof(std::int64_t);
     }
   } catch (const SqlError& error) {
+    bind_buffers();  // the remaining rows are fetched to be skipped
     throw unreadable_value(source_, query_->columns[index], error);
   }
+  if (grown_) bind_buffers();  // not earlier: binding makes the library forget the row
   result.end_row(bytes);
   return bytes;
 }

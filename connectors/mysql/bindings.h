@@ -46,6 +46,7 @@ class MysqlRow {
   };
 
   static Form form_for(const MYSQL_FIELD& field, Type wanted);
+  void bind_buffers();
   void bind_cell(std::size_t index);
   std::string_view whole_string(std::size_t index);
   void append_cell(std::size_t index, ResultBuilder::Column& column);
@@ -53,6 +54,7 @@ class MysqlRow {
   std::string_view source_;
   const SourceQuery* query_ = nullptr;
   MYSQL_STMT* statement_ = nullptr;
+  bool grown_ = false;
   std::vector<Cell> cells_;
   std::vector<MYSQL_BIND> binds_;
 };

@@ -17,7 +17,10 @@ std::string_view take_string(BigEndianReader& reader) {
   return text;
 }
 
-bool stays_text(const SourceColumn& column) { return column.may_stay_text && !column.retyped; }
+// The client's time zone need not be the source session's.
+bool stays_text(const SourceColumn& column) {
+  return column.may_stay_text && !column.retyped && column.type.id != TypeId::TimestampTz;
+}
 
 // Text is what a backend writes fastest, but for these types.
 bool comes_in_binary(const SourceColumn& column) {

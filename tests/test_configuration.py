@@ -1,0 +1,97 @@
+"""What `sluice check` says of good and bad configurations."""
+
+import json
+import os
+import sqlite3
+import subprocess
+
+import pytest
+
+USERS = {"ana": {"password": "hunter2"}}
+
+
+@pytest.fixture
+def check(sluice_binary, tmp_path):
+    def run(config, **env):
+        path = tmp_path / "sluice.json"
+        path.write_text(config if isinstance(config, str) else json.dumps({"users": USERS, "sources": {}} | config))
+        done = subprocess.run([sluice_binary, "check", "--config", path], capture_output=True, text=True, cwd="/",
+                              env=os.environ | env, timeout=60)
+        output = done.stdout + done.stderr
+        assert "hunter2" not in output
+        return done.returncode, output
+
+    return run
+
+
+def source(**keys):
+    return {"sources": {"s": {"url": "sqlite:s.db"} | keys}}
+
+
+@pytest.mark.parametrize("config, expected", [
+    ({"lisen": {}}, 'lisen: unknown key "lisen"; the nearest valid key is "listen"'),
+    (source(max_conections=1), 'sources.s.max_conections: unknown key "max_conections"; the nearest valid key is "max_connections"'),
+    ({"sources": {"s": {}}}, 'sources.s: key "url" is required'),
+    ({"sources": []}, "sources: must be an object"),
+    ({"sources": {"sys": {"url": "sqlite:s.db"}}}, "belongs to a system schema"),
+    ({"listen": {"port": 70000}}, "listen.port: must be a whole number from 0 to 65535"),
+    ({"memory_limit": "lots"}, "memory_limit: must be a size"),
+    (source(statement_timeout=30), "sources.s.statement_timeout: must be a time with its unit"),
+    (source(max_connections=0), "sources.s.max_connections: must be a whole number from 1"),
+    (source(url="hunter2"), "sources.s.url: a URL must start with its kind"),
+    (source(url="mysql://u:${SLUICE_NOT_SET}@h/d"), "environment variable SLUICE_NOT_SET is not set"),
+    (source(columns={"t.c": {"type": "texte"}}), '"texte" is not a type'),
+    (source(columns={"t.c": {"collation": "nope"}}), 'collation "nope" does not exist'),
+    ({"users": {"u": {}}}, "users.u: needs one of the keys"),
+    ({"users": {"u": {"password": ["hunter2"]}}}, "users.u.password: must be a string"),
+    ({"users": {"u": {"password_file": "none"}}}, "users.u.password_file: could not read"),
+    ({"users": {"u": {"password": "hunter2", "roles": ["r"]}}}, 'users.u.roles[0]: role "r" is not defined'),
+    ({"roles": {"r": {"select": ["t"]}}}, 'roles.r.select[0]: must be "schema.table"'),
+    ('{"users": {"u":\n {"password": "hunter2" x}}}', "invalid JSON at line 2, column 25"),
+    ('{"users": {}, "users": {}}', 'key "users" appears twice'),
+    ("[" * 1000, "nested more than 32 deep"),
+    ("", "invalid JSON at line 1"),
+], ids=lambda value: str(value)[:30])
+def test_error_names_file_and_place(check, config, expected):
+    status, output = check(config)
+    assert status != 0
+    assert "sluice.json" in output
+    assert expected in output
+
+
+def test_unknown_kind_of_source(check):
+    status, output = check(source(url="postgress://u:hunter2@127.0.0.1/d"))
+    assert status != 0
+    assert 'no kind of source called "postgress"' in output
+
+
+def test_relative_paths_start_at_the_file(check, tmp_path):
+    sqlite3.connect(tmp_path / "s.db").execute("CREATE TABLE t (a int)")
+    status, output = check(source(columns={"t.b": {"type": "text"}}))
+    assert status == 0
+    assert '"t.b" under "columns" matches nothing' in output
+
+
+def test_missing_sqlite_file_is_not_created(check, tmp_path):
+    status, output = check(source())
+    assert status != 0
+    assert "s.db" in output
+    assert not (tmp_path / "s.db").exists()
+
+
+@pytest.mark.parametrize("kind", ["pg", "my"])
+@pytest.mark.parametrize("password", ["hunter2", "a@hunter2", "a/hunter2", "a?hunter2", "%zhunter2", "${SECRET}"])
+def test_rejected_password_is_not_shown(check, sources, kind, password):
+    scheme, rest = sources[kind].url.split("://")
+    status, output = check(source(url=f"{scheme}://nobody:{password}@{rest.split('@')[1]}"), SECRET="a/b?c=@hunter2")
+    assert status != 0
+    assert 'could not connect to source "s"' in output
+    assert '"nobody"' in output or "'nobody'" in output
+
+
+def test_state_of_a_later_format_is_refused(check, tmp_path):
+    (tmp_path / "sluice-state").mkdir()
+    sqlite3.connect(tmp_path / "sluice-state/state.db").execute("PRAGMA user_version = 99")
+    status, output = check({})
+    assert status != 0
+    assert "it has format 99" in output
