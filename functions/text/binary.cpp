@@ -1,0 +1,177 @@
+// Bits and bytes of bytea, digests, and bytes as text.
+
+#include <absl/strings/ascii.h>
+#include <openssl/evp.h>
+
+#include <array>
+#include <bit>
+#include <memory>
+
+#include "core/error.h"
+#include "core/text/characters.h"
+#include "core/text/strings.h"
+#include "core/text/utf8.h"
+#include "functions/row_kernel.h"
+#include "functions/text/families.h"
+#include "functions/text/support.h"
+
+namespace sluice {
+namespace {
+
+using namespace types;
+using std::int64_t;
+using std::string_view;
+
+void check_index(int64_t index, std::size_t count) {
+  if (static_cast<std::size_t>(index) < count) return;
+  throw SqlError(SqlState::ArraySubscriptError, "index {} out of valid range, 0..{}", index,
+                 static_cast<int64_t>(count) - 1);
+}
+
+int64_t get_byte(string_view bytes, int64_t index) {
+  check_index(index, bytes.size());
+  return static_cast<unsigned char>(bytes[index]);
+}
+
+int64_t get_bit(string_view bytes, int64_t index) {
+  check_index(index, 8 * bytes.size());
+  return (get_byte(bytes, index / 8) >> (index % 8)) & 1;
+}
+
+string_view set_byte(Scope& scope, string_view bytes, int64_t index, int64_t value) {
+  check_index(index, bytes.size());
+  const auto byte = static_cast<char>(value);
+  return join(scope.arena, {bytes.substr(0, index), {&byte, 1}, bytes.substr(index + 1)});
+}
+
+string_view set_bit(Scope& scope, string_view bytes, int64_t index, int64_t value) {
+  const int64_t present = get_bit(bytes, index);
+  if (value != 0 && value != 1) throw SqlError(SqlState::InvalidParameterValue, "new bit must be 0 or 1");
+  return set_byte(scope, bytes, index / 8, get_byte(bytes, index / 8) ^ ((present ^ value) << (index % 8)));
+}
+
+int64_t bit_count(string_view bytes) {
+  int64_t count = 0;
+  for (const unsigned char byte : bytes) count += std::popcount(byte);
+  return count;
+}
+
+// The result is raw for a bytea, and in hexadecimal for text.
+template <const EVP_MD* (*Algorithm)()>
+Vector digest(const KernelCall& call) {
+  static const EVP_MD* const algorithm = EVP_MD_fetch(nullptr, EVP_MD_get0_name(Algorithm()), nullptr);
+  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> state(EVP_MD_CTX_new(), EVP_MD_CTX_free);
+  Vector result = strict_result(call);
+  std::array<unsigned char, EVP_MAX_MD_SIZE> bytes{};
+  for (std::size_t row = 0; row < call.rows; ++row) {
+    if (result.is_null(row)) continue;
+    const auto input = call.arguments[0].get<string_view>(row);
+    unsigned size = 0;
+    if (!state || EVP_DigestInit_ex(state.get(), algorithm, nullptr) != 1 ||
+        EVP_DigestUpdate(state.get(), input.data(), input.size()) != 1 ||
+        EVP_DigestFinal_ex(state.get(), bytes.data(), &size) != 1) {
+      throw SqlError(SqlState::InternalError, "could not compute {} hash", EVP_MD_get0_name(Algorithm()));
+    }
+    const string_view raw(reinterpret_cast<const char*>(bytes.data()), size);
+    std::string& hex = text_buffer();
+    if (call.result_type.is(TypeId::Text)) append_hex(raw, hex);
+    result.set(row, Datum::of(result.arena().store(hex.empty() ? raw : hex)));
+  }
+  return result;
+}
+
+void append_base64(string_view bytes, std::string& out) {
+  constexpr std::size_t kBytesPerLine = 57;
+  std::array<unsigned char, kBytesPerLine / 3 * 4 + 1> line{};
+  while (!bytes.empty()) {
+    const string_view part = bytes.substr(0, kBytesPerLine);
+    const int size =
+        EVP_EncodeBlock(line.data(), reinterpret_cast<const unsigned char*>(part.data()), static_cast<int>(part.size()));
+    out.append(reinterpret_cast<const char*>(line.data()), size);
+    if (part.size() == kBytesPerLine) out += '\n';
+    bytes.remove_prefix(part.size());
+  }
+}
+
+unsigned base64_value(string_view text) {
+  const char symbol = text[0];
+  if (symbol >= 'A' && symbol <= 'Z') return symbol - 'A';
+  if (symbol >= 'a' && symbol <= 'z') return symbol - 'a' + 26;
+  if (symbol >= '0' && symbol <= '9') return symbol - '0' + 52;
+  if (symbol == '+' || symbol == '/') return symbol == '+' ? 62 : 63;
+  throw SqlError(SqlState::InvalidParameterValue, "invalid symbol \"{}\" found while decoding base64 sequence",
+                 first_characters(text, 1));
+}
+
+// PostgreSQL takes more than libraries do: space anywhere, and data after padding.
+string_view decode_base64(string_view text, Arena& arena) {
+  std::string& out = text_buffer();
+  unsigned bits = 0;
+  unsigned symbols = 0;
+  unsigned kept_bytes = 3;
+  for (; !text.empty(); text.remove_prefix(1)) {
+    if (is_sql_space(text[0]) && text[0] != '\f') continue;
+    if (text[0] == '=' && kept_bytes == 3) {
+      if (symbols < 2) throw SqlError(SqlState::InvalidParameterValue, "unexpected \"=\" while decoding base64 sequence");
+      kept_bytes = symbols - 1;
+    }
+    bits = bits << 6U | (text[0] == '=' ? 0 : base64_value(text));
+    if (++symbols < 4) continue;
+    for (unsigned i = 0; i < kept_bytes; ++i) out += static_cast<char>(bits >> (16 - 8 * i));
+    symbols = 0;
+  }
+  if (symbols != 0) throw SqlError(SqlState::InvalidParameterValue, "invalid base64 end sequence");
+  return arena.store(out);
+}
+
+void append_escape_format(string_view bytes, std::string& out) { append_escaped(bytes, Escaped::ZeroAndHighBit, out); }
+
+struct TextFormat {
+  string_view name;
+  void (*encode)(string_view bytes, std::string& out);
+  string_view (*decode)(string_view text, Arena& arena);
+};
+
+const TextFormat& text_format(string_view name) {
+  static constexpr TextFormat kFormats[] = {{"hex", append_hex, decode_hex},
+                                            {"base64", append_base64, decode_base64},
+                                            {"escape", append_escape_format, decode_escapes}};
+  const std::string lower = absl::AsciiStrToLower({name.data(), name.size()});
+  for (const TextFormat& format : kFormats) {
+    if (format.name == lower) return format;
+  }
+  throw SqlError(SqlState::InvalidParameterValue, "unrecognized encoding: \"{}\"", name);
+}
+
+string_view encode(Scope& scope, string_view bytes, string_view format) {
+  std::string& out = text_buffer();
+  text_format(format).encode(bytes, out);
+  check_value_size(out.size());
+  return scope.arena.store(out);
+}
+
+string_view decode(Scope& scope, string_view text, string_view format) {
+  return text_format(format).decode(text, scope.arena);
+}
+
+constexpr Function kFunctions[] = {
+    {"get_byte", {Bytea, Int4}, Int4, Immutable, vectorise<get_byte>},
+    {"get_bit", {Bytea, Int8}, Int4, Immutable, vectorise<get_bit>},
+    {"set_byte", {Bytea, Int4, Int4}, Bytea, Immutable, vectorise<set_byte>},
+    {"set_bit", {Bytea, Int8, Int4}, Bytea, Immutable, vectorise<set_bit>},
+    {"bit_count", {Bytea}, Int8, Immutable, vectorise<bit_count>, NeverFails},
+    {"md5", {Text}, Text, Immutable, digest<EVP_md5>, NeverFails},
+    {"md5", {Bytea}, Text, Immutable, digest<EVP_md5>, NeverFails},
+    {"sha224", {Bytea}, Bytea, Immutable, digest<EVP_sha224>, NeverFails},
+    {"sha256", {Bytea}, Bytea, Immutable, digest<EVP_sha256>, NeverFails},
+    {"sha384", {Bytea}, Bytea, Immutable, digest<EVP_sha384>, NeverFails},
+    {"sha512", {Bytea}, Bytea, Immutable, digest<EVP_sha512>, NeverFails},
+    {"encode", {Bytea, Text}, Text, Immutable, vectorise<encode>},
+    {"decode", {Text, Text}, Bytea, Immutable, vectorise<decode>},
+};
+
+}  // namespace
+
+Family binary_string_family() { return {"Binary strings and digests", kFunctions}; }
+
+}  // namespace sluice

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "functions/registry.h"
+
+namespace sluice {
+
+Family string_family();
+Family string_building_family();
+Family string_cast_family();
+Family unicode_family();
+Family binary_string_family();
+Family like_family();
+Family regex_family();
+
+}  // namespace sluice

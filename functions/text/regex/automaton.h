@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "core/cancellation.h"
+#include "functions/text/regex/syntax.h"
+
+namespace sluice::regex {
+
+using StateIndex = std::uint32_t;
+
+// The states from `entry` on, up to but without `exit`.
+struct Fragment {
+  StateIndex entry;
+  StateIndex exit;
+};
+
+// A piece of the pattern whose extent within a match has to be settled, because groups lie in it or next to it.
+struct Part {
+  enum class Kind : std::uint8_t { Plain, Sequence, Alternatives, Iteration, Group, BackReference };
+
+  Kind kind;
+  Fragment fragment;
+  Traits traits;
+  const Node* node = nullptr;
+  std::vector<Part> children{};
+};
+
+struct Subject {
+  std::string_view text;
+  const Cancellation* cancellation;
+};
+
+// Where a match may end, as byte positions.
+struct EndRange {
+  std::size_t low;
+  std::size_t high;
+};
+
+// A nondeterministic automaton, any fragment of which can be run by itself. A back reference matches whatever its
+// group could, and is checked afterwards.
+class Automaton {
+ public:
+  explicit Automaton(const Syntax& syntax);  // which must outlive it
+
+  const Part& root() const { return root_; }
+
+  // The last position in `range`, or the first if that is preferred, at which a match from `start` ends.
+  std::optional<std::size_t> find_end(Fragment fragment, const Subject& subject, std::size_t start, EndRange range,
+                                      Preference preference, std::size_t depth = 0);
+
+ private:
+  struct State {
+    const Node* test = nullptr;  // a Set, Assert or Lookaround to pass on the way to `next`
+    StateIndex next = 0;
+    StateIndex other = 0;  // a second way on from a state with no test; 0 is none
+    Fragment inner{};      // of a Lookaround
+    std::uint64_t visit = 0;
+  };
+  struct Lists {
+    std::vector<StateIndex> pending;
+    std::vector<StateIndex> waiting;
+  };
+
+  StateIndex add(const Node* test, StateIndex next, StateIndex other = 0);
+  StateIndex compile(const Node& node, StateIndex next);
+  StateIndex compile_repeat(const Node& body, int min, int max, StateIndex next);
+  Part compile_part(const Node& node, StateIndex next);
+  void compile_sequence(Part& part);
+  void compile_iteration(Part& part);
+  void note_groups(const Node& node);
+
+  bool follow_empty_moves(Lists& lists, StateIndex exit, const Subject& subject, std::size_t position, std::size_t depth);
+  bool looks_around(const State& state, const Subject& subject, std::size_t position, std::size_t depth);
+  bool holds(Assertion assertion, std::string_view text, std::size_t position) const;
+
+  Collation collation_;
+  std::vector<const Node*> groups_;
+  std::vector<State> states_;
+  std::size_t work_ = 0;  // nodes compiled
+  std::size_t sequenced_parts_ = 0;
+  int copies_ = 0;  // groups being compiled in the place of a back reference
+  std::uint64_t visits_ = 0;
+  std::deque<Lists> lists_;  // by depth of lookaround
+  Part root_;
+};
+
+}  // namespace sluice::regex
