@@ -25,6 +25,4 @@ std::string& text_buffer() {
   return buffer;
 }
 
-Vector relabel(const KernelCall& call) { return call.arguments[0].retyped(call.result_type); }
-
 }  // namespace sluice

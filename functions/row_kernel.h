@@ -4,10 +4,12 @@
 #include <string>
 #include <string_view>
 
-#include "core/array.h"
+#include "core/array_shape.h"
 #include "functions/vectorise.h"
 
 namespace sluice {
+
+inline constexpr Type kTextArray = array_of(types::Text);
 
 // One row of a call, for functions whose arguments vary in number or may be NULL.
 struct Row {
@@ -20,6 +22,9 @@ struct Row {
   bool is_null(std::size_t argument) const { return call.arguments[argument].is_null(index); }
   Datum datum(std::size_t argument) const { return call.arguments[argument].datum(index); }
   Element element(std::size_t argument) const { return is_null(argument) ? Element() : datum(argument); }
+  ArrayView array(std::size_t argument) const {  // empty when it is NULL
+    return view_array(element(argument).value_or(Datum()), type(argument));
+  }
 
   // These give `absent` when the call has fewer arguments.
   std::string_view text(std::size_t argument, std::string_view absent = {}) const {
@@ -71,7 +76,6 @@ bool whole_set(const KernelCall& call, std::size_t row, std::uint64_t /*produced
   return false;
 }
 
-// The kernel of a cast that changes no bytes.
-Vector relabel(const KernelCall& call);
+inline void append_element(const Element& element, VectorBuilder& out) { element ? out.append(*element) : out.append_null(); }
 
 }  // namespace sluice

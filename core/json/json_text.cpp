@@ -72,7 +72,7 @@ std::string_view unescape(std::string_view content, std::string& buffer) {
 // Checks a document, and hands its values to the builder if there is one.
 class Parser {
  public:
-  Parser(std::string_view text, JsonbBuilder* builder) : rest_(text), builder_(builder) {}
+  Parser(std::string_view text, JsonEscapes escapes, JsonbBuilder* builder) : rest_(text), escapes_(escapes), builder_(builder) {}
 
   void parse_document() {
     parse_value();
@@ -146,7 +146,9 @@ class Parser {
       }
       rest_.remove_prefix(2);
     }
-    if (builder_ != nullptr) builder_->add_string(unescape(start.substr(0, start.size() - rest_.size()), buffer_));
+    std::string_view content = start.substr(0, start.size() - rest_.size());
+    if (escapes_ == JsonEscapes::Decodable) content = unescape(content, buffer_);
+    if (builder_ != nullptr) builder_->add_string(content);
     rest_.remove_prefix(1);
   }
 
@@ -166,6 +168,7 @@ class Parser {
   }
 
   std::string_view rest_;
+  JsonEscapes escapes_;
   JsonbBuilder* builder_;
   std::string buffer_;
 };
@@ -239,8 +242,8 @@ bool is_json_number(std::string_view text) {
   return position == text.size();
 }
 
-void validate_json(std::string_view text) { Parser(text, nullptr).parse_document(); }
-void parse_json(std::string_view text, JsonbBuilder& builder) { Parser(text, &builder).parse_document(); }
+void validate_json(std::string_view text, JsonEscapes escapes) { Parser(text, escapes, nullptr).parse_document(); }
+void parse_json(std::string_view text, JsonbBuilder& builder) { Parser(text, JsonEscapes::Decodable, &builder).parse_document(); }
 
 JsonText::JsonText(std::string_view text) : text_(text) {
   while (!text_.empty() && is_json_space(text_.front())) text_.remove_prefix(1);

@@ -32,8 +32,10 @@ bool is_json_number(std::string_view text);
 
 class JsonbBuilder;
 
+enum class JsonEscapes : std::uint8_t { Any, Decodable };
+
 // These throw PostgreSQL's errors for text that is not JSON.
-void validate_json(std::string_view text);
+void validate_json(std::string_view text, JsonEscapes escapes = JsonEscapes::Any);
 void parse_json(std::string_view text, JsonbBuilder& builder);
 
 // One value within valid JSON text, without the space around it. Jsonb has the same members.

@@ -1,7 +1,10 @@
-#include "functions/registry.h"
+#include "functions/containers/families.h"
 
 namespace sluice {
 
-std::vector<Family> container_families() { return {}; }
+std::vector<Family> container_families() {
+  return {array_building_family(), array_reading_family(), record_and_enum_family(), json_reading_family(),
+          json_building_family(),  jsonb_editing_family(), json_record_family()};
+}
 
 }  // namespace sluice

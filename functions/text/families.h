@@ -6,7 +6,6 @@ namespace sluice {
 
 Family string_family();
 Family string_building_family();
-Family string_cast_family();
 Family unicode_family();
 Family binary_string_family();
 Family like_family();

@@ -224,7 +224,7 @@ std::optional<string_view> string_to_array(const Row& row) {
 void string_to_table(const Row& row, std::span<VectorBuilder> out) {
   std::vector<Element> pieces;
   if (!row.is_null(0)) split(row, pieces);
-  append_pieces(pieces, out[0]);
+  for (const Element& piece : pieces) append_element(piece, out[0]);
 }
 
 // The operators of text_pattern_ops, which compare bytes whatever the collation.

@@ -87,8 +87,4 @@ std::string_view substring_for(std::string_view text, std::int64_t start, std::i
   return first_units(substring_from(text, start, unit), length + std::min<std::int64_t>(start - 1, 0), unit);
 }
 
-void append_pieces(std::span<const Element> pieces, VectorBuilder& out) {
-  for (const Element& piece : pieces) piece ? out.append(*piece) : out.append_null();
-}
-
 }  // namespace sluice

@@ -2,17 +2,13 @@
 
 #include <cstdint>
 #include <initializer_list>
-#include <span>
 #include <string_view>
-#include <vector>
 
-#include "core/array.h"
 #include "functions/function.h"
 
 namespace sluice {
 
 inline constexpr std::size_t kNotFound = std::string_view::npos;
-inline constexpr Type kTextArray = array_of(types::Text);
 
 // The collation that a call's string arguments are in.
 Collation collation_of(const KernelCall& call);
@@ -37,8 +33,5 @@ enum class Unit : std::uint8_t { Byte, Character };
 // These count from 1, and take any start, as SQL does.
 std::string_view substring_from(std::string_view text, std::int64_t start, Unit unit);
 std::string_view substring_for(std::string_view text, std::int64_t start, std::int64_t length, Unit unit);
-
-// Adds the pieces of a split text to the one column of a set-returning function.
-void append_pieces(std::span<const Element> pieces, VectorBuilder& out);
 
 }  // namespace sluice

@@ -187,7 +187,7 @@ std::vector<Element> split(string_view function, const Row& row) {
 string_view split_to_array(const Row& row) { return make_array(row.arena, Text, split("regexp_split_to_array", row)); }
 
 void split_to_table(const Row& row, std::span<VectorBuilder> out) {
-  append_pieces(split("regexp_split_to_table", row), out[0]);
+  for (const Element& piece : split("regexp_split_to_table", row)) append_element(piece, out[0]);
 }
 
 constexpr Function kFunctions[] = {
