@@ -97,7 +97,8 @@ class Selectivity {
     const ColumnEstimate column = estimate_value(left, input_, context_);
     if (reads_input(right)) return 1 / std::max(column.domain, estimate_value(right, input_, context_).domain);
     const auto value = value_of(right);
-    if (column.guessed && column.distinct < input_.rows) return std::max(kEqualShare, 1 / column.domain);
+    if (input_.find(left) == nullptr || (column.guessed && column.distinct < input_.rows))
+      return std::max(kEqualShare, 1 / column.domain);
     return value ? share_equal(column, *value) : 1 / column.domain;
   }
 

@@ -152,7 +152,9 @@ Estimate Estimator::of_aggregate(const Estimate& input, const Aggregate& aggrega
   }
   estimate.set_rows(groups);
   for (const AggregateCall& call : aggregate.calls) {
-    estimate.columns[call.result.id] = {.domain = groups, .distinct = groups, .width = default_width(call.result.type)};
+    estimate.columns[call.result.id] = {.domain = groups,
+                                        .distinct = call.function->name == "count" ? std::sqrt(groups) : groups,
+                                        .width = default_width(call.result.type)};
   }
   return estimate;
 }

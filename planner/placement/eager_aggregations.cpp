@@ -56,6 +56,7 @@ class EagerAggregation {
     constexpr double kLeastReduction = 0.7;
     const Plan input = graph_.assemble(graph_.parts_of(early_));
     own_ = ids_of(input->output);
+    not_null_ = not_null_columns(input);
     if (!split_calls()) return nullptr;
     split_keys();
     if (!add_join_keys(input)) return nullptr;
@@ -87,6 +88,10 @@ class EagerAggregation {
       }
       AggregateCall partial = call;
       partial.result = context_.columns.copy_of(call.result);
+      if (partial.function->name == "count" && !call.arguments.empty() && is_never_null(call.arguments[0], not_null_)) {
+        partial.function = find_function("count", {});
+        partial.arguments.clear();
+      }
       lower_.calls.push_back(partial);
       Expr value = column_ref(partial.result);
       if (counts_rows && is_padded_) value = coalesce({value, constant(Value::integer(1))}, types::Int8);
@@ -125,6 +130,7 @@ class EagerAggregation {
   RewriteContext& context_;
   bool is_padded_;
   ColumnSet own_;
+  ColumnSet not_null_;
 };
 
 // The relations whose values are summed, or else the largest; then those with their neighbours at the same source.
