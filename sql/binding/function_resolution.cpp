@@ -1,12 +1,20 @@
 #include "sql/binding/function_resolution.h"
 
+#include <absl/strings/str_split.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "core/array.h"
+#include "core/embedded_file.h"
 #include "functions/registry.h"
 #include "sql/binding/coercion.h"
 #include "sql/binding/collations.h"
+
+namespace sluice {
+// The names of the functions that PostgreSQL has for its users.
+std::span<const EmbeddedFile> postgresql_function_lists();
+}  // namespace sluice
 
 namespace sluice::binding {
 namespace {
@@ -111,6 +119,14 @@ std::string describe(const CallSite& site) {
   return text + ')';
 }
 
+// Calling such a function is no mistake of the user's.
+bool only_postgresql_has(const std::string& name) {
+  if (!functions_named(name).empty()) return false;
+  const std::vector<std::string> names =
+      absl::StrSplit(std::string(postgresql_function_lists().front().text), absl::ByAnyChar(" \n"));
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
+
 bool any_carried(std::span<const Type> types) {
   return std::any_of(types.begin(), types.end(), [](Type type) { return type.id == TypeId::Carried; });
 }
@@ -154,7 +170,8 @@ std::optional<ResolvedCall> find_call(Binding& binding, const CallSite& site) {
 }
 
 SqlError undefined_function(const CallSite& site) {
-  if (any_carried(types_of(site.arguments))) return unsupported("function " + describe(site)).at(site.offset);
+  if (any_carried(types_of(site.arguments)) || only_postgresql_has(site.name))
+    return unsupported("function " + describe(site)).at(site.offset);
   return SqlError(SqlState::UndefinedFunction, "function {} does not exist", describe(site))
       .with_hint("No function matches the given name and argument types. You might need to add explicit type casts.")
       .at(site.offset);

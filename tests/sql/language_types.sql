@@ -86,3 +86,6 @@ SELECT B'101'
 
 -- error: 0A000
 SELECT '1'::money
+
+-- error: 0A000
+SELECT to_tsvector('a')
