@@ -12,7 +12,7 @@
 #include "pushdown/comparisons.h"
 #include "pushdown/digits.h"
 
-namespace sluice {
+namespace sluice::pushdown {
 namespace {
 
 constexpr std::string_view kCast = "cast";
@@ -290,4 +290,4 @@ Operand translate_aggregate(Scope& scope, const Function& function, std::span<co
   return operand;
 }
 
-}  // namespace sluice
+}  // namespace sluice::pushdown

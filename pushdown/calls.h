@@ -6,7 +6,7 @@
 
 #include "pushdown/expressions.h"
 
-namespace sluice {
+namespace sluice::pushdown {
 
 // What an aggregate or window call has besides its arguments.
 struct CallClauses {
@@ -24,4 +24,4 @@ Operand translate_aggregate(Scope& scope, const Function& function, std::span<co
 // By a rule that may pass more rows than the function does.
 std::string translate_superset_call(Scope& scope, const Expr& expr);
 
-}  // namespace sluice
+}  // namespace sluice::pushdown

@@ -10,7 +10,7 @@
 
 #include "pushdown/capability_file.h"
 
-namespace sluice {
+namespace sluice::pushdown {
 namespace {
 
 bool matches(const ColumnRule& rule, const TableColumn& column) {
@@ -65,6 +65,10 @@ const Capabilities& capabilities_of(const Source& source) {
   return found->second;
 }
 
-const SourceProfile& profile_of(const Source& source) { return capabilities_of(source).profile; }
+}  // namespace sluice::pushdown
+
+namespace sluice {
+
+const SourceProfile& profile_of(const Source& source) { return pushdown::capabilities_of(source).profile; }
 
 }  // namespace sluice

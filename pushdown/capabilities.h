@@ -12,7 +12,7 @@
 #include "pushdown/source_profile.h"
 #include "pushdown/sql_template.h"
 
-namespace sluice {
+namespace sluice::pushdown {
 
 // A capability file in memory. docs/capabilities.md describes each key.
 
@@ -160,4 +160,4 @@ struct Capabilities {
 // Lives as long as the process. Throws if the source's file is bad.
 const Capabilities& capabilities_of(const Source& source);
 
-}  // namespace sluice
+}  // namespace sluice::pushdown

@@ -17,9 +17,10 @@
 #include "core/error.h"
 
 namespace sluice {
-
 std::span<const EmbeddedFile> builtin_capability_files();
+}  // namespace sluice
 
+namespace sluice::pushdown {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -463,4 +464,4 @@ Capabilities read_capabilities(const std::string& dialect, const std::string& pa
   return capabilities;
 }
 
-}  // namespace sluice
+}  // namespace sluice::pushdown

@@ -10,7 +10,7 @@
 #include "core/text/utf8.h"
 #include "functions/function.h"
 
-namespace sluice {
+namespace sluice::pushdown {
 namespace {
 
 // A list this short is repeated for a column without an index too, since it informs the source's estimates.
@@ -321,4 +321,4 @@ std::optional<std::string> prefix_lookup(Scope& scope, const Operand& subject, c
   return scope.statement.add_hole({absl::StrCat("(", subject.stored->sql, " LIKE ?)"), {pattern}, write});
 }
 
-}  // namespace sluice
+}  // namespace sluice::pushdown

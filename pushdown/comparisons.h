@@ -6,7 +6,7 @@
 
 #include "pushdown/expressions.h"
 
-namespace sluice {
+namespace sluice::pushdown {
 
 std::string translate_comparison(Scope& scope, CompareOp op, const Expr& left, const Expr& right, Use use);
 std::string translate_in_list(Scope& scope, const Expr& expr, Use use);
@@ -31,4 +31,4 @@ std::optional<std::string> list_lookup(const Capabilities& capabilities, const O
 // The subject as a condition compares it with values, none of which stands for NULL.
 const std::string& form_in_condition(const Operand& subject);
 
-}  // namespace sluice
+}  // namespace sluice::pushdown

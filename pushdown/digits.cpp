@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace sluice {
+namespace sluice::pushdown {
 namespace {
 
 // A sum of 10^12 rows.
@@ -134,4 +134,4 @@ std::string with_shown_scale(const Capabilities& capabilities, const Operand& op
   return capabilities.syntax.rescale.term({operand.sql, traits.shown_scale});
 }
 
-}  // namespace sluice
+}  // namespace sluice::pushdown

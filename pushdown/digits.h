@@ -5,7 +5,7 @@
 
 #include "pushdown/operand.h"
 
-namespace sluice {
+namespace sluice::pushdown {
 
 // Follows the digits of decimals through a source that gives each expression one precision and scale, and rounds or
 // saturates past its limits.
@@ -27,4 +27,4 @@ NumericTraits result_digits(const Capabilities& capabilities, const FunctionRule
 // SQL that returns a decimal with the scale that PostgreSQL would show.
 std::string with_shown_scale(const Capabilities& capabilities, const Operand& operand);
 
-}  // namespace sluice
+}  // namespace sluice::pushdown

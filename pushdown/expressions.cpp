@@ -12,7 +12,7 @@
 #include "pushdown/digits.h"
 #include "pushdown/key_filters.h"
 
-namespace sluice {
+namespace sluice::pushdown {
 namespace {
 
 // The room left for later values of a parameter, so that most of them fit the same translation.
@@ -291,4 +291,4 @@ bool is_never_zero(Scope& scope, const Expr& expr) {
   return never;
 }
 
-}  // namespace sluice
+}  // namespace sluice::pushdown

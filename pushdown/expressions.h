@@ -6,7 +6,7 @@
 
 #include "pushdown/scope.h"
 
-namespace sluice {
+namespace sluice::pushdown {
 
 // Where a boolean stands. A condition only selects rows, so it may be false in place of NULL, which leaves room for
 // forms that an index serves.
@@ -35,4 +35,4 @@ bool is_never_zero(Scope& scope, const Expr& expr);
 inline constexpr std::string_view kAlwaysTrue = "(1 = 1)";
 inline constexpr std::string_view kAlwaysFalse = "(1 = 0)";
 
-}  // namespace sluice
+}  // namespace sluice::pushdown

@@ -10,7 +10,7 @@
 #include "pushdown/calls.h"
 #include "pushdown/operators.h"
 
-namespace sluice {
+namespace sluice::pushdown {
 namespace {
 
 using Stage = Block::Stage;
@@ -215,4 +215,4 @@ Block translate_distinct_on(Scope& scope, const DistinctOn& distinct, const Plan
   return block;
 }
 
-}  // namespace sluice
+}  // namespace sluice::pushdown

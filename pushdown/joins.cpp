@@ -7,7 +7,7 @@
 #include "pushdown/expressions.h"
 #include "pushdown/operators.h"
 
-namespace sluice {
+namespace sluice::pushdown {
 namespace {
 
 const char* name_of(JoinKind kind) {
@@ -166,4 +166,4 @@ Block translate_join(Scope& scope, const Join& join, const PlanNode& node, Rows 
   return block;
 }
 
-}  // namespace sluice
+}  // namespace sluice::pushdown

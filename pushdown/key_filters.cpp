@@ -10,7 +10,7 @@
 #include "core/compare.h"
 #include "pushdown/comparisons.h"
 
-namespace sluice {
+namespace sluice::pushdown {
 namespace {
 
 struct KeyColumn {
@@ -192,4 +192,4 @@ std::string translate_key_filter(Scope& scope, const Expr& expr, Use use) {
       {absl::StrCat("(", writer.subjects(), " IN (<keys ", expr->index, ">))"), {}, writer, true});
 }
 
-}  // namespace sluice
+}  // namespace sluice::pushdown

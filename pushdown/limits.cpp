@@ -7,7 +7,7 @@
 
 #include "pushdown/operators.h"
 
-namespace sluice {
+namespace sluice::pushdown {
 namespace {
 
 constexpr std::int64_t kAllRows = std::numeric_limits<std::int64_t>::max();
@@ -109,4 +109,4 @@ Block translate_limit(Scope& scope, const Limit& limit, const PlanNode& node) {
   return block;
 }
 
-}  // namespace sluice
+}  // namespace sluice::pushdown

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-namespace sluice {
+namespace sluice::pushdown {
 namespace {
 
 constexpr std::string_view kBinaryCollation = "C";
@@ -132,4 +132,4 @@ Operand case_mapped_form(const Capabilities& capabilities, Operand operand) {
   return operand;
 }
 
-}  // namespace sluice
+}  // namespace sluice::pushdown

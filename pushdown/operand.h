@@ -9,7 +9,7 @@
 #include "pushdown/capabilities.h"
 #include "pushdown/value_writer.h"
 
-namespace sluice {
+namespace sluice::pushdown {
 
 // Ends a translation: the source has no exact form for something.
 struct Refusal {
@@ -81,4 +81,4 @@ Operand ordered_form(const Capabilities& capabilities, Operand operand);
 // The operand in a form whose letters the source classifies and maps as Sluice does.
 Operand case_mapped_form(const Capabilities& capabilities, Operand operand);
 
-}  // namespace sluice
+}  // namespace sluice::pushdown

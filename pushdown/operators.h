@@ -4,7 +4,7 @@
 
 #include "pushdown/select_block.h"
 
-namespace sluice {
+namespace sluice::pushdown {
 
 // Whether the gateway sees each row that an operator gives, and so can drop those that a filter let through.
 enum class Rows : std::uint8_t { Exact, Rechecked };
@@ -28,4 +28,4 @@ Block translate_limit(Scope& scope, const Limit& limit, const PlanNode& node);
 // Appends the terms of an exact condition.
 void add_conditions(Scope& scope, const Expr& predicate, std::vector<std::string>& terms);
 
-}  // namespace sluice
+}  // namespace sluice::pushdown

@@ -11,7 +11,7 @@
 #include "pushdown/expressions.h"
 #include "pushdown/operators.h"
 
-namespace sluice {
+namespace sluice::pushdown {
 namespace {
 
 // SQLite joins no more than 500 SELECTs.
@@ -184,4 +184,4 @@ Block translate_shipped(Scope& scope, const Shipped& shipped) {
   return block;
 }
 
-}  // namespace sluice
+}  // namespace sluice::pushdown

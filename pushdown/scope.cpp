@@ -4,7 +4,7 @@
 #include "core/error.h"
 #include "functions/function.h"
 
-namespace sluice {
+namespace sluice::pushdown {
 
 Scope::Scope(const TranslationContext& translation_context)
     : context(translation_context), capabilities(capabilities_of(translation_context.source)) {}
@@ -59,4 +59,4 @@ void Scope::require_size(std::string_view sql) const {
   if (limits.depth != 0 && extent.depth > limits.depth) throw Refusal{"the statement would nest past its max_depth"};
 }
 
-}  // namespace sluice
+}  // namespace sluice::pushdown

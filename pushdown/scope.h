@@ -9,7 +9,7 @@
 #include "pushdown/operand.h"
 #include "pushdown/statement.h"
 
-namespace sluice {
+namespace sluice::pushdown {
 
 // The state of one translation.
 class Scope {
@@ -46,4 +46,4 @@ class Scope {
   int aliases_ = 0;
 };
 
-}  // namespace sluice
+}  // namespace sluice::pushdown

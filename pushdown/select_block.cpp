@@ -7,7 +7,7 @@
 
 #include "pushdown/expressions.h"
 
-namespace sluice {
+namespace sluice::pushdown {
 namespace {
 
 bool is_too_long_to_sort(const Capabilities& capabilities, const Operand& operand) {
@@ -173,4 +173,4 @@ Block nest(Scope& scope, const Block& block, const std::vector<Column>& columns,
   return outer;
 }
 
-}  // namespace sluice
+}  // namespace sluice::pushdown

@@ -7,7 +7,7 @@
 #include "algebra/traversal.h"
 #include "pushdown/scope.h"
 
-namespace sluice {
+namespace sluice::pushdown {
 
 struct OrderKey {
   Operand operand;
@@ -54,4 +54,4 @@ Block nest(Scope& scope, const Block& block, const std::vector<Column>& columns)
 Block nest(Scope& scope, const Block& block, const std::vector<Column>& columns,
            const std::function<std::string(const std::vector<std::string>& items)>& write);
 
-}  // namespace sluice
+}  // namespace sluice::pushdown

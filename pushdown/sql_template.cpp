@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-namespace sluice {
+namespace sluice::pushdown {
 namespace {
 
 // An argument, a cast of one, or a single function call.
@@ -79,4 +79,4 @@ std::string SqlTemplate::term(std::span<const std::string> arguments, const Look
   return self_contained_ ? fill(arguments, lookup) : '(' + fill(arguments, lookup) + ')';
 }
 
-}  // namespace sluice
+}  // namespace sluice::pushdown

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace sluice {
+namespace sluice::pushdown {
 
 // SQL with placeholders, from a capability file: {0} and {1} for arguments, {type} and the like for other values.
 class SqlTemplate {
@@ -45,4 +45,4 @@ class SqlTemplate {
   bool self_contained_ = false;
 };
 
-}  // namespace sluice
+}  // namespace sluice::pushdown

@@ -6,7 +6,7 @@
 #include "algebra/traversal.h"
 #include "core/error.h"
 
-namespace sluice {
+namespace sluice::pushdown {
 namespace {
 
 // A marker is a kind and a number between two NUL bytes, which no name and no text value can hold.
@@ -210,4 +210,4 @@ std::shared_ptr<const Translation> make_translation(const Capabilities& capabili
   return std::make_shared<StatementTranslation>(capabilities, std::move(statement), std::move(fragment));
 }
 
-}  // namespace sluice
+}  // namespace sluice::pushdown

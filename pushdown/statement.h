@@ -9,7 +9,7 @@
 #include "pushdown/translator.h"
 #include "pushdown/value_writer.h"
 
-namespace sluice {
+namespace sluice::pushdown {
 
 class Renderer;
 
@@ -95,4 +95,4 @@ class Renderer {
 std::shared_ptr<const Translation> make_translation(const Capabilities& capabilities, Statement statement,
                                                     Plan fragment);
 
-}  // namespace sluice
+}  // namespace sluice::pushdown

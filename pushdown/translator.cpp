@@ -6,7 +6,7 @@
 #include "pushdown/expressions.h"
 #include "pushdown/operators.h"
 
-namespace sluice {
+namespace sluice::pushdown {
 namespace {
 
 using Stage = Block::Stage;
@@ -132,21 +132,25 @@ Block translate_rows(Scope& scope, const Plan& plan, Rows rows) {
   return block.stage == Stage::Rows ? block : nest(scope, block, plan->output);
 }
 
+}  // namespace sluice::pushdown
+
+namespace sluice {
+
 TranslationResult translate(const Plan& fragment, const TranslationContext& context) {
-  Scope scope(context);
+  pushdown::Scope scope(context);
   try {
-    return {translate_statement(scope, fragment), {}};
-  } catch (const Refusal& refusal) {
+    return {pushdown::translate_statement(scope, fragment), {}};
+  } catch (const pushdown::Refusal& refusal) {
     return {nullptr, refusal.reason};
   }
 }
 
 Verdict check_predicate(const Expr& predicate, std::span<const Plan> inputs, const TranslationContext& context) {
-  Scope scope(context);
+  pushdown::Scope scope(context);
   try {
-    scope.require(Feature::Filter, "WHERE");
-    for (const Plan& input : inputs) translate_rows(scope, input, Rows::Rechecked);
-  } catch (const Refusal& refusal) {
+    scope.require(pushdown::Feature::Filter, "WHERE");
+    for (const Plan& input : inputs) translate_rows(scope, input, pushdown::Rows::Rechecked);
+  } catch (const pushdown::Refusal& refusal) {
     return {Fidelity::Refused, refusal.reason};
   }
   scope.weakened_because.clear();

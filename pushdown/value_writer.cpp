@@ -9,7 +9,7 @@
 #include "core/compare.h"
 #include "functions/casts.h"
 
-namespace sluice {
+namespace sluice::pushdown {
 namespace {
 
 // Every sort of timestamp is written in UTC, with all six digits, so that the texts are in the order of the values.
@@ -129,4 +129,4 @@ std::string ValueWriter::parameter(const Value& value, const std::string& placeh
   });
 }
 
-}  // namespace sluice
+}  // namespace sluice::pushdown

@@ -4,7 +4,7 @@
 
 #include "pushdown/capabilities.h"
 
-namespace sluice {
+namespace sluice::pushdown {
 
 // Where a value stands among those that a source can hold.
 enum class Fit : std::uint8_t {
@@ -44,4 +44,4 @@ class ValueWriter {
   const Capabilities& capabilities_;
 };
 
-}  // namespace sluice
+}  // namespace sluice::pushdown
