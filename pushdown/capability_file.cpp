@@ -161,9 +161,9 @@ std::vector<std::string> type_names(const std::string& alternatives) {
 
 TypeId type_id(std::string name, const Node& node) {
   if (absl::EndsWith(name, "[]")) name.resize(name.size() - 2);
-  for (const TypeInfo& type : builtin_types()) {
-    if (type.name == name) return type.id;
-  }
+  if (name == "enum") return TypeId::Enum;
+  if (name == "carried") return TypeId::Carried;
+  if (const std::optional<Type> type = builtin_type(std::string_view(name))) return type->id;
   node.fail("there is no type " + quoted(name));
 }
 
