@@ -8,6 +8,7 @@
 #include "core/array.h"
 #include "core/compare.h"
 #include "core/error.h"
+#include "functions/function.h"
 #include "planner/estimates/distribution.h"
 
 namespace sluice {
@@ -157,7 +158,9 @@ class Selectivity {
       case ExprKind::Compare: return of_comparison(predicate);
       case ExprKind::InList: return of_list(predicate);
       case ExprKind::AnyOf: return of_any(predicate);
-      default: return sampled(predicate).value_or(predicate->kind == ExprKind::Call ? kCallShare : 0.5);
+      case ExprKind::Call:
+        return sampled(predicate).value_or(predicate->function->name.starts_with('!') ? 1 - kCallShare : kCallShare);
+      default: return sampled(predicate).value_or(0.5);
     }
   }
 

@@ -138,6 +138,12 @@ class JoinSearch {
         feed.keys.push_back(from_left ? key.left : key.right);
         feed.probe.keys.push_back(from_left ? key.right : key.left);
       }
+      if (!graph_.is_lone_attachment(right->set)) {
+        // At least the rows that the join is expected to keep.
+        const double kept =
+            graph_.rows(set) / graph_.rows(target->set) * feed.probe.size.keys / graph_.rows(feeder->set);
+        feed.probe.size.selectivity = std::clamp(kept, feed.probe.size.selectivity, 1.0);
+      }
       const Relations relation = graph_.relations_read(feed.probe.keys[0]);
       const Source* source = source_narrowed_by(feed.probe.keys, relation);
       if (source == nullptr) continue;
