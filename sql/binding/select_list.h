@@ -12,7 +12,7 @@ namespace sluice::binding {
 class SelectList {
  public:
   SelectList(Scope& scope, pg::Nodes nodes);
-  SelectList(Scope& scope, std::vector<Target> targets);
+  SelectList(Scope& scope, std::vector<Target> given);
 
   void show(const std::vector<Target>& more);
 

@@ -16,7 +16,7 @@ SELECT j.* FROM (pgc.item a (x) LEFT JOIN (pgc.part b CROSS JOIN (VALUES (1)) c)
 
 SELECT * FROM pgc.item a JOIN pgc.item b USING (id, k) FULL JOIN pgc.part c USING (id), (SELECT) nothing
 
-SELECT pgc.item.id, item.*, item FROM pgc.item
+SELECT pgc.item.id, item.*, item::text FROM pgc.item
 
 SELECT i.id, p, p IS NULL, row_to_json(p), (p).note FROM pgc.item i LEFT JOIN (SELECT item, note FROM pgc.part) p ON
   p.item = i.id
