@@ -159,6 +159,12 @@ def test_histograms_are_imported(serve, kind, analyze):
     assert estimated_rows(gateway, "SELECT * FROM s.t WHERE k > 5000") == pytest.approx(1000, rel=0.25)
 
 
+def test_packed_histogram_of_dates(serve):
+    gateway = serve("my", f"""CREATE TABLE t AS SELECT DATE '2000-01-01' + INTERVAL n % 2000 DAY AS day FROM {numbers(10000)};
+                              SET histogram_type = DOUBLE_PREC_HB; ANALYZE TABLE t PERSISTENT FOR ALL""")
+    assert estimated_rows(gateway, "SELECT * FROM s.t WHERE day >= '2002-07-01' AND day < '2002-10-01'") == pytest.approx(460, rel=0.1)
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_analyze_samples_and_survives_a_restart(serve, kind, tmp_path):
     state = {"state": str(tmp_path / "state")}

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "connectors/mysql/information_schema.h"
 #include "connectors/mysql/mysql_driver.h"
+#include "connectors/result_builder.h"
 #include "core/codec.h"
 #include "core/numeric/numeric.h"
+#include "core/time/calendar.h"
 
 namespace sluice {
 namespace {
@@ -88,18 +91,36 @@ void read_json_histogram(const std::string& text, void (*read)(const Json&, Colu
   }
 }
 
-std::string text_between(const Value& min, const Value& max, double fraction) {
-  const auto between = [&](double low, double high) { return low + (high - low) * fraction; };
-  switch (min.type().physical()) {
-    case Physical::Int:
-      return to_text(Value::integer(std::llround(between(static_cast<double>(min.as<std::int64_t>()),
-                                                         static_cast<double>(max.as<std::int64_t>()))),
-                                    min.type()));
-    case Physical::Float: return fmt::format("{}", between(min.as<double>(), max.as<double>()));
-    default:
-      return fmt::format("{}",
-                         between(numeric_to_double(min.as<NumericValue>()), numeric_to_double(max.as<NumericValue>())));
-  }
+// Where MariaDB places a value in a histogram. A date is the number yyyymmdd, and a time of day its fraction, .hhmmss.
+double position_of(const Value& value) {
+  const Type type = value.type();
+  if (is_float(type)) return value.as<double>();
+  if (type.is(TypeId::Numeric)) return numeric_to_double(value.as<NumericValue>());
+  if (!is_datetime(type)) return static_cast<double>(value.as<std::int64_t>());
+  const std::int64_t micros = value.as<std::int64_t>() * (type.is(TypeId::Date) ? kMicrosPerDay : 1);
+  const CivilDate date = civil_from_days(date_of(micros));
+  const ClockTime clock = clock_from_micros(time_of(micros));
+  return date.year * 1e4 + date.month * 1e2 + date.day + static_cast<double>(clock.hour) * 1e-2 + clock.minute * 1e-4 +
+         clock.second * 1e-6;
+}
+
+// Positions are coarse, so one may fall between two months or days.
+std::string text_at(double position, Type type) {
+  if (!is_datetime(type))
+    return is_integer(type) ? std::to_string(std::llround(position)) : fmt::format("{}", position);
+  auto digits = std::llround(position * 1e6);
+  const auto take = [&](int least, int most) {
+    return std::clamp(static_cast<int>(std::exchange(digits, digits / 100) % 100), least, most);
+  };
+  const int second = take(0, 59);
+  const int minute = take(0, 59);
+  const int hour = take(0, 23);
+  const int day = take(1, 31);
+  const int month = take(0, 13);
+  const auto year = static_cast<int>(digits);
+  if (month == 0 || month == 13) return fmt::format("{:04}-01-01", month == 0 ? year : year + 1);
+  return fmt::format("{:04}-{:02}-{:02} {:02}:{:02}:{:02}", year, month, std::min(day, days_in_month(year, month)),
+                     hour, minute, second);
 }
 
 // MariaDB's older histogram holds each bound as a little-endian fraction of the way from the least value to the
@@ -107,14 +128,14 @@ std::string text_between(const Value& min, const Value& max, double fraction) {
 void read_packed_histogram(const std::string& bytes, std::size_t width, Type type, ColumnFigures& column) {
   if (type.physical() > Physical::Numeric || !column.min || !column.max) return;
   try {
-    const Value min = value_from_text(*column.min, type);
-    const Value max = value_from_text(*column.max, type);
+    const double min = position_of(value_from_text(*column.min, type));
+    const double max = position_of(value_from_text(*column.max, type));
     column.histogram = {*column.min};
     for (std::size_t at = 0; at + width <= bytes.size(); at += width) {
       const double low = static_cast<unsigned char>(bytes[at]);
       const double fraction =
           width == 1 ? low / 255 : (low + 256.0 * static_cast<unsigned char>(bytes[at + 1])) / 65535;
-      column.histogram.push_back(text_between(min, max, fraction));
+      column.histogram.push_back(text_at(min + (max - min) * fraction, type));
     }
     column.histogram.push_back(*column.max);
   } catch (const SqlError&) {
