@@ -1,144 +1,85 @@
 // Before: Aggregate[b.name; sum(a.x)](Join[a.k = b.k](a, b))
 // After:  Aggregate[b.name; sum(s)](Join[a.k = b.k](Aggregate[a.k; s := sum(a.x)](a), b))
-// The big side is folded at its source, so that groups travel instead of rows.
-// Must not fire on: a sum over the other side, which would count each group once; an argument that can fail on rows
-// that the join would have dropped; keys whose equal values differ, as 1.5 and 1.50 do.
+// The big side is folded at its source, so that groups travel instead of rows. Likewise each branch of a UNION ALL, and
+// a table whose source cannot compute the keys but can group by the columns that they come from.
+// Must not fire: where split_aggregate() refuses; on a join's side without keys, which would give a row for no input.
 
 #include <algorithm>
 
-#include "algebra/properties.h"
-#include "core/compare.h"
-#include "functions/registry.h"
 #include "planner/placement/alternatives.h"
+#include "planner/placement/partial_aggregation.h"
 
 namespace sluice {
 namespace {
 
-bool ignores_duplicates(const AggregateCall& call) {
-  const std::string_view name = call.function->name;
-  return call.distinct || name == "min" || name == "max" || name == "bool_and" || name == "bool_or";
+// Null unless it leaves clearly fewer rows.
+Plan groups_of(const Aggregate& lower, const Plan& input, Estimator& estimator) {
+  constexpr double kFewestRows = 200;
+  constexpr double kLeastReduction = 0.7;
+  const Plan groups = make_plan(lower, {input});
+  const double rows = estimator.of(input).rows;
+  return rows >= kFewestRows && estimator.of(groups).rows < kLeastReduction * rows ? groups : nullptr;
 }
 
-// The aggregate that combines a call's partial results, or null.
-const Function* combiner_of(const AggregateCall& call) {
-  const std::string_view name = call.function->name;
-  if (call.distinct || !call.order.empty()) return nullptr;
-  if (name == "count") return find_function("sum_counts", {types::Int8});
-  if (name == "sum") return find_function(call.result.type.is(TypeId::Int8) ? "sum_int8" : "sum", {call.result.type});
-  return ignores_duplicates(call) ? call.function : nullptr;
+Plan below_joins(const Aggregate& aggregate, const JoinGraph& graph, Relations early, Placer& placer) {
+  AggregationPart part{graph.assemble(graph.parts_of(early)), {}, graph.is_lone_attachment(early)};
+  for (const JoinGraph::Predicate& predicate : graph.predicates()) {
+    if (part.is_padded || !includes(early, predicate.reads)) part.read_between.merge(columns_read(predicate.expr));
+  }
+  for (const std::size_t i : members_of(part.is_padded ? graph.all() : graph.all() & ~early)) {
+    part.read_between.merge(columns_read(graph.relations()[i].join));
+  }
+  // Keys are computed early if the source can do that.
+  for (const bool computes_keys : {true, false}) {
+    part.computes_keys = computes_keys;
+    const auto steps = split_aggregate(aggregate, part, placer.context().columns);
+    const Plan groups =
+        steps && !steps->lower.keys.empty() ? groups_of(steps->lower, part.input, placer.estimator()) : nullptr;
+    if (!groups) return nullptr;
+    if (placer.place(groups, ids_of(groups->output)).remotes.empty()) continue;
+    std::vector<JoinGraph::Part> parts = graph.parts_of(graph.all() & ~early);
+    parts.emplace_back(early, groups);
+    return make_plan(steps->upper, {graph.assemble(std::move(parts))});
+  }
+  return nullptr;
 }
 
-Expr inputs_of(const AggregateCall& call) {
-  std::vector<Expr> inputs = call.arguments;
-  if (call.filter) inputs.push_back(call.filter);
-  return make_expr({ExprKind::And, types::Bool, std::move(inputs)});
+Plan by_bare_columns(const Aggregate& aggregate, const Plan& input, Placer& placer) {
+  const auto steps = split_aggregate(aggregate, {input, {}, false, false}, placer.context().columns);
+  if (!steps || steps->lower.keys.empty()) return nullptr;
+  const auto is_computed = [](const Assignment& key) { return key.value->kind != ExprKind::Column; };
+  const bool changes_keys = steps->lower.keys.size() != aggregate.keys.size() ||
+                            std::any_of(aggregate.keys.begin(), aggregate.keys.end(), is_computed);
+  const Plan groups = changes_keys ? groups_of(steps->lower, input, placer.estimator()) : nullptr;
+  return groups ? make_plan(steps->upper, {groups}) : nullptr;
 }
 
-// Overflow aside, which real data does not come near.
-bool fails_on_some_values(const Expr& expr) {
-  return contains(expr, [](const Expr& node) {
-    if (node->kind == ExprKind::Cast) return is_string(node->arguments[0]->type) && !is_string(node->type);
-    const std::string_view name = node->function != nullptr ? node->function->name : "+";
-    return name == "/" || name == "%" || name == "ln" || name == "log" || name == "sqrt" || is_volatile(node);
-  });
+Plan below_union(const Aggregate& aggregate, const Plan& input, Placer& placer) {
+  ColumnFactory& columns = placer.context().columns;
+  const auto steps = split_aggregate(aggregate, {input, {}}, columns);
+  const Plan groups = steps ? groups_of(steps->lower, input, placer.estimator()) : nullptr;
+  if (!groups || groups->output.empty()) return nullptr;
+  SetOp all{SetOpKind::Union, true, groups->output, {}};
+  std::vector<Plan> branches;
+  for (const Plan& branch : input->inputs) {
+    const Substitution fed = substitution_of(*input->as<SetOp>(), branches.size());
+    auto own =
+        std::get<Aggregate>(map_expressions(steps->lower, [&](const Expr& expr) { return substitute(expr, fed); }));
+    for (Assignment& key : own.keys) key.column = columns.copy_of(key.column);
+    for (AggregateCall& call : own.calls) call.result = columns.copy_of(call.result);
+    branches.push_back(pull_up_projections(make_plan(std::move(own), {branch}), placer.context()));
+    all.input_columns.push_back(branches.back()->output);
+  }
+  return make_plan(steps->upper, {make_plan(std::move(all), std::move(branches))});
 }
-
-class EagerAggregation {
- public:
-  EagerAggregation(const Aggregate& aggregate, const JoinGraph& graph, Relations early, RewriteContext& context)
-      : upper_(aggregate),
-        graph_(graph),
-        early_(early),
-        context_(context),
-        is_padded_(graph.is_lone_attachment(early)) {}
-
-  Plan build(Estimator& estimator) {
-    constexpr double kLeastReduction = 0.7;
-    const Plan input = graph_.assemble(graph_.parts_of(early_));
-    own_ = ids_of(input->output);
-    not_null_ = not_null_columns(input);
-    if (!split_calls()) return nullptr;
-    split_keys();
-    if (!add_join_keys(input)) return nullptr;
-    // Without keys it would give a row even for no input.
-    if (lower_.keys.empty()) return nullptr;
-    const Plan groups = make_plan(lower_, {input});
-    if (estimator.of(groups).rows > kLeastReduction * estimator.of(input).rows) return nullptr;
-    std::vector<JoinGraph::Part> parts = graph_.parts_of(graph_.all() & ~early_);
-    parts.emplace_back(early_, groups);
-    return make_plan(upper_, {graph_.assemble(std::move(parts))});
-  }
-
- private:
-  bool is_own(const Expr& expr) const {
-    return is_subset(columns_read(expr), own_) && !fails_on_some_values(expr) &&
-           (!is_padded_ || is_null_without(expr, own_));
-  }
-
-  bool split_calls() {
-    for (AggregateCall& call : upper_.calls) {
-      const Function* combiner = combiner_of(call);
-      const bool counts_rows = call.arguments.empty() && !call.filter;
-      const bool can_go = counts_rows || (std::all_of(call.arguments.begin(), call.arguments.end(),
-                                                      [&](const Expr& argument) { return is_own(argument); }) &&
-                                          (!call.filter || is_own(call.filter)));
-      if (combiner == nullptr || !can_go) {
-        if (!ignores_duplicates(call)) return false;
-        continue;
-      }
-      AggregateCall partial = call;
-      partial.result = context_.columns.copy_of(call.result);
-      if (partial.function->name == "count" && !call.arguments.empty() && is_never_null(call.arguments[0], not_null_)) {
-        partial.function = find_function("count", {});
-        partial.arguments.clear();
-      }
-      lower_.calls.push_back(partial);
-      Expr value = column_ref(partial.result);
-      if (counts_rows && is_padded_) value = coalesce({value, constant(Value::integer(1))}, types::Int8);
-      call = {call.result, combiner, {value}};
-    }
-    return true;
-  }
-
-  void split_keys() {
-    for (Assignment& key : upper_.keys) {
-      if (key.value->kind == ExprKind::Column || is_fixed(key.value) || !is_own(key.value)) continue;
-      lower_.keys.push_back({context_.columns.copy_of(key.column), key.value});
-      key.value = column_ref(lower_.keys.back().column);
-    }
-  }
-
-  bool add_join_keys(const Plan& input) {
-    ColumnSet read = columns_read(upper_);
-    for (const JoinGraph::Predicate& predicate : graph_.predicates()) {
-      if (is_padded_ || !includes(early_, predicate.reads)) read.merge(columns_read(predicate.expr));
-    }
-    for (const std::size_t i : members_of(graph_.all() & (is_padded_ ? graph_.all() : ~early_))) {
-      read.merge(columns_read(graph_.relations()[i].join));
-    }
-    for (const Column column : columns_among(input->output, read)) {
-      if (!has_ordering(column.type) || has_equal_variants(column.type)) return false;
-      lower_.keys.push_back({column, column_ref(column)});
-    }
-    return true;
-  }
-
-  Aggregate upper_;
-  Aggregate lower_;
-  const JoinGraph& graph_;
-  Relations early_;
-  RewriteContext& context_;
-  bool is_padded_;
-  ColumnSet own_;
-  ColumnSet not_null_;
-};
 
 // The relations whose values are summed, or else the largest; then those with their neighbours at the same source.
 std::vector<Relations> candidate_sets(const Aggregate& aggregate, const JoinGraph& graph) {
   const auto& relations = graph.relations();
   Relations core = 0;
   for (const AggregateCall& call : aggregate.calls) {
-    if (!ignores_duplicates(call)) core |= graph.relations_read(inputs_of(call));
+    if (ignores_duplicates(call)) continue;
+    for (const ColumnId id : columns_read(Aggregate{{}, {call}})) core |= graph.owner_of(id);
   }
   if (core == 0) {
     const auto weight = [](const JoinGraph::Relation& relation) {
@@ -173,19 +114,20 @@ std::vector<Relations> candidate_sets(const Aggregate& aggregate, const JoinGrap
 }  // namespace
 
 std::vector<Plan> eager_aggregations(const Plan& plan, Placer& placer) {
-  constexpr double kFewestRows = 200;
-  if (!is_join_region(plan->input())) return {};
   const Plan split = split_averages(plan, placer.context());
   const Aggregate& aggregate = *(split ? split->input() : plan)->as<Aggregate>();
-  const JoinGraph& graph = placer.estimator().graph_of(plan->input());
-  if (!aggregate.grouping_sets.empty()) return {};
+  const Plan& input = plan->input();
   std::vector<Plan> plans;
-  for (const Relations early : candidate_sets(aggregate, graph)) {
-    if (graph.rows(early) < kFewestRows && !graph.estimate().guessed) continue;
-    if (const Plan eager = EagerAggregation(aggregate, graph, early, placer.context()).build(placer.estimator())) {
-      plans.push_back(split ? with_inputs(split, {eager}) : eager);
-    }
+  if (only_source(input) != nullptr) plans.push_back(by_bare_columns(aggregate, input, placer));
+  if (const auto* set = input->as<SetOp>(); set != nullptr && set->kind == SetOpKind::Union)
+    plans.push_back(below_union(aggregate, input, placer));
+  if (is_join_region(input)) {
+    const JoinGraph& graph = placer.estimator().graph_of(input);
+    for (const Relations early : candidate_sets(aggregate, graph))
+      plans.push_back(below_joins(aggregate, graph, early, placer));
   }
+  std::erase(plans, nullptr);
+  for (Plan& eager : plans) eager = split ? with_inputs(split, {eager}) : eager;
   return plans;
 }
 

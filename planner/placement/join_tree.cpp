@@ -4,6 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "algebra/properties.h"
+#include "core/compare.h"
 #include "planner/placement/alternatives.h"
 
 namespace sluice {
@@ -93,7 +95,18 @@ Step build_joins(const JoinTree& tree, const std::vector<Expr>& key_filters, con
     for (const Expr& filter : own_filters) {
       if (Plan narrowed = push_key_filter(plan, filter)) plan = narrowed;
     }
-    return placer.place(plan, needed).local.build();
+    const Option& rows = placer.place(plan, needed).local;
+    const JoinKind kind = graph.relations()[first_of(tree.set)].join.kind;
+    const std::vector<Column> columns = columns_among(plan->output, needed);
+    const auto cannot_merge = [](Column column) {
+      return !has_ordering(column.type) || has_equal_variants(column.type);
+    };
+    if ((kind != JoinKind::Semi && kind != JoinKind::Anti && kind != JoinKind::Mark) ||
+        std::any_of(columns.begin(), columns.end(), cannot_merge))
+      return rows.build();
+    // Only the existence of a row counts, so its source may drop repeats.
+    const Option& distinct = placer.place(distinct_rows(plan, columns), needed).local;
+    return is_clearly_cheaper(distinct.cost, rows.cost) ? distinct.build() : rows.build();
   }
   if (tree.left) return build_join(tree, std::move(own_filters), graph, remotes, placer);
   const Option fetched = placer.fetch(remotes.remote_of(tree.set, own_filters), needed);
