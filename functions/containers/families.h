@@ -11,5 +11,6 @@ Family json_reading_family();
 Family json_building_family();
 Family jsonb_editing_family();
 Family json_record_family();
+Family json_path_family();
 
 }  // namespace sluice

@@ -4,6 +4,7 @@
 #include <functional>
 #include <limits>
 
+#include "core/codec.h"
 #include "core/collation.h"
 #include "core/error.h"
 
@@ -227,6 +228,14 @@ void string_to_table(const Row& row, std::span<VectorBuilder> out) {
   for (const Element& piece : pieces) append_element(piece, out[0]);
 }
 
+// Applies the typmod of varchar(n) or char(n). Only an explicit cast may cut more than spaces.
+string_view apply_length(Scope& scope, string_view text, int64_t typmod, bool is_explicit) {
+  if (typmod < length_typmod(0)) return text;
+  const Type type = scope.call.result_type.with_typmod(static_cast<std::int32_t>(typmod));
+  if (is_explicit) text = first_characters(text, typmod_length(type.typmod));
+  return codec_for(type).read_text(text, type, scope.context, scope.arena).as<string_view>();
+}
+
 // The operators of text_pattern_ops, which compare bytes whatever the collation.
 template <class Compare>
 bool compare_bytes(Scope& scope, string_view left, string_view right) {
@@ -294,6 +303,8 @@ constexpr Function kFunctions[] = {
     {"string_to_array", {Text, Text, Text}, kTextArray, Immutable, all_rows<string_to_array>, SeesNulls},
     {"string_to_table", {Text, Text}, Text, Immutable, whole_set<string_to_table>, SeesNulls},
     {"string_to_table", {Text, Text, Text}, Text, Immutable, whole_set<string_to_table>, SeesNulls},
+    {"varchar", {Varchar, Int4, Bool}, Varchar, Immutable, vectorise<apply_length>},
+    {"bpchar", {Bpchar, Int4, Bool}, Bpchar, Immutable, vectorise<apply_length>},
     {"~<~", {Text, Text}, Bool, Immutable, vectorise<compare_bytes<std::less<>>>, NeverFails},
     {"~<=~", {Text, Text}, Bool, Immutable, vectorise<compare_bytes<std::less_equal<>>>, NeverFails},
     {"~>=~", {Text, Text}, Bool, Immutable, vectorise<compare_bytes<std::greater_equal<>>>, NeverFails},
