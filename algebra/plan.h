@@ -29,6 +29,7 @@ struct Scan {
   std::string alias;
   std::vector<Column> columns;
   std::vector<int> positions;  // of each of `columns` in the table
+  std::uint32_t item = 0;      // numbers the query's table references, for hints
 };
 
 // A query without FROM reads one row of no columns.

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "algebra/hints.h"
 #include "algebra/plan.h"
 #include "connectors/source_access.h"
 #include "pushdown/translator.h"
@@ -71,6 +72,9 @@ struct JoinStep {
   bool inputs_ordered = false;             // for Sort: both arrive in ascending order of the keys, NULLs last
   std::vector<Column> outer_columns = {};  // for RowByRow: the left columns that the right input reads
   bool repeatable = false;                 // for RowByRow: the same outer values give the same rows
+  // By hint. Replicated: one shared table of the right input, never swapped. Partitioned: both are split by hash.
+  enum class Distribution : std::uint8_t { Any, Replicated, Partitioned };
+  Distribution distribution = Distribution::Any;
 };
 
 // The first `count` rows in the order of `keys`.
@@ -114,6 +118,9 @@ struct PhysicalPlan {
   ColumnFactory columns;
   std::shared_ptr<const PlanGuards> guards;
   std::vector<std::string> notes;                        // on the plan as a whole
+  std::vector<HintOutcome> hints;                        // the gateway raises a NOTICE for each that has a problem
+  std::vector<std::string> warnings;                     // missing statistics
+  bool serial = false;                                   // to be run by one worker
   mutable std::shared_ptr<const CompiledPlan> compiled;  // the executor's form of it, made by the first run
 };
 

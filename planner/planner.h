@@ -15,6 +15,9 @@ struct PlanRequest {
   std::span<const Value> parameters;  // the client's, then the lifted literals
   // Plan for this one run, with parameters and stable functions as constants. The answer to StalePlan::ValueNotPushed.
   bool single_use = false;
+  // When given, gets the plan after each rule that changed it and the costs of the alternatives, also if planning
+  // fails.
+  std::vector<std::string>* debug_log = nullptr;
 };
 
 std::shared_ptr<const PhysicalPlan> plan_query(const BoundQuery& query, const PlanRequest& request);

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "algebra/hints.h"
 #include "algebra/plan.h"
 
 namespace sluice {
@@ -33,6 +34,7 @@ struct BoundQuery {
   std::vector<LiftedLiteral> lifted;  // the Parameters after those
   // False when binding used something besides the text, the catalog and the planning settings, as 'now'::date does.
   bool cacheable = true;
+  std::vector<Hint> hints = {};
 };
 
 }  // namespace sluice
