@@ -109,6 +109,7 @@ class ArrayLiteral {
         fail(std::string(kRagged));
       }
     }
+    if (length == 0 && depth > 0) fail("Unexpected \"}\" character.");
     std::int32_t& known = dimensions_[depth].length;
     if (known != kUnknownLength && known != length) fail(std::string(kRagged));
     known = length;

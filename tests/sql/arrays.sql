@@ -38,7 +38,9 @@ SELECT array_fill(7, ARRAY[2, 1], ARRAY[0, 5]), array_fill(NULL::text, ARRAY[2])
 SELECT ARRAY['', 'NULL', NULL, 'a b', '"', '\', '{', 'a,b', 'é'], ARRAY[1e30, 1.50, 'NaN'], ARRAY['1 day'::interval],
   ARRAY['\x00'::bytea], ARRAY[1.5::float4], ARRAY[true], ARRAY['{"a": 1}'::jsonb], ARRAY['a'::char(2)]
 
-SELECT t, t::text[] FROM unnest(ARRAY[' { a b , "c" , null, "NULL", n\ull, \ x\  } ', '{{},{}}', '[2]={a,b}', ' [0:0] [1:1] = {{""}}']) t
+SELECT t, t::text[] FROM unnest(ARRAY[' { a b , "c" , null, "NULL", n\ull, \ x\  } ', '[2]={a,b}', ' [0:0] [1:1] = {{""}}']) t
+
+SELECT '{{},{}}'::text[]
 
 SELECT '{a,}'::text[]
 

@@ -75,7 +75,7 @@ SELECT repeat('[', 100000)::jsonb
 SET TimeZone = 'Asia/Kolkata'; SET DateStyle = German;
 SELECT row_to_json(v), to_jsonb(v), row_to_json(v, true) FROM (SELECT 1 AS "a""b", 1e20::float8 f, 'NaN'::numeric n, -0.0::float8 z,
   E'\x01\t\x7f' t, '2024-01-02'::date d, '0001-01-02 03:04:05.5 BC'::timestamp ts, '2024-01-02 03:04Z'::timestamptz tz,
-  'infinity'::timestamp i, '1 day'::interval iv, '\x00'::bytea by, 'a'::char(2) c, ROW(1, ARRAY[[true], [NULL]]) r, 1::oid o) v
+  'infinity'::timestamp i, '1 day'::interval iv, '\x00'::bytea by, 'a'::char(2) c, ROW(1, ARRAY[[true], [NULL::bool]]) r, 1::oid o) v
 
 SELECT to_json('2024-01-02 03:04Z'::timestamptz), array_to_json(ARRAY[[1, 2], [3, 4]], true), json_build_array(), jsonb_build_object(),
   json_build_array(1, 'a', NULL, ARRAY[1]), json_build_object('a', 1, 2.5, NULL, true, '{"x": 1}'::json),
