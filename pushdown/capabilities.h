@@ -51,6 +51,7 @@ struct TypeRule {
   SqlTemplate literal;
   SqlTemplate parameter;
   SqlTemplate name;     // in a cast, where that is not PostgreSQL's
+  SqlTemplate ordinal;  // see ordinals.h
   SqlTemplate shipped;  // its declaration as a column of shipped rows
   Value min;            // the range that the source holds; NULL for no bound
   Value max;

@@ -193,6 +193,7 @@ void read_type(const std::string& key, const Node& node, Capabilities& capabilit
     node.read_members({{"literal", into(rule.literal, 0, {"text", "number", "decimal", "hex", "type"})},
                        {"parameter", into(rule.parameter, 1, {"type", "precision", "scale"})},
                        {"name", into(rule.name, 0, {"precision", "scale"})},
+                       {"ordinal", into(rule.ordinal, 1)},
                        {"shipped", into(rule.shipped, 0)},
                        {"min", bound_into(rule.min, id)},
                        {"max", bound_into(rule.max, id)},

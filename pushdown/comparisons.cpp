@@ -9,6 +9,7 @@
 #include "core/array.h"
 #include "core/text/utf8.h"
 #include "functions/function.h"
+#include "pushdown/ordinals.h"
 
 namespace sluice::pushdown {
 namespace {
@@ -227,6 +228,10 @@ std::string list_test(const Capabilities& capabilities, const Operand& subject, 
 
 std::string translate_comparison(Scope& scope, CompareOp op, const Expr& left, const Expr& right, Use use) {
   if (op != CompareOp::NotDistinct) {
+    if (needs_ordinal(scope, left) || needs_ordinal(scope, right)) {
+      const std::string first = translate_ordinal(scope, left);
+      return infix(first, op, translate_ordinal(scope, right));
+    }
     if (scope.is_value(right)) return value_comparison(scope, left, op, right, use);
     if (scope.is_value(left)) return value_comparison(scope, right, commuted(op), left, use);
   }
