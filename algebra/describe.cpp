@@ -5,6 +5,7 @@
 #include <cctype>
 #include <span>
 
+#include "algebra/traversal.h"
 #include "core/codec.h"
 #include "core/text/identifier.h"
 #include "functions/function.h"
@@ -94,6 +95,24 @@ std::string describe(const AggregateCall& call, const ColumnFactory& columns) {
   std::string text = fmt::format("{}({}{})", call.function->name, call.distinct ? "DISTINCT " : "",
                                  call.arguments.empty() ? "*" : describe_list(call.arguments, ", ", columns));
   if (call.filter) text += fmt::format(" FILTER (WHERE {})", describe(call.filter, columns));
+  return text;
+}
+
+std::string describe(const Plan& plan, const ColumnFactory& columns, std::size_t depth) {
+  constexpr const char* kNames[] = {"Scan",   "Values",     "Filter",    "Project",    "Join",  "Aggregate",
+                                    "Window", "Sort",       "Limit",     "DistinctOn", "SetOp", "Expand",
+                                    "With",   "SharedScan", "Recursion", "Shipped"};
+  static_assert(std::size(kNames) == std::variant_size_v<Operator>);
+  std::string text = std::string(2 * depth + 2, ' ') + kNames[plan->op.index()];
+  if (const auto* join = plan->as<Join>())
+    text += fmt::format(" {}{}", name_of(join->kind), join->lateral ? " lateral" : "");
+  if (const auto* scan = plan->as<Scan>()) text += fmt::format(" {}.{}", scan->table->schema, scan->table->name);
+  std::vector<Expr> parts;
+  for_each_expression(plan->op, [&](const Expr& expr) { parts.push_back(expr); });
+  for (const Column column : plan->inputs.empty() ? plan->output : std::vector<Column>())
+    parts.push_back(column_ref(column));
+  text += fmt::format(" [{}]", describe_list(parts, ", ", columns));
+  for (const Plan& input : plan->inputs) text += '\n' + describe(input, columns, depth + 1);
   return text;
 }
 

@@ -57,8 +57,9 @@ void write_properties(const Json& node, const std::string& indent, Lines& lines)
   std::string figures;
   for (const auto& [key, value] : node.items()) {
     if (key == "Plan" || key == "Plans") continue;
-    if (key == "Notes") {
-      for (const Json& note : value) lines.push_back(indent + "Note: " + plain(note));
+    if (key == "Notes" || key == "Hints" || key == "Warnings") {
+      for (const Json& note : value)
+        lines.push_back(fmt::format("{}{}: {}", indent, key.substr(0, key.size() - 1), plain(note)));
     } else if (key == "Guessed") {
       lines.push_back(indent + "Estimate: a guess, for lack of statistics");
     } else if (value.is_number() && !indent.empty()) {

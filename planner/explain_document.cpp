@@ -105,6 +105,9 @@ class Describer {
     if (join.residual) details["Join Filter"] = text(join.residual);
     if (join.mark_test) details["Mark Test"] = text(join.mark_test);
     for (const KeyFeed& feed : join.feeds) details[fmt::format("Keys {}", feed.handle)] = list(feed.keys);
+    if (join.distribution != JoinStep::Distribution::Any) {
+      details["Distribution"] = join.distribution == JoinStep::Distribution::Replicated ? "replicated" : "partitioned";
+    }
     if (join.method == JoinMethod::Hash) details["Build Side"] = join.build_left ? "left" : "right";
   }
   void add(const Aggregate& aggregate, Json& head, Json& details) const {
@@ -167,7 +170,12 @@ class Describer {
 
 nlohmann::ordered_json explain_document(const PhysicalPlan& plan, const ExplainRequest& request) {
   Json document = {{"Plan", Describer(plan, request).node(plan.root)}};
+  for (const HintOutcome& hint : plan.hints) {
+    document["Hints"].push_back(hint.text + (hint.problem.empty() ? ": used" : ": not used, since " + hint.problem));
+  }
+  if (!plan.warnings.empty()) document["Warnings"] = plan.warnings;
   if (!plan.notes.empty()) document["Notes"] = plan.notes;
+  if (request.verbose) document["Execution"] = plan.serial ? "serial" : "parallel";
   if (request.planning_ms) document["Planning Time"] = rounded(*request.planning_ms, 0.001);
   if (request.execution_ms) document["Execution Time"] = rounded(*request.execution_ms, 0.001);
   return document;

@@ -4,6 +4,7 @@
 
 #include "planner/placement/placement.h"
 #include "planner/plan_guards.h"
+#include "planner/statistics_warnings.h"
 
 namespace sluice {
 namespace {
@@ -29,6 +30,21 @@ void collect_sources(const Step& step, bool repeats, std::vector<SourceUse>& use
     collect_sources(step->inputs[i], repeats || (repeats_right && i == 1), uses);
 }
 
+double most_rows(const Step& step) {
+  double rows = step->rows;
+  for (const Step& input : step->inputs) rows = std::max(rows, most_rows(input));
+  return rows;
+}
+
+bool is_better_serial(const Step& root, const Settings& settings) {
+  constexpr double kWorkerStart = 200;  // microseconds
+  constexpr double kParallelShare = 0.8;
+  const bool is_large =
+      most_rows(root) > static_cast<double>(settings.integer("risk_premium_serial_scaleback_maxcard_threshold"));
+  return root->cost * (is_large ? settings.real("risk_premium_serial") : 1) <
+         root->cost * kParallelShare + kWorkerStart;
+}
+
 Steering steering_for(const Plan& plan, const Settings& settings) {
   Steering steering(settings);
   // What only a source can do is pushed whatever the settings say, and so is all that lies below it.
@@ -43,7 +59,7 @@ Steering steering_for(const Plan& plan, const Settings& settings) {
 std::shared_ptr<const PhysicalPlan> plan_query(const BoundQuery& query, const PlanRequest& request) {
   auto physical = std::make_shared<PhysicalPlan>();
   physical->columns = query.columns;
-  RewriteContext context{physical->columns, request, {}};
+  RewriteContext context{physical->columns, request, {}, HintBook(query.hints)};
   for (const ResultColumn& result : query.result) context.result.insert(result.column.id);
 
   auto guards = std::make_shared<PlanGuards>();
@@ -61,6 +77,9 @@ std::shared_ptr<const PhysicalPlan> plan_query(const BoundQuery& query, const Pl
     physical->result_positions.push_back(found - output.begin());
   }
   collect_sources(physical->root, false, physical->sources);
+  physical->hints = context.hints.outcomes();
+  physical->warnings = statistics_warnings(logical, request.settings);
+  physical->serial = is_better_serial(physical->root, request.settings);
   return physical;
 }
 

@@ -55,7 +55,7 @@ class Selectivity {
   }
 
   std::optional<double> sampled(const Expr& predicate) const {
-    const auto sample = sample_expression(predicate, input_, context_.bindings);
+    const auto sample = context_.uses_samples ? sample_expression(predicate, input_, context_.bindings) : std::nullopt;
     if (!sample) return std::nullopt;
     double share = 0;
     for (std::size_t i = 0; i < sample->shares.size(); ++i) {
@@ -80,7 +80,14 @@ class Selectivity {
   double of_all(const std::vector<Expr>& terms) const {
     double share = 1;
     std::map<ColumnId, Range> ranges;
+    std::vector<Expr> equated;
+    double independent = 1;
     for (const Expr& term : terms) {
+      if (term->kind == ExprKind::Compare && term->op == CompareOp::Equal &&
+          plain_column(term->arguments[0]) != nullptr && !reads_input(term->arguments[1])) {
+        equated.push_back(term->arguments[0]);
+        independent *= plain_column(term->arguments[0])->domain;
+      }
       if (const auto range = range_of(term)) {
         Range& all = ranges[term->arguments[0]->index];
         all = {std::max(all.from, range->from), std::min(all.to, range->to)};
@@ -88,6 +95,7 @@ class Selectivity {
         share *= of(term);
       }
     }
+    if (const auto together = distinct_together(equated, input_)) share *= std::max(independent / *together, 1.0);
     for (const auto& [column, range] : ranges)
       share *= std::max(range.to - range.from, 0.5 / input_.columns.at(column).domain);
     return share;
@@ -186,6 +194,27 @@ void Estimate::set_rows(double count) {
   constexpr double kMostRows = 1e18;
   rows = std::clamp(count, 1.0, kMostRows);
   for (auto& entry : columns) entry.second.distinct = std::min(entry.second.distinct, rows);
+}
+
+std::optional<double> distinct_together(const TableStatistics& table, const std::vector<int>& positions) {
+  for (const ColumnGroup& group : table.groups) {
+    if (std::is_permutation(group.columns.begin(), group.columns.end(), positions.begin(), positions.end()))
+      return group.distinct;
+  }
+  return std::nullopt;
+}
+
+std::optional<double> distinct_together(const std::vector<Expr>& columns, const Estimate& input) {
+  const TableStatistics* table = nullptr;
+  std::vector<int> positions;
+  for (const Expr& expr : columns) {
+    const ColumnEstimate* column = input.find(expr);
+    if (column == nullptr || column->table == nullptr || (table != nullptr && table != column->table))
+      return std::nullopt;
+    table = column->table;
+    positions.push_back(static_cast<int>(column->statistics - table->columns.data()));
+  }
+  return positions.size() > 1 ? distinct_together(*table, positions) : std::nullopt;
 }
 
 double selectivity(const Expr& predicate, const Estimate& input, const EstimationContext& context) {

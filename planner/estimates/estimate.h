@@ -16,6 +16,7 @@ struct ColumnEstimate {
   double width = 8;
   bool guessed = true;
   const ColumnStatistics* statistics = nullptr;  // of the table column that it shows unchanged
+  const TableStatistics* table = nullptr;
 };
 
 struct Estimate {
@@ -32,12 +33,18 @@ struct Estimate {
 struct FeedEstimate {
   double keys = 1;
   double selectivity = 1;
+  std::optional<double> max_keys = std::nullopt;  // by hint
 };
 
 struct EstimationContext {
   Bindings bindings;
+  bool uses_samples = true;
   std::unordered_map<std::uint32_t, FeedEstimate> feeds = {};
 };
+
+// The number of combinations of several columns, where a statistic has it.
+std::optional<double> distinct_together(const TableStatistics& table, const std::vector<int>& positions);
+std::optional<double> distinct_together(const std::vector<Expr>& columns, const Estimate& input);
 
 // The share of the rows of `input` for which a predicate is true.
 double selectivity(const Expr& predicate, const Estimate& input, const EstimationContext& context);

@@ -67,6 +67,7 @@ Estimate estimate_scan(const Scan& scan) {
     std::optional<double> distinct;
     if (statistics != nullptr && !statistics->columns.empty()) {
       column.statistics = &statistics->columns[position];
+      column.table = statistics;
       column.null_fraction = column.statistics->null_fraction.value_or(0);
       column.width = column.statistics->width.value_or(column.width);
       distinct = column.statistics->distinct;
@@ -80,7 +81,7 @@ Estimate estimate_scan(const Scan& scan) {
   return estimate;
 }
 
-Estimator::Estimator(const Bindings& bindings) : context_{bindings} {}
+Estimator::Estimator(const Bindings& bindings, bool uses_samples) : context_{bindings, uses_samples} {}
 
 Estimator::~Estimator() = default;
 
@@ -144,6 +145,9 @@ Estimate Estimator::of_aggregate(const Estimate& input, const Aggregate& aggrega
         estimate.columns.emplace(column.id, estimate_value(value, input, context_)).first->second.distinct);
   }
   double groups = aggregate.grouping_sets.empty() ? count_groups(distinct, input.rows) : 0;
+  std::vector<Expr> keys;
+  for_each_expression(Aggregate{aggregate.keys}, [&](const Expr& key) { keys.push_back(key); });
+  if (const auto together = distinct_together(keys, input)) groups = std::min(groups, *together);
   for (const std::vector<int>& set : aggregate.grouping_sets) {
     std::vector<double> part;
     part.reserve(set.size());

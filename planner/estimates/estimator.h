@@ -12,7 +12,7 @@ class JoinGraph;
 // Estimates the rows and columns of logical plans, each once.
 class Estimator {
  public:
-  explicit Estimator(const Bindings& bindings);
+  Estimator(const Bindings& bindings, bool uses_samples);
   ~Estimator();
 
   const Estimate& of(const Plan& plan);

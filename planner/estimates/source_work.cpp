@@ -248,7 +248,10 @@ double SourceWork::of_aggregate(const Plan& plan, const Aggregate& aggregate, co
   const double groups = estimator_.of(plan).rows * share;
   const double per_row = (aggregate.keys.empty() ? 0 : costs.aggregate_row) +
                          costs.operation * (operations_of(plan->op) + static_cast<double>(aggregate.calls.size()));
-  double work = sped_up(rows * per_row, costs) + groups * costs.group;
+  // Many groups outgrow the caches, and each worker then holds most of them.
+  constexpr double kGroupsThatFit = 20'000;
+  const double crowding = std::min(groups / kGroupsThatFit, 2.0);
+  double work = sped_up(rows * per_row, costs) + rows * costs.aggregate_row * crowding + groups * costs.group;
   for (const AggregateCall& call : aggregate.calls) {
     if (call.distinct || !call.order.empty()) work += sorting(rows, costs);
   }

@@ -116,7 +116,12 @@ KeyUse Placer::plan_key_use(const Remote& remote, const Expr& filter) {
   const bool indexed = work_.finds_by_index(remote.fragment, filter->index);
   const bool splittable =
       filters_every_row && (expected.keys * kSafeMargin > per_query || (indexed && expected.keys > kFewestKeysToSplit));
-  return {filter->index, max_keys, static_cast<std::size_t>(per_query), splittable, filters_every_row, indexed};
+  return {filter->index,
+          expected.max_keys.value_or(max_keys),
+          static_cast<std::size_t>(per_query),
+          splittable,
+          filters_every_row,
+          indexed};
 }
 
 SourceScan Placer::make_scan(const Remote& remote, std::shared_ptr<const Translation> translation, double cost) {

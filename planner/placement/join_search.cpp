@@ -15,8 +15,12 @@ double side_by_side(double left, double right) { return std::max(left, right) + 
 
 class JoinSearch {
  public:
-  JoinSearch(const JoinGraph& graph, RemoteJoins& remotes, Placer& placer)
-      : graph_(graph), remotes_(remotes), placer_(placer), steering_(placer.steering()) {}
+  explicit JoinSearch(JoinRegion& region)
+      : graph_(region.graph),
+        remotes_(region.remotes),
+        hints_(region.hints),
+        placer_(region.placer),
+        steering_(placer_.steering()) {}
 
   Tree run() {
     std::vector<Relations> parts;
@@ -43,14 +47,34 @@ class JoinSearch {
     Tree fetched;  // as one source query, which may win once it is narrowed by keys
   };
 
+  // As ((a -> b) x [c d]): a's keys narrow b, and one source query joins c and d.
+  std::string describe(const JoinTree& tree) const {
+    if (tree.left)
+      return fmt::format("({} {} {})", describe(*tree.left), !tree.feed ? "x" : (tree.feed->from_left ? "->" : "<-"),
+                         describe(*tree.right));
+    std::string names;
+    for (const std::size_t i : members_of(tree.set)) {
+      const Scan* scan = filtered_scan(graph_.relations()[i].plan);
+      names += (names.empty() ? "" : " ") + (scan != nullptr ? scan->table->name : "subquery");
+    }
+    return is_single(tree.set) ? names : '[' + names + ']';
+  }
+
   void offer(JoinTree tree) {
+    const Relations narrowed = !tree.feed ? 0 : (tree.feed->from_left ? tree.right : tree.left)->set;
+    tree.violations =
+        tree.left->violations + tree.right->violations + hints_.violations(tree.left->set, tree.right->set, narrowed);
+    if (tree.set == graph_.all()) {
+      placer_.context().log([&] { return fmt::format("Joins {}: cost {:.0f}", describe(tree), tree.cost); });
+    }
     Tree& best = entries_[tree.set].best;
-    if (!best || tree.cost < best->cost) best = std::make_shared<const JoinTree>(std::move(tree));
+    if (!best || std::pair(tree.violations, tree.cost) < std::pair(best->violations, best->cost))
+      best = std::make_shared<const JoinTree>(std::move(tree));
   }
 
   // Called once a set's splits have all been tried.
   void settle(Relations set) {
-    if (remotes_.source_of(set) == nullptr) return;
+    if (remotes_.source_of(set) == nullptr || !hints_.allows_fetch(set)) return;
     Entry& entry = entries_.at(set);
     entry.fetched = std::make_shared<const JoinTree>(
         JoinTree{.set = set, .cost = remotes_.fetch_cost(set), .fallback = entry.best});
@@ -131,7 +155,7 @@ class JoinSearch {
     const Tree& feeder = from_left ? left : right;
     const Tree& target = from_left ? right : left;
     const Relations set = left->set | right->set;
-    if (feeder->cost >= best(set)->cost) return;
+    if (feeder->cost >= best(set)->cost && best(set)->violations == 0) return;
     for (const std::vector<JoinKey>& choice : key_choices(keys, from_left, target->set)) {
       JoinTree::Feed feed{from_left, {}, {{}, graph_.feed(choice, from_left, feeder->set)}};
       for (const JoinKey& key : choice) {
@@ -146,7 +170,7 @@ class JoinSearch {
       }
       const Relations relation = graph_.relations_read(feed.probe.keys[0]);
       const Source* source = source_narrowed_by(feed.probe.keys, relation);
-      if (source == nullptr) continue;
+      if (source == nullptr || hints_.forbids_narrowing(relation)) continue;
       const double matching = graph_.rows(target->set) * feed.probe.size.selectivity;
       const double joining = placer_.join_cost({graph_.rows(feeder->set), matching, graph_.rows(set), true, true});
       const Tree& fetched = entries_.at(target->set).fetched;
@@ -159,6 +183,7 @@ class JoinSearch {
   }
 
   void try_join(Relations left_set, Relations right_set) {
+    if (hints_.orders(right_set, left_set)) std::swap(left_set, right_set);
     if (!graph_.can_join(left_set, right_set)) std::swap(left_set, right_set);
     const Tree left = best(left_set);
     const Tree right = best(right_set);
@@ -178,7 +203,10 @@ class JoinSearch {
     settle(left | right);
   }
 
-  bool are_connected(Relations a, Relations b) const { return graph_.is_connected(a, b) || graph_.is_connected(b, a); }
+  bool are_connected(Relations a, Relations b) const {
+    return hints_.allows(a | b) &&
+           (graph_.is_connected(a, b) || graph_.is_connected(b, a) || hints_.orders(a, b) || hints_.orders(b, a));
+  }
 
   // False, having done nothing, if there are too many ways.
   bool search_exhaustively() {
@@ -230,7 +258,7 @@ class JoinSearch {
             if (left == right || (near & right) == 0 ||
                 !(connected_only ? graph_.is_connected(left, right) : graph_.can_join(left, right)))
               continue;
-            if (graph_.rows(left | right) < fewest)
+            if (hints_.allows(left | right) && graph_.rows(left | right) < fewest)
               std::tie(fewest, chosen) = std::pair(graph_.rows(left | right), std::pair(left, right));
           }
         }
@@ -244,6 +272,7 @@ class JoinSearch {
 
   const JoinGraph& graph_;
   RemoteJoins& remotes_;
+  const JoinHints& hints_;
   Placer& placer_;
   const Steering& steering_;
   std::map<Relations, Entry> entries_;
@@ -261,11 +290,7 @@ std::vector<Relations> shipping_targets(const JoinGraph& graph, RemoteJoins& rem
   for (const auto& [name, set] : by_source) {
     constexpr double kMostShippedRows = 100'000;
     const Relations rest = graph.all() & ~set;
-    const auto& relations = graph.relations();
-    const std::vector<std::size_t> others = members_of(rest);
-    const bool rest_stands_alone =
-        std::all_of(others.begin(), others.end(), [&](std::size_t i) { return includes(rest, relations[i].needs); });
-    if (rest == 0 || !rest_stands_alone || graph.is_lone_attachment(rest) || graph.estimate().guessed) continue;
+    if (rest == 0 || graph.estimate().guessed) continue;
     if (graph.rows(rest) <= kMostShippedRows && graph.rows(graph.all()) > 2 * graph.rows(rest) + 100)
       targets.push_back(set);
   }
@@ -275,19 +300,30 @@ std::vector<Relations> shipping_targets(const JoinGraph& graph, RemoteJoins& rem
 }  // namespace
 
 Placement search_joins(const JoinGraph& graph, const ColumnSet& needed, Placer& placer) {
-  const auto remotes = std::make_shared<RemoteJoins>(graph, needed, placer);
+  const auto region = std::make_shared<JoinRegion>(graph, needed, placer);
+  RemoteJoins& remotes = region->remotes;
   const auto option_for = [&](const Tree& tree) {
-    return Option{tree->cost,
-                  [tree, remotes, &graph, &placer] { return build_joins(*tree, {}, graph, *remotes, placer); }};
+    return Option{tree->cost, [tree, region] { return region->build(*tree); }};
   };
-  JoinSearch search(graph, *remotes, placer);
+  JoinSearch search(*region);
   Placement placement{option_for(search.run())};
-  if (remotes->source_of(graph.all()) != nullptr) placement.remotes.push_back(remotes->remote_of(graph.all()));
-  if (!placer.steering().join_pushdown || !placer.steering().nested_joins) return placement;
-  for (const Relations set : shipping_targets(graph, *remotes)) {
+  if (remotes.source_of(graph.all()) != nullptr && region->hints.allows_fetch(graph.all()))
+    placement.remotes.push_back(remotes.remote_of(graph.all()));
+  const auto shipped_to = [&](Relations set) {
     const Tree others = search.best(graph.all() & ~set);
-    if (auto shipped = others ? remotes->shipped_to(set, option_for(others)) : std::nullopt)
-      placement.remotes.push_back(std::move(*shipped));
+    const bool can_ship = others && !graph.is_lone_attachment(others->set) && placer.steering().join_pushdown &&
+                          placer.steering().nested_joins;
+    return can_ship ? remotes.shipped_to(set, option_for(others)) : std::nullopt;
+  };
+
+  const auto demanded =
+      region->hints.shipping_target() != 0 ? shipped_to(region->hints.shipping_target()) : std::nullopt;
+  const Option fetched = demanded ? placer.fetch(*demanded, needed) : Option();
+  region->hints.apply_to_whole(fetched.exists());
+  if (fetched.exists()) return {fetched, {*demanded}};
+  for (const Relations set :
+       placer.context().hints.empty() ? shipping_targets(graph, remotes) : std::vector<Relations>()) {
+    if (auto shipped = shipped_to(set)) placement.remotes.push_back(std::move(*shipped));
   }
   return placement;
 }

@@ -10,11 +10,8 @@
 
 namespace sluice {
 
-namespace {
-
 // A streaming merge of two tables that their sources deliver in the order of the keys. Null where that is not better.
-Step build_merge(const JoinTree& tree, const Join& join, const ColumnSet& needed, const JoinGraph& graph,
-                 RemoteJoins& remotes, Placer& placer) {
+Step JoinRegion::build_merge(const JoinTree& tree, const Join& join, const ColumnSet& needed, bool is_demanded) {
   constexpr double kBytesPerValue = 24;
   if (tree.feed || !is_single(tree.left->set) || !is_single(tree.right->set) || join.kind == JoinKind::Mark)
     return nullptr;
@@ -22,7 +19,7 @@ Step build_merge(const JoinTree& tree, const Join& join, const ColumnSet& needed
   const auto bytes = [&](Relations set) {
     return graph.rows(set) * static_cast<double>(remotes.needed_from(set).size()) * kBytesPerValue;
   };
-  if (!placer.prefers_merging(std::min(bytes(sides[0]), bytes(sides[1])))) return nullptr;
+  if (!is_demanded && !placer.prefers_merging(std::min(bytes(sides[0]), bytes(sides[1])))) return nullptr;
 
   std::array plans = {graph.relations()[first_of(sides[0])].plan, graph.relations()[first_of(sides[1])].plan};
   std::vector<Expr> terms = conjuncts(join.condition);
@@ -42,15 +39,14 @@ Step build_merge(const JoinTree& tree, const Join& join, const ColumnSet& needed
     inputs[side] = placer.fetch(ordered[0], remotes.needed_from(sides[side]));
   }
   Step left = inputs[0].build();
-  PhysicalNode node = *placer.join_step(join, std::move(left), inputs[1].build(), needed,
-                                        {graph.rows(tree.set), graph.estimate().guessed, {}}, tree.cost);
+  PhysicalNode node = placer.join_node(join, std::move(left), inputs[1].build(), needed,
+                                       {graph.rows(tree.set), graph.estimate().guessed, {}}, tree.cost);
   std::get<JoinStep>(node.op).method = JoinMethod::Sort;
   std::get<JoinStep>(node.op).inputs_ordered = true;
-  return std::make_shared<const PhysicalNode>(std::move(node));
+  return finished(std::move(node));
 }
 
-Step build_join(const JoinTree& tree, std::vector<Expr> key_filters, const JoinGraph& graph, RemoteJoins& remotes,
-                Placer& placer) {
+Step JoinRegion::build_join(const JoinTree& tree, std::vector<Expr> key_filters) {
   const JoinGraph::Link link = graph.link(tree.left->set, tree.right->set);
   std::vector<Expr> terms;
   terms.reserve(link.predicates.size());
@@ -59,58 +55,65 @@ Step build_join(const JoinTree& tree, std::vector<Expr> key_filters, const JoinG
       link.attached != nullptr ? link.attached->join : Join{JoinKind::Inner, conjunction(std::exchange(terms, {}))};
   const ColumnSet needed = united(remotes.needed_from(tree.set), columns_read(conjunction(terms)));
   Estimate estimate{graph.rows(tree.set), graph.estimate().guessed, {}};
-  if (Step merged = key_filters.empty() ? build_merge(tree, join, needed, graph, remotes, placer) : nullptr) {
+  const Relations narrowed = !tree.feed ? 0 : (tree.feed->from_left ? tree.right : tree.left)->set;
+  const bool has_keys = !graph.keys(link, tree.left->set).empty();
+  const JoinHints::Demands demands = hints.apply(tree.left->set, tree.right->set, narrowed, has_keys);
+  const bool may_merge = key_filters.empty() && demands.distribution == JoinStep::Distribution::Any;
+  if (Step merged = may_merge ? build_merge(tree, join, needed, demands.merges) : nullptr) {
     return placer.filter_step(std::move(merged), terms, estimate);
   }
 
   std::vector<KeyFeed> feeds;
   if (tree.feed) {
     feeds.push_back({placer.context().columns.next_handle(), tree.feed->keys});
-    placer.estimator().declare_feed(feeds[0].handle, tree.feed->probe.size);
+    placer.estimator().declare_feed(feeds[0].handle,
+                                    {tree.feed->probe.size.keys, tree.feed->probe.size.selectivity, demands.max_keys});
     key_filters.push_back(make_expr({.kind = ExprKind::KeyFilter,
                                      .type = types::Bool,
                                      .arguments = tree.feed->probe.keys,
                                      .index = feeds[0].handle}));
   }
-  Step left = build_joins(*tree.left, key_filters, graph, remotes, placer);
-  Step right = build_joins(*tree.right, key_filters, graph, remotes, placer);
+  Step left = build(*tree.left, key_filters);
+  Step right = build(*tree.right, key_filters);
   std::erase_if(feeds, [&](const KeyFeed& feed) { return !placer.is_feed_used(feed.handle); });
   std::vector<std::string> notes = {remotes.reason_apart(tree.left->set, tree.right->set)};
   std::erase(notes, "");
   estimate.guessed = left->guessed || right->guessed;
-  Step joined = placer.join_step(join, std::move(left), std::move(right), needed, estimate, tree.cost, std::move(feeds),
-                                 tree.feed && tree.feed->from_left, std::move(notes));
-  return placer.filter_step(std::move(joined), terms, estimate);
+  PhysicalNode node =
+      placer.join_node(join, std::move(left), std::move(right), needed, estimate, tree.cost, !feeds.empty());
+  auto& step = std::get<JoinStep>(node.op);
+  if (demands.merges) step.method = JoinMethod::Sort;
+  step.distribution = demands.distribution;
+  if (step.distribution != JoinStep::Distribution::Any) step.build_left = demands.builds_left;
+  if (!feeds.empty()) step.build_left = tree.feed->from_left;
+  step.feeds = std::move(feeds);
+  node.notes.insert(node.notes.end(), notes.begin(), notes.end());
+  return placer.filter_step(finished(std::move(node)), terms, estimate);
 }
 
-}  // namespace
-
-Step build_joins(const JoinTree& tree, const std::vector<Expr>& key_filters, const JoinGraph& graph,
-                 RemoteJoins& remotes, Placer& placer) {
-  std::vector<Expr> own_filters = key_filters;
-  std::erase_if(own_filters, [&](const Expr& filter) { return !includes(tree.set, graph.relations_read(filter)); });
-  const ColumnSet needed = remotes.needed_from(tree.set);
-  if (is_single(tree.set)) {
-    Plan plan = graph.relations()[first_of(tree.set)].plan;
-    for (const Expr& filter : own_filters) {
-      if (Plan narrowed = push_key_filter(plan, filter)) plan = narrowed;
-    }
-    const Option& rows = placer.place(plan, needed).local;
-    const JoinKind kind = graph.relations()[first_of(tree.set)].join.kind;
-    const std::vector<Column> columns = columns_among(plan->output, needed);
-    const auto cannot_merge = [](Column column) {
-      return !has_ordering(column.type) || has_equal_variants(column.type);
-    };
-    if ((kind != JoinKind::Semi && kind != JoinKind::Anti && kind != JoinKind::Mark) ||
-        std::any_of(columns.begin(), columns.end(), cannot_merge))
-      return rows.build();
-    // Only the existence of a row counts, so its source may drop repeats.
-    const Option& distinct = placer.place(distinct_rows(plan, columns), needed).local;
-    return is_clearly_cheaper(distinct.cost, rows.cost) ? distinct.build() : rows.build();
+Step JoinRegion::build_relation(Relations relation, const std::vector<Expr>& key_filters) {
+  Plan plan = graph.relations()[first_of(relation)].plan;
+  for (const Expr& filter : key_filters) {
+    if (Plan narrowed = push_key_filter(plan, filter)) plan = narrowed;
   }
-  if (tree.left) return build_join(tree, std::move(own_filters), graph, remotes, placer);
-  const Option fetched = placer.fetch(remotes.remote_of(tree.set, own_filters), needed);
-  return fetched.exists() ? fetched.build() : build_joins(*tree.fallback, own_filters, graph, remotes, placer);
+  const ColumnSet needed = remotes.needed_from(relation);
+  const Option& rows = placer.place(plan, needed).local;
+  const JoinKind kind = graph.relations()[first_of(relation)].join.kind;
+  const std::vector<Column> columns = columns_among(plan->output, needed);
+  const auto cannot_merge = [](Column column) { return !has_ordering(column.type) || has_equal_variants(column.type); };
+  const bool only_exists = kind == JoinKind::Semi || kind == JoinKind::Anti || kind == JoinKind::Mark;
+  if (!only_exists || std::any_of(columns.begin(), columns.end(), cannot_merge)) return rows.build();
+  // Only the existence of a row counts, so its source may drop repeats.
+  const Option& distinct = placer.place(distinct_rows(plan, columns), needed).local;
+  return is_clearly_cheaper(distinct.cost, rows.cost) ? distinct.build() : rows.build();
+}
+
+Step JoinRegion::build(const JoinTree& tree, std::vector<Expr> key_filters) {
+  std::erase_if(key_filters, [&](const Expr& filter) { return !includes(tree.set, graph.relations_read(filter)); });
+  if (is_single(tree.set)) return build_relation(tree.set, key_filters);
+  if (tree.left) return build_join(tree, std::move(key_filters));
+  const Option fetched = placer.fetch(remotes.remote_of(tree.set, key_filters), remotes.needed_from(tree.set));
+  return fetched.exists() ? fetched.build() : build(*tree.fallback, std::move(key_filters));
 }
 
 }  // namespace sluice

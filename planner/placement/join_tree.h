@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "planner/placement/join_hints.h"
 #include "planner/placement/remote_joins.h"
 
 namespace sluice {
@@ -22,10 +23,26 @@ struct JoinTree {
   std::optional<Feed> feed = std::nullopt;
   // For a source query over several relations: what to do if the source turns out to refuse it.
   std::shared_ptr<const JoinTree> fallback = nullptr;
+  int violations = 0;  // of hints, which count before any cost
 };
 
-// Makes the steps of a tree. `key_filters` come from dependent joins above it.
-Step build_joins(const JoinTree& tree, const std::vector<Expr>& key_filters, const JoinGraph& graph,
-                 RemoteJoins& remotes, Placer& placer);
+// One join region, with what both the search and the building of its tree need.
+struct JoinRegion {
+  JoinRegion(const JoinGraph& joins, const ColumnSet& needed, Placer& owner)
+      : graph(joins), placer(owner), remotes(joins, needed, owner), hints(joins, owner.context().hints) {}
+
+  // Makes the steps of a tree. `key_filters` come from dependent joins above it.
+  Step build(const JoinTree& tree, std::vector<Expr> key_filters = {});
+
+  const JoinGraph& graph;
+  Placer& placer;
+  RemoteJoins remotes;
+  JoinHints hints;
+
+ private:
+  Step build_relation(Relations relation, const std::vector<Expr>& key_filters);
+  Step build_join(const JoinTree& tree, std::vector<Expr> key_filters);
+  Step build_merge(const JoinTree& tree, const Join& join, const ColumnSet& needed, bool is_demanded);
+};
 
 }  // namespace sluice

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "algebra/describe.h"
 #include "algebra/properties.h"
 #include "planner/placement/alternatives.h"
 #include "planner/placement/join_search.h"
@@ -57,7 +58,8 @@ std::vector<Column> columns_among(const std::vector<Column>& columns, const Colu
 Placer::Placer(RewriteContext& context, Steering steering)
     : context_(context),
       steering_(steering),
-      estimator_({context.request.session, context.request.parameters}),
+      estimator_({context.request.session, context.request.parameters},
+                 context.request.settings.flag("hist_use_sample_for_cardinality_estimation")),
       work_(estimator_) {}
 
 const Placement& Placer::place(const Plan& plan, const ColumnSet& needed) {
@@ -115,7 +117,8 @@ Placement Placer::place_filter(const Plan& plan, const Filter& filter, const Col
 }
 
 void Placer::consider(const Plan& alternative, const ColumnSet& needed, Placement& placement) {
-  if (!alternative) return;
+  // Hints speak of the joins as they were written.
+  if (!alternative || !context_.hints.empty()) return;
   // The nodes that were there before have been placed already, so this bars only those just made.
   contains_node(alternative, [&](const Plan& node) {
     alternatives_.insert(node);
@@ -124,6 +127,10 @@ void Placer::consider(const Plan& alternative, const ColumnSet& needed, Placemen
   const Option& option = place(alternative, needed).local;
   const bool wins = placement.remotes.empty() ? option.cost < placement.local.cost
                                               : is_clearly_cheaper(option.cost, placement.local.cost);
+  context_.log([&] {
+    return fmt::format("Alternative at cost {:.0f}, against {:.0f}:\n{}", option.cost, placement.local.cost,
+                       describe(alternative, context_.columns));
+  });
   if (wins) placement.local = option;
 }
 
@@ -202,6 +209,13 @@ Placement Placer::place_operator(const Plan& plan, const ColumnSet& needed) {
     placement.remotes.push_back(std::move(remote));
   }
   placement.local = local_operator(plan, inputs, needed, std::move(notes));
+  if (best_fetch.exists()) {
+    context_.log([&] {
+      const std::string text = describe(plan, context_.columns);
+      return fmt::format("{}: cost {:.0f} at its source, {:.0f} here", text.substr(2, text.find('\n') - 2),
+                         best_fetch.cost, placement.local.cost);
+    });
+  }
   const bool ships = std::any_of(placement.remotes.begin(), placement.remotes.end(),
                                  [](const Remote& remote) { return !remote.shipped.empty(); });
   if (!ships || best_fetch.cost * steering_.dependent_premium < placement.local.cost)

@@ -89,10 +89,9 @@ class Placer {
   bool prefers_merging(double smaller_bytes) const;
   JoinMethod join_method(const JoinInputs& inputs) const;
   double join_cost(const JoinInputs& inputs) const;
-  // Feeds, if there are any, come from the side that `build_left` names.
-  Step join_step(const Join& join, Step left, Step right, const ColumnSet& needed, const Estimate& estimate,
-                 double cost, std::vector<KeyFeed> feeds = {}, std::optional<bool> build_left = std::nullopt,
-                 std::vector<std::string> notes = {});
+  // For the caller to amend, and then to make a step of with finished().
+  PhysicalNode join_node(const Join& join, Step left, Step right, const ColumnSet& needed, const Estimate& estimate,
+                         double cost, bool is_dependent = false);
 
   // Source scans that are read through SharedScans, by handle, and the step with their definitions on top.
   using Hoisted = std::vector<std::pair<std::uint32_t, Step>>;
@@ -145,6 +144,8 @@ class Placer {
 // Estimates are rough, and a source that runs a whole operator does as well as one database would. So work is taken
 // from a source only for a clear gain.
 constexpr bool is_clearly_cheaper(double cost, double than) { return cost * 1.25 < than; }
+
+inline Step finished(PhysicalNode node) { return std::make_shared<const PhysicalNode>(std::move(node)); }
 
 ColumnSet united(ColumnSet left, const ColumnSet& right);
 std::vector<Column> columns_among(const std::vector<Column>& columns, const ColumnSet& needed);

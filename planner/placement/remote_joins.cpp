@@ -170,7 +170,9 @@ std::optional<Remote> RemoteJoins::shipped_to(Relations set, const Option& other
   const Relations rest = graph_.all() & ~set;
   std::vector<JoinGraph::Part> parts;
   for (const std::size_t i : members_of(set)) {
-    if (!remote_of_relation(i)->residual.empty()) return std::nullopt;
+    const Remote* own = remote_of_relation(i);
+    if (own == nullptr || !own->residual.empty() || own->source != remote_of_relation(first_of(set))->source)
+      return std::nullopt;
     parts.emplace_back(only(i), remote_of_relation(i)->fragment);
   }
   const Plan logical = graph_.assemble(graph_.parts_of(rest));

@@ -17,7 +17,7 @@ Step replaced(const Step& step, const std::map<Step, Step>& replacements) {
   if (const auto found = replacements.find(step); found != replacements.end()) return found->second;
   PhysicalNode node = *step;
   for (Step& input : node.inputs) input = replaced(input, replacements);
-  return std::make_shared<const PhysicalNode>(std::move(node));
+  return finished(std::move(node));
 }
 
 }  // namespace

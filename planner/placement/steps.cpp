@@ -143,9 +143,8 @@ double Placer::join_cost(const JoinInputs& inputs) const {
   }
 }
 
-Step Placer::join_step(const Join& join, Step left, Step right, const ColumnSet& needed, const Estimate& estimate,
-                       double cost, std::vector<KeyFeed> feeds, std::optional<bool> build_left,
-                       std::vector<std::string> notes) {
+PhysicalNode Placer::join_node(const Join& join, Step left, Step right, const ColumnSet& needed,
+                               const Estimate& estimate, double cost, bool is_dependent) {
   require_local_operators(join);
   const ColumnSet left_columns = ids_of(left->output);
   const ColumnSet right_columns = ids_of(right->output);
@@ -159,7 +158,7 @@ Step Placer::join_step(const Join& join, Step left, Step right, const ColumnSet&
     const std::vector<JoinKey> mark_keys = take_join_keys(test, left_columns, right_columns);
     if (!mark_keys.empty() && !mark_keys[0].nulls_match) step.mark_key = mark_keys[0];
     step.method =
-        join_method({left->rows, right->rows, estimate.rows, !step.keys.empty() || step.mark_key, !feeds.empty()});
+        join_method({left->rows, right->rows, estimate.rows, !step.keys.empty() || step.mark_key, is_dependent});
     if (step.method == JoinMethod::Sort && step.keys.empty()) step.method = JoinMethod::Hash;
   }
   if (step.method == JoinMethod::NestedLoop) {
@@ -169,14 +168,14 @@ Step Placer::join_step(const Join& join, Step left, Step right, const ColumnSet&
     if (steering_.merge_joins && !steering_.nested_joins) step.method = JoinMethod::Sort;
   }
   const bool is_off =
-      (step.method == JoinMethod::Hash && feeds.empty() && !steering_.hash_joins) ||
+      (step.method == JoinMethod::Hash && !is_dependent && !steering_.hash_joins) ||
       ((step.method == JoinMethod::NestedLoop || step.method == JoinMethod::RowByRow) && !steering_.nested_joins);
+  std::vector<std::string> notes;
   if (is_off) notes.emplace_back("This join method is off, but no other can run the join");
   if (!rest.empty()) step.residual = conjunction(rest);
   step.mark = join.mark;
   step.mark_test = join.mark_test;
-  step.build_left = feeds.empty() ? !join.lateral && left->rows < right->rows : build_left.value_or(false);
-  step.feeds = std::move(feeds);
+  step.build_left = !join.lateral && left->rows < right->rows;
 
   std::vector<Column> output = columns_among(left->output, needed);
   if (join.kind == JoinKind::Mark) {
@@ -184,8 +183,8 @@ Step Placer::join_step(const Join& join, Step left, Step right, const ColumnSet&
   } else if (join.kind != JoinKind::Semi && join.kind != JoinKind::Anti) {
     for (const Column column : columns_among(right->output, needed)) output.push_back(column);
   }
-  return make_step(std::move(step), {std::move(left), std::move(right)}, std::move(output), estimate, cost,
-                   std::move(notes));
+  return *make_step(std::move(step), {std::move(left), std::move(right)}, std::move(output), estimate, cost,
+                    std::move(notes));
 }
 
 Step Placer::row_by_row_step(const Plan& plan, const Option& left, const Option& right, const ColumnSet& needed,
@@ -194,11 +193,11 @@ Step Placer::row_by_row_step(const Plan& plan, const Option& left, const Option&
   Hoisted scans;
   Step right_step = has_exactly_one_row(plan->inputs[0]) ? right.build() : build_repeated(right, scans);
   PhysicalNode node =
-      *join_step(*plan->as<Join>(), std::move(left_step), std::move(right_step), needed, estimator_.of(plan), cost);
+      join_node(*plan->as<Join>(), std::move(left_step), std::move(right_step), needed, estimator_.of(plan), cost);
   auto& join = std::get<JoinStep>(node.op);
   join.outer_columns = columns_among(outer_columns(plan->inputs[1]), ids_of(plan->inputs[0]->output));
   join.repeatable = !is_volatile(plan->inputs[1]);
-  return under_hoisted(std::make_shared<const PhysicalNode>(std::move(node)), scans);
+  return under_hoisted(finished(std::move(node)), scans);
 }
 
 Option Placer::local_join(const Plan& plan, const Option& left, const Option& right, const ColumnSet& needed,
@@ -216,8 +215,10 @@ Option Placer::local_join(const Plan& plan, const Option& left, const Option& ri
   return {cost, [=, this, notes = std::move(notes)] {
             if (plan->as<Join>()->lateral) return row_by_row_step(plan, left, right, needed, cost);
             Step left_step = left.build();
-            return join_step(*plan->as<Join>(), std::move(left_step), right.build(), needed, estimator_.of(plan), cost,
-                             {}, std::nullopt, notes);
+            PhysicalNode node =
+                join_node(*plan->as<Join>(), std::move(left_step), right.build(), needed, estimator_.of(plan), cost);
+            node.notes.insert(node.notes.end(), notes.begin(), notes.end());
+            return finished(std::move(node));
           }};
 }
 

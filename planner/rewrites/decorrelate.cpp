@@ -75,7 +75,11 @@ Plan decorrelate(const Plan& plan, RewriteContext& context) {
   if (!context.request.settings.flag("subquery_unnesting")) return plan;
   return rewrite_upwards(plan, [&](const Plan& node) {
     const auto* join = node->as<Join>();
-    return join != nullptr && join->lateral ? decorrelate_join(*join, node->inputs[0], node->inputs[1], context) : node;
+    if (join == nullptr || !join->lateral) return node;
+    const Hint* kept = context.hints.find(HintKind::NoUnnest, node->inputs[1]);
+    if (kept == nullptr) return decorrelate_join(*join, node->inputs[0], node->inputs[1], context);
+    context.hints.mark_used(*kept);
+    return node;
   });
 }
 

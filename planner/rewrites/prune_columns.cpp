@@ -90,6 +90,7 @@ class Pruner {
   // is defined in one place, below all of its readers.
   Plan prune(const Plan& plan, bool order_matters) {
     if (is_unused_join(plan, needed_)) return prune(plan->input(), order_matters);
+    if (const Plan kept = without_optional_input(plan)) return prune(kept, order_matters);
     Operator op = without_unneeded(plan->op, needed_);
     if (does_nothing(op, order_matters)) return prune(plan->input(), order_matters);
     if (const auto* total = std::get_if<Aggregate>(&op);
@@ -106,14 +107,30 @@ class Pruner {
     return make_plan(std::move(op), std::move(inputs));
   }
 
-  explicit Pruner(ColumnSet needed) : needed_(std::move(needed)) {}
+  explicit Pruner(RewriteContext& context) : needed_(context.result), hints_(context.hints) {}
 
  private:
+  // The other input of a join with an unneeded OPTIONAL item, or null.
+  Plan without_optional_input(const Plan& plan) {
+    const auto* join = plan->as<Join>();
+    if (join == nullptr || hints_.empty()) return nullptr;
+    for (const std::size_t side : {1, 0}) {
+      const bool can_go = side == 1 ? join->kind == JoinKind::Inner || join->kind == JoinKind::Left
+                                    : join->kind == JoinKind::Inner && !join->lateral;
+      const Hint* hint = can_go ? hints_.find(HintKind::Optional, plan->inputs[side]) : nullptr;
+      if (hint == nullptr || intersects(ids_of(plan->inputs[side]->output), needed_)) continue;
+      hints_.mark_used(*hint);
+      return plan->inputs[1 - side];
+    }
+    return nullptr;
+  }
+
   ColumnSet needed_;
+  HintBook& hints_;
 };
 
 }  // namespace
 
-Plan prune_columns(const Plan& plan, RewriteContext& context) { return Pruner(context.result).prune(plan, true); }
+Plan prune_columns(const Plan& plan, RewriteContext& context) { return Pruner(context).prune(plan, true); }
 
 }  // namespace sluice

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "algebra/traversal.h"
+#include "planner/hint_book.h"
 #include "planner/planner.h"
 
 namespace sluice {
@@ -11,6 +12,12 @@ struct RewriteContext {
   ColumnFactory& columns;
   const PlanRequest& request;
   ColumnSet result;  // the columns that the query must give
+  HintBook hints;
+
+  // Adds to the planner's debug log, if there is one; `text` is called only then.
+  void log(const std::function<std::string()>& text) const {
+    if (request.debug_log != nullptr) request.debug_log->push_back(text());
+  }
 };
 
 // The rewrites that always help, in their order. What comes out has no subqueries.
