@@ -1,0 +1,75 @@
+-- The costed choices, on tables large enough for them to matter.
+
+-- setup: pg
+CREATE TABLE sale (id int PRIMARY KEY, shop_id int NOT NULL, region int NOT NULL, item int NOT NULL, amount numeric(8,2), day date, note text);
+INSERT INTO sale SELECT g, g % 500, g % 4, g % 20011, g % 1000 / 10.0, DATE '2020-01-01' + g % 700, repeat(md5(g::text), 6) FROM generate_series(1, 120000) g;
+CREATE INDEX ON sale (shop_id);
+CREATE INDEX ON sale (region, item);
+CREATE TABLE device (id int PRIMARY KEY, address inet);
+INSERT INTO device VALUES (1, '10.0.0.1'), (2, '9.0.0.0/8'), (3, NULL);
+ANALYZE sale;
+
+-- source: my
+CREATE TABLE shop (id int PRIMARY KEY, city varchar(20) NOT NULL, size int NOT NULL);
+INSERT INTO shop SELECT seq, concat('city', seq % 5), seq * 7 % 500 FROM seq_0_to_499;
+CREATE TABLE visit (id int PRIMARY KEY, sale_id int NOT NULL, day date NOT NULL, KEY (sale_id));
+INSERT INTO visit SELECT seq, seq * 2, DATE '2020-01-01' + INTERVAL seq % 90 DAY FROM seq_1_to_50000;
+ANALYZE TABLE shop, visit PERSISTENT FOR ALL;
+
+-- reference: my
+CREATE TABLE shop (id int PRIMARY KEY, city varchar(20) NOT NULL, size int NOT NULL);
+INSERT INTO shop SELECT g, 'city' || g % 5, g * 7 % 500 FROM generate_series(0, 499) g;
+CREATE TABLE visit (id int PRIMARY KEY, sale_id int NOT NULL, day date NOT NULL);
+INSERT INTO visit SELECT g, g * 2, DATE '2020-01-01' + g % 90 FROM generate_series(1, 50000) g;
+
+-- file modes: default
+
+-- plan has: Dependent Join
+SELECT s.id, s.amount FROM pg.sale s JOIN my.shop h ON h.id = s.shop_id WHERE h.size = 14
+
+-- plan has: (?s)Dependent Join.*Dependent Join
+SELECT v.id FROM my.shop h JOIN pg.sale s ON h.id = s.shop_id JOIN my.visit v ON v.sale_id = s.id WHERE h.size = 14
+
+-- plan has: Dependent Anti Join
+SELECT h.id FROM my.shop h WHERE size < 5 AND NOT EXISTS (SELECT FROM pg.sale s WHERE s.shop_id = h.id AND amount > 90)
+
+-- plan has: sum\(.*GROUP BY
+SELECT city, sum(amount), avg(amount), count(*) FROM pg.sale s JOIN my.shop h ON h.id = s.shop_id GROUP BY city
+
+-- plan has: unnest
+SELECT city, sum(amount * size) FROM pg.sale s JOIN my.shop h ON h.id = s.shop_id GROUP BY city
+
+-- plan has: GROUP BY
+SELECT h.id, count(*), count(s.id), min(s.day) FROM my.shop h LEFT JOIN pg.sale s ON h.size = s.shop_id + 250 GROUP BY h.id
+
+-- plan has: (?s)GROUP BY.*GROUP BY
+SELECT day, count(*) FROM (SELECT day FROM pg.sale UNION ALL SELECT day FROM my.visit) days GROUP BY day
+
+-- plan has: GROUP BY
+SELECT to_char(day + INTERVAL '1 month', 'YYYY-Q'), count(*) FROM my.visit GROUP BY 1
+
+-- plan has: In Blocks
+SELECT s.id, v.day FROM pg.sale s JOIN my.visit v ON v.sale_id = s.id ORDER BY s.id DESC LIMIT 7 OFFSET 2
+
+SELECT s.shop_id, v.id FROM pg.sale s JOIN my.visit v ON v.sale_id = s.id ORDER BY s.shop_id, v.id DESC LIMIT 300
+
+-- plan has: note"? FROM .*<keys
+SELECT s.id, s.note FROM pg.sale s JOIN my.visit v ON v.sale_id = s.id ORDER BY s.amount + v.id % 7 DESC, s.id LIMIT 5
+
+-- plan has: Row By Row
+SELECT id FROM pg.sale WHERE id > (SELECT max(sale_id) + 19990 FROM my.visit)
+
+-- plan has: Shared Scan
+SELECT count(*) FROM (SELECT day, count(*) FROM my.visit GROUP BY 1) l JOIN (SELECT day FROM pg.sale) s USING (day) JOIN (SELECT day, count(*) FROM my.visit GROUP BY 1) r ON l.count = r.count + 1 AND r.day = s.day - 40
+
+-- source plan has: sale_region_item_idx
+SELECT id FROM pg.sale WHERE item = 77
+
+-- plan has: (?s)Sort Join.*ORDER BY.*ORDER BY
+SET hash_joins = off; SET nested_joins = off; SELECT sum(s.amount * v.id) FROM pg.sale s JOIN my.visit v ON v.sale_id = s.id
+
+-- modes: default local
+SELECT d.address::text, h.city FROM pg.device d JOIN my.shop h USING (id) WHERE d.address > '9.1.1.1' OR h.size = 14
+
+-- error: 0A000
+SELECT d.id FROM pg.device d JOIN my.shop h USING (id) ORDER BY d.address, h.size
