@@ -106,6 +106,7 @@ Rows execution_settings() {
               kShapesPlans),
       flag("skew_explain", "off", "Show skewed join keys in plans.", kShapesPlans),
       integer("batch_rows", "2048", 1, 1 << 20, "", "Rows that operators handle at once."),
+      integer("pdqpriority", "-1", -1, 100, "", "With 0, statements run on one thread."),
   };
 }
 

@@ -1,0 +1,88 @@
+#include "gateway/gateway.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "core/spill_file.h"
+#include "core/time/calendar.h"
+#include "gateway/session/system_views.h"
+
+namespace sluice {
+namespace {
+
+Settings system_settings(const Config& config) {
+  Settings settings = Settings()
+                          .with_fixed("ssl", config.tls ? "on" : "off")
+                          .with_fixed("port", std::to_string(config.listen.port))
+                          .with_fixed("max_connections", std::to_string(config.listen.max_connections));
+  for (const auto& [name, value] : config.settings) {
+    try {
+      settings = settings.with(name, value);
+    } catch (const SqlError& error) {
+      throw SqlError(SqlState::ConfigFileError, "{}: settings.{}: {}", config.path, name, error.what())
+          .with_hint(error.hint());
+    }
+  }
+  return settings;
+}
+
+RefreshIntervals refresh_intervals(const Settings& settings) {
+  return {std::chrono::seconds(settings.integer("metadata_refresh_interval")),
+          std::chrono::seconds(settings.integer("cache_histograms_refresh_interval"))};
+}
+
+// Half of what the machine, or the container, has.
+std::size_t default_memory_limit() {
+  auto bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  for (const char* path : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    if (std::size_t limit = 0; std::ifstream(path) >> limit) bytes = std::min(bytes, limit);
+  }
+  return bytes / 2;
+}
+
+std::shared_ptr<MemoryAccount> process_account(const Config& config) {
+  return std::make_shared<MemoryAccount>(config.memory_limit != 0 ? config.memory_limit : default_memory_limit());
+}
+
+}  // namespace
+
+Setup::Setup(Config checked)
+    : config(std::make_shared<const Config>(std::move(checked))),
+      settings(system_settings(*config)),
+      credentials(*config) {
+  if (config->tls) tls.emplace(config->tls->certificate, config->tls->key);
+}
+
+Gateway::Gateway(Config config)
+    : setup_(std::make_shared<const Setup>(std::move(config))),
+      started_(current_timestamp()),
+      memory_(process_account(*setup_->config)),
+      federation_(*setup_->config, refresh_intervals(setup_->settings)) {
+  apply(*setup_);
+  add_system_views(*this);
+}
+
+void Gateway::apply(const Setup& setup) {
+  log_.configure(setup.config->log);
+  configure_spilling(setup.config->spill.folders, setup.config->spill.max_bytes);
+  plan_cache_.clear();
+  plan_cache_.set_capacity(static_cast<std::size_t>(setup.settings.integer("query_cache")) << 10U);
+}
+
+void Gateway::reconfigure(Config config) {
+  auto setup = std::make_shared<const Setup>(std::move(config));
+  apply(*setup);
+  federation_.reconfigure(*setup->config, refresh_intervals(setup->settings));
+  const std::lock_guard lock(mutex_);
+  setup_ = std::move(setup);
+  ++generation_;
+}
+
+std::shared_ptr<const Setup> Gateway::setup() const {
+  const std::lock_guard lock(mutex_);
+  return setup_;
+}
+
+}  // namespace sluice

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "catalog/config.h"
+#include "connectors/federation.h"
+#include "connectors/system/system_tables.h"
+#include "core/settings.h"
+#include "gateway/activity.h"
+#include "gateway/log/command_log.h"
+#include "gateway/net/tls.h"
+#include "gateway/wire/scram.h"
+#include "planner/plan_cache.h"
+
+namespace sluice {
+
+// A configuration, checked and made ready for use.
+struct Setup {
+  explicit Setup(Config checked);  // throws F0000
+
+  std::shared_ptr<const Config> config;
+  Settings settings;  // that sessions start from
+  Credentials credentials;
+  std::optional<TlsContext> tls;
+};
+
+// What all sessions share. Thread-safe.
+class Gateway {
+ public:
+  explicit Gateway(Config config);
+
+  // Nothing changes if it throws. The listening address, the state folder and the memory limit stay as they were.
+  void reconfigure(Config config);
+  std::shared_ptr<const Setup> setup() const;
+  std::uint64_t generation() const { return generation_; }  // changes with the setup
+
+  void start_draining() { draining_ = true; }
+  bool draining() const { return draining_; }
+
+  std::int64_t started() const { return started_; }  // timestamptz
+  std::int64_t next_transaction_id() { return next_transaction_id_++; }
+  const std::shared_ptr<MemoryAccount>& memory() const { return memory_; }
+  CommandLog& log() { return log_; }
+  Federation& federation() { return federation_; }
+  SystemTables& system_tables() { return system_tables_; }
+  PlanCache& plan_cache() { return plan_cache_; }
+  Activities& activities() { return activities_; }
+
+ private:
+  void apply(const Setup& setup);
+
+  mutable std::mutex mutex_;
+  std::shared_ptr<const Setup> setup_;
+  std::atomic<std::uint64_t> generation_ = 1;
+  std::atomic<bool> draining_ = false;
+  std::int64_t started_;
+  std::atomic<std::int64_t> next_transaction_id_ = 3;
+  std::shared_ptr<MemoryAccount> memory_;
+  CommandLog log_;
+  Federation federation_;
+  SystemTables system_tables_;
+  PlanCache plan_cache_;
+  Activities activities_;
+};
+
+}  // namespace sluice

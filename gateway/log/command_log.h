@@ -1,0 +1,84 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <thread>
+
+#include "catalog/config.h"
+#include "core/error.h"
+#include "gateway/clock.h"
+
+namespace sluice {
+
+// A message for whoever runs the gateway, on standard error.
+void report_to_operator(std::string_view message);
+
+// A rotated file of JSON Lines, written by a thread of its own. Thread-safe.
+class CommandLog {
+ public:
+  static constexpr int kFormatVersion = 1;
+
+  CommandLog();
+  ~CommandLog();
+  CommandLog(const CommandLog&) = delete;
+  CommandLog& operator=(const CommandLog&) = delete;
+
+  void configure(const LogConfig& config);  // opens the file anew; throws when it cannot
+  bool enabled() const { return enabled_.load(std::memory_order_relaxed); }
+  bool shows_literals() const { return literals_.load(std::memory_order_relaxed); }
+
+  // Never waits for the disk: lines that find too many before them are counted and dropped.
+  void add(std::string_view line);
+  void flush();
+
+ private:
+  void run();
+  void write(std::string_view lines);
+  void rotate();
+
+  std::atomic<bool> enabled_ = false;
+  std::atomic<bool> literals_ = true;
+
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::string pending_;
+  std::uint64_t dropped_ = 0;
+  bool stopping_ = false;
+
+  std::mutex file_mutex_;
+  LogConfig config_;
+  std::string writing_;
+  int descriptor_ = -1;
+  std::size_t file_bytes_ = 0;
+  bool failing_ = false;
+
+  std::thread thread_;
+};
+
+// One line of the log. A thread builds one at a time.
+class LogEvent {
+ public:
+  LogEvent(CommandLog& log, std::string_view event);
+
+  LogEvent& text(std::string_view key, std::string_view value);
+  LogEvent& number(std::string_view key, std::uint64_t value);
+  LogEvent& flag(std::string_view key, bool value);
+  LogEvent& duration(std::string_view key, Clock::duration value);  // in microseconds
+  // These two leave out values when the log is not to show literals.
+  LogEvent& sql(std::string_view value);
+  LogEvent& error(const SqlError& error);
+
+  void write();
+
+ private:
+  std::string& add_key(std::string_view key);
+
+  CommandLog& log_;
+  std::string& line_;
+};
+
+}  // namespace sluice

@@ -1,0 +1,65 @@
+#include "gateway/log/command_record.h"
+
+#include <atomic>
+
+namespace sluice {
+namespace {
+
+// Counting on from the clock keeps ids unique across restarts, and below 2^53 for readers of JSON.
+std::uint64_t next_request_id() {
+  using std::chrono::microseconds;
+  static std::atomic<std::uint64_t> next = static_cast<std::uint64_t>(
+      std::chrono::duration_cast<microseconds>(std::chrono::system_clock::now().time_since_epoch()).count());
+  return next.fetch_add(1, std::memory_order_relaxed);
+}
+
+}  // namespace
+
+LogEvent CommandRecord::event(std::string_view name) const {
+  return LogEvent(log_, name).number("session", static_cast<std::uint64_t>(session_)).number("request", id_);
+}
+
+void CommandRecord::start(std::string_view user, std::string_view application, std::string_view sql) {
+  id_ = next_request_id();
+  started_ = Clock::now();
+  if (log_.enabled()) event("command_start").text("user", user).text("application", application).sql(sql).write();
+}
+
+void CommandRecord::end(const SqlError* error) {
+  if (!running()) return;
+  ended_ = true;
+  if (!log_.enabled()) return;
+  LogEvent line = event("command_end");
+  line.number("rows", figures_.rows)
+      .duration("total_us", Clock::now() - started_)
+      .duration("plan_us", figures_.planning)
+      .duration("queue_us", figures_.queued)
+      .number("memory", figures_.peak_memory)
+      .flag("cached_plan", figures_.cached_plan);
+  if (error != nullptr) line.error(*error);
+  line.write();
+}
+
+void CommandRecord::source_started(const SourceCommand& command) {
+  if (!log_.enabled()) return;
+  event("source_start")
+      .number("query", command.id)
+      .text("source", command.source->name)
+      .number("backend", static_cast<std::uint64_t>(command.backend))
+      .sql(command.query->sql)
+      .write();
+}
+
+void CommandRecord::source_ended(const SourceCommand& command) {
+  if (!log_.enabled()) return;
+  LogEvent line = event("source_end");
+  line.number("query", command.id)
+      .number("rows", command.rows)
+      .number("bytes", command.bytes)
+      .duration("total_us", command.elapsed)
+      .flag("complete", command.complete);
+  if (command.error != nullptr) line.error(*command.error);
+  line.write();
+}
+
+}  // namespace sluice

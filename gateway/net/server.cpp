@@ -1,0 +1,244 @@
+#include "gateway/net/server.h"
+
+#include <pthread.h>
+#include <sys/ioctl.h>
+
+#include <atomic>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/posix/stream_descriptor.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <deque>
+#include <list>
+#include <mutex>
+#include <unordered_set>
+#include <vector>
+
+#include "core/error.h"
+#include "sql/parser.h"
+
+namespace sluice {
+namespace {
+
+namespace asio = boost::asio;
+using Tcp = asio::ip::tcp;
+using ErrorCode = boost::system::error_code;
+using Descriptor = asio::posix::stream_descriptor;
+
+constexpr std::size_t kMaxWorkers = 256;
+constexpr std::size_t kMaxLingering = kMaxWorkers / 2;
+constexpr std::chrono::milliseconds kTick{10};
+constexpr unsigned kTicksPerSweep = 5;
+
+struct Slot {
+  int descriptor;
+  std::unique_ptr<Conversation> connection;
+  // Holds the socket only during a pause: in the event loop, each request of a busy client would wake a second thread.
+  Descriptor paused;
+};
+
+using SlotRef = std::list<Slot>::iterator;
+
+}  // namespace
+
+class Server::Loop {
+ public:
+  Loop(const std::string& host, std::uint16_t port);
+  ~Loop();
+  Loop(const Loop&) = delete;
+  Loop& operator=(const Loop&) = delete;
+
+  std::uint16_t port() const { return port_; }
+  void start(Factory factory);
+  void stop_accepting();
+  std::size_t connections() const;
+
+ private:
+  bool add_thread();
+  void accept();
+  void admit(Tcp::socket socket);
+  void tick();
+  void pause(SlotRef slot, Conversation::Pause reason);
+  void wake(SlotRef slot);
+  void work(SlotRef slot);
+  void resume(SlotRef slot, bool as_worker);
+
+  asio::io_context io_;
+  Tcp::acceptor acceptor_{io_};
+  asio::steady_timer timer_{io_};
+  std::uint16_t port_ = 0;
+  Factory factory_;
+  std::atomic<std::size_t> workers_ = 0;  // threads in a resume() that may take long
+  std::atomic<bool> crowded_ = false;
+
+  mutable std::mutex mutex_;  // guards all below, the acceptor, and each slot's `paused`
+  std::vector<pthread_t> threads_;
+  std::list<Slot> slots_;
+  std::unordered_set<Conversation*> working_;
+  std::deque<SlotRef> waiting_;  // for a worker
+  bool accepting_ = false;
+  unsigned ticks_ = 0;
+};
+
+Server::Loop::Loop(const std::string& host, std::uint16_t port) {
+  try {
+    const Tcp::endpoint address =
+        *Tcp::resolver(io_).resolve(host, std::to_string(port), Tcp::resolver::passive).begin();
+    acceptor_ = Tcp::acceptor(io_, address);
+    port_ = acceptor_.local_endpoint().port();
+  } catch (const boost::system::system_error& error) {
+    throw SqlError(SqlState::SystemError, "could not listen on {}:{}: {}", host, port, error.code().message());
+  }
+}
+
+Server::Loop::~Loop() {
+  io_.stop();
+  std::unique_lock lock(mutex_);
+  while (!threads_.empty()) {
+    const pthread_t thread = threads_.back();
+    threads_.pop_back();
+    lock.unlock();
+    pthread_join(thread, nullptr);
+    lock.lock();
+  }
+  for (Slot& slot : slots_) slot.paused.release();
+}
+
+void Server::Loop::start(Factory factory) {
+  factory_ = std::move(factory);
+  tick();
+  const std::lock_guard lock(mutex_);
+  if (!add_thread()) throw SqlError(SqlState::InsufficientResources, "could not start a thread");
+}
+
+void Server::Loop::stop_accepting() {
+  const std::lock_guard lock(mutex_);
+  ErrorCode ignored;
+  acceptor_.close(ignored);
+}
+
+std::size_t Server::Loop::connections() const {
+  const std::lock_guard lock(mutex_);
+  return slots_.size();
+}
+
+// std::thread cannot be given a stack size.
+bool Server::Loop::add_thread() {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kStatementStackBytes);
+  const auto run = [](void* io) -> void* {
+    static_cast<asio::io_context*>(io)->run();
+    return nullptr;
+  };
+  pthread_t thread{};
+  const bool started = pthread_create(&thread, &attributes, run, &io_) == 0;
+  pthread_attr_destroy(&attributes);
+  if (started) threads_.push_back(thread);
+  return started;
+}
+
+// After a failure, such as a lack of descriptors, the next tick tries again.
+void Server::Loop::accept() {
+  accepting_ = true;
+  acceptor_.async_accept([this](ErrorCode error, Tcp::socket socket) {
+    if (!error) admit(std::move(socket));
+    const std::lock_guard lock(mutex_);
+    accepting_ = false;
+    if (!error && acceptor_.is_open()) accept();
+  });
+}
+
+void Server::Loop::admit(Tcp::socket socket) {
+  ErrorCode error;
+  const Tcp::endpoint remote = socket.remote_endpoint(error);
+  const Tcp::endpoint local = error ? remote : socket.local_endpoint(error);
+  if (error) return;
+  const int descriptor = socket.release();
+  auto connection = factory_(descriptor, {remote.address().to_string(), remote.port(), remote.address().is_loopback(),
+                                          local.address().to_string(), local.port()});
+  std::unique_lock lock(mutex_);
+  const auto slot = slots_.insert(slots_.end(), Slot{descriptor, std::move(connection), Descriptor(io_)});
+  lock.unlock();
+  pause(slot, Conversation::Pause::ForInput);
+}
+
+void Server::Loop::tick() {
+  const Instant now = Clock::now();
+  const std::lock_guard lock(mutex_);
+  if (!accepting_ && acceptor_.is_open()) accept();
+  for (Conversation* connection : working_) connection->supervise(now);
+  if (++ticks_ % kTicksPerSweep == 0) {
+    for (Slot& slot : slots_) {
+      if (slot.paused.is_open() && slot.connection->due(now)) slot.paused.cancel();
+    }
+  }
+  timer_.expires_after(kTick);
+  timer_.async_wait([this](ErrorCode) { tick(); });
+}
+
+void Server::Loop::pause(SlotRef slot, Conversation::Pause reason) {
+  std::unique_ptr<Conversation> closed;  // destroyed after the lock is released
+  const std::lock_guard lock(mutex_);
+  working_.erase(slot->connection.get());
+  ErrorCode error;
+  if (reason != Conversation::Pause::Closed) slot->paused.assign(slot->descriptor, error);
+  if (!slot->paused.is_open()) {
+    closed = std::move(slot->connection);
+    slots_.erase(slot);
+    return;
+  }
+  const auto event = reason == Conversation::Pause::ForInput ? Descriptor::wait_read : Descriptor::wait_write;
+  slot->paused.async_wait(event, [this, slot](ErrorCode) { wake(slot); });
+}
+
+void Server::Loop::wake(SlotRef slot) {
+  std::unique_lock lock(mutex_);
+  slot->paused.release();
+  if (!slot->connection->needs_worker()) {
+    lock.unlock();
+    resume(slot, false);
+    return;
+  }
+  // One thread always stays in the event loop, for cancel requests and timeouts.
+  if (workers_ + 1 >= threads_.size() && (workers_ == kMaxWorkers || !add_thread())) {
+    waiting_.push_back(slot);
+    crowded_ = true;
+    return;
+  }
+  ++workers_;
+  lock.unlock();
+  work(slot);
+}
+
+void Server::Loop::work(SlotRef slot) {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    working_.insert(slot->connection.get());
+    lock.unlock();
+    resume(slot, true);
+    lock.lock();
+    if (waiting_.empty()) break;
+    slot = waiting_.front();
+    waiting_.pop_front();
+    crowded_ = !waiting_.empty();
+  }
+  --workers_;
+}
+
+void Server::Loop::resume(SlotRef slot, bool as_worker) {
+  // Asio made the socket non-blocking, and lingering is a blocking read.
+  int non_blocking = 0;
+  if (as_worker) ioctl(slot->descriptor, FIONBIO, &non_blocking);
+  const auto may_linger = [this, as_worker] { return as_worker && workers_ <= kMaxLingering && !crowded_; };
+  pause(slot, slot->connection->resume(may_linger));
+}
+
+Server::Server(const std::string& host, std::uint16_t port) : loop_(std::make_unique<Loop>(host, port)) {}
+Server::~Server() = default;
+std::uint16_t Server::port() const { return loop_->port(); }
+void Server::start(Factory factory) { loop_->start(std::move(factory)); }
+void Server::stop_accepting() { loop_->stop_accepting(); }
+std::size_t Server::connections() const { return loop_->connections(); }
+
+}  // namespace sluice

@@ -1,0 +1,96 @@
+#include "algebra/evaluator.h"
+#include "gateway/session/session.h"
+#include "gateway/session/statements.h"
+#include "planner/explain.h"
+
+namespace sluice {
+namespace {
+
+struct ExplainOptions {
+  ExplainFormat format = ExplainFormat::Text;
+  bool analyze = false;
+  bool verbose = false;
+  bool costs = true;
+  std::optional<bool> timing;
+  std::optional<bool> summary;
+};
+
+ExplainFormat format_of(const StatementOption& option) {
+  const std::string name = option.value.value_or("");
+  if (name == "text") return ExplainFormat::Text;
+  if (name == "json") return ExplainFormat::Json;
+  if (name == "yaml") return ExplainFormat::Yaml;
+  if (name == "xml") return ExplainFormat::Xml;
+  throw SqlError(SqlState::InvalidParameterValue, "unrecognized value for EXPLAIN option \"format\": {}", quoted(name))
+      .at(option.offset);
+}
+
+ExplainOptions options_of(const ExplainStatement& statement) {
+  ExplainOptions options;
+  for (const StatementOption& option : statement.options) {
+    if (option.name == "format") {
+      options.format = format_of(option);
+    } else if (option.name == "analyze") {
+      options.analyze = option.as_flag();
+    } else if (option.name == "verbose") {
+      options.verbose = option.as_flag();
+    } else if (option.name == "costs") {
+      options.costs = option.as_flag();
+    } else if (option.name == "timing") {
+      options.timing = option.as_flag();
+    } else if (option.name == "summary") {
+      options.summary = option.as_flag();
+    } else if (option.name == "buffers" || option.name == "wal" || option.name == "settings") {
+      option.as_flag();  // plan viewers ask for these, and there is nothing to show
+    } else {
+      throw SqlError(SqlState::SyntaxError, "unrecognized EXPLAIN option {}", quoted(option.name)).at(option.offset);
+    }
+  }
+  if (options.timing.value_or(false) && !options.analyze) {
+    throw SqlError(SqlState::InvalidParameterValue, "EXPLAIN option TIMING requires ANALYZE");
+  }
+  return options;
+}
+
+std::unique_ptr<QueryRun> start_explained(const Statement& statement, Portal& portal, QueryRun::Options options) {
+  if (const auto* refused = statement.as<RefusedStatement>()) throw SqlError(refused->error);
+  if (const auto* execute = statement.as<ExecuteStatement>()) {
+    const std::vector<Value> arguments = arguments_of(*execute, portal);
+    if (const auto target = portal.request->session().statement_named(execute->name); target->is_query()) {
+      return std::make_unique<QueryRun>(portal.request, binder_of(*target, arguments, *portal.request), options);
+    }
+  }
+  const auto* declare = statement.as<DeclareStatement>();
+  const QueryStatement* query = declare != nullptr ? &declare->query : statement.as<QueryStatement>();
+  if (query == nullptr) throw unsupported("EXPLAIN of a statement that is not a query");
+  return std::make_unique<QueryRun>(portal.request, binder_of(*query, portal), options);
+}
+
+}  // namespace
+
+ResultColumns columns_of(const ExplainStatement& statement) {
+  const ExplainFormat format = options_of(statement).format;
+  if (format == ExplainFormat::Json) return named_columns({"QUERY PLAN"}, types::Json);
+  return named_columns({"QUERY PLAN"}, format == ExplainFormat::Xml ? types::Xml : types::Text);
+}
+
+Outcome run(const ExplainStatement& statement, Portal& portal) {
+  const ExplainOptions options = options_of(statement);
+  const Instant began = Clock::now();
+  const auto query = start_explained(*statement.statement, portal,
+                                     {.as_text = true, .timed = options.analyze, .plan_only = !options.analyze});
+  while (query->next()) {
+  }
+  const Clock::duration planning = portal.request->record().figures().planning;
+
+  const Bindings bindings = {portal.request->evaluation(), query->bound().parameters};
+  ExplainRequest request = {bindings, options.format, options.verbose, options.costs, options.timing.value_or(true)};
+  if (options.analyze) request.profile = &query->profile();
+  if (options.summary.value_or(options.analyze)) {
+    request.planning_ms = in_milliseconds(planning);
+    if (options.analyze) request.execution_ms = in_milliseconds(Clock::now() - began - planning);
+  }
+  return text_outcome("EXPLAIN", columns_of(statement), explain(query->plan(), request));
+}
+
+}  // namespace sluice

@@ -1,0 +1,104 @@
+#include "gateway/session/query_run.h"
+
+#include "gateway/session/session.h"
+#include "gateway/wire/row_writer.h"
+
+namespace sluice {
+namespace {
+
+constexpr int kMaxRetries = 4;
+
+}  // namespace
+
+QueryRun::Binder binder_of(PreparedStatement& statement, std::span<const Value> parameters, Request& request) {
+  return [&statement, parameters, &request] {
+    statement.bind(request);
+    QueryRun::Bound bound = {statement.query(), {}};
+    bound.parameters.reserve(parameters.size() + statement.lifted().size());
+    bound.parameters.assign(parameters.begin(), parameters.end());
+    bound.parameters.insert(bound.parameters.end(), statement.lifted().begin(), statement.lifted().end());
+    return bound;
+  };
+}
+
+QueryRun::QueryRun(std::shared_ptr<Request> request, const Binder& bind, Options options)
+    : request_(std::move(request)), options_(options) {
+  request_->session().transaction().note_query();
+  Planning planning = Planning::Shared;
+  for (int retries = 0;; ++retries) {
+    try {
+      const Instant began = Clock::now();
+      bound_ = bind();
+      make_plan(planning);
+      request_->record().figures().planning += Clock::now() - began;
+      if (!options_.plan_only) start();
+      return;
+    } catch (const StalePlan& stale) {
+      stop();
+      const bool changed = stale.cause() == StalePlan::Cause::SourceChanged;
+      if (retries == kMaxRetries || (!changed && planning == Planning::WithoutPushdown)) throw;
+      if (changed) {
+        request_->look_at_catalog();
+      } else {
+        planning = planning == Planning::Shared ? Planning::SingleUse : Planning::WithoutPushdown;
+      }
+    } catch (...) {
+      stop();
+      throw;
+    }
+  }
+}
+
+QueryRun::~QueryRun() { stop(); }
+
+void QueryRun::make_plan(Planning planning) {
+  const Settings& settings = request_->digest().settings;
+  bool& reused = request_->record().figures().cached_plan;
+  if (planning == Planning::Shared) {
+    plan_ = bound_.query->plan({settings, request_->evaluation(), bound_.parameters}, reused);
+    return;
+  }
+  reused = false;
+  const Settings adjusted = planning == Planning::WithoutPushdown ? settings.with("pushdown", "off") : settings;
+  plan_ = plan_query(bound_.query->bound(), {adjusted, request_->evaluation(), bound_.parameters, true});
+}
+
+void QueryRun::start() {
+  Request& request = *request_;
+  Session& session = request.session();
+  const SettingsDigest& digest = request.digest();
+  session.free_connections_for(*plan_);
+  const Instant began = Clock::now();
+  access_ =
+      session.gateway().federation().access(plan_->sources, request.cancellation(), &request.record(),
+                                            digest.holds_snapshots ? &session.transaction().snapshots() : nullptr);
+  request.record().figures().queued += Clock::now() - began;
+  request.set_running_plan(plan_.get());
+
+  // By default one statement spills before it has taken the memory of all.
+  const std::shared_ptr<MemoryAccount>& shared = session.gateway().memory();
+  memory_ = std::make_shared<MemoryAccount>(
+      digest.max_memory != 0 ? std::min(digest.max_memory, shared->limit()) : shared->limit() / 2, shared);
+  const bool as_text = options_.as_text && prints_by_default(bound_.query->bound().result, request.evaluation());
+  execution_.emplace(ExecutionRequest{plan_, bound_.parameters, request.evaluation(), digest.settings, *access_,
+                                      request, request.cancellation(), memory_, options_.timed, as_text});
+  first_ = next();
+}
+
+std::optional<Batch> QueryRun::next() {
+  if (first_) return std::exchange(first_, std::nullopt);
+  if (!execution_) return std::nullopt;
+  std::optional<Batch> batch = execution_->next();
+  if (!batch) stop();
+  return batch;
+}
+
+void QueryRun::stop() {
+  if (execution_ && options_.timed) profile_ = execution_->profile();
+  execution_.reset();
+  access_.reset();
+  request_->set_running_plan(nullptr);
+  if (memory_) request_->record().figures().peak_memory = memory_->peak();
+}
+
+}  // namespace sluice

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "executor/execution.h"
+#include "gateway/session/prepared_statement.h"
+
+namespace sluice {
+
+// A query on its way: planned, granted its connections, and read as far as its first rows.
+class QueryRun : public RowStream {
+ public:
+  struct Options {
+    bool as_text = false;  // the rows are only printed
+    bool timed = false;    // for EXPLAIN ANALYZE
+    bool plan_only = false;
+  };
+  // A query with the values of its parameters, lifted literals included.
+  struct Bound {
+    std::shared_ptr<const CachedQuery> query;
+    std::vector<Value> parameters;
+  };
+  // Binds under the request's view of the catalog. It is called again when a source turns out to have changed.
+  using Binder = std::function<Bound()>;
+
+  QueryRun(std::shared_ptr<Request> request, const Binder& bind, Options options);
+  ~QueryRun() override;
+  QueryRun(const QueryRun&) = delete;
+  QueryRun& operator=(const QueryRun&) = delete;
+
+  std::optional<Batch> next() override;
+
+  const Bound& bound() const { return bound_; }
+  const PhysicalPlan& plan() const { return *plan_; }
+  const RunProfile& profile() const { return profile_; }  // of a timed run that has ended
+
+ private:
+  // Each is the answer to a value that the one before could not send to its source.
+  enum class Planning : std::uint8_t { Shared, SingleUse, WithoutPushdown };
+
+  void make_plan(Planning planning);
+  void start();
+  void stop();
+
+  std::shared_ptr<Request> request_;
+  Options options_;
+  Bound bound_;
+  std::shared_ptr<const PhysicalPlan> plan_;
+  std::shared_ptr<MemoryAccount> memory_;
+  std::unique_ptr<SourceAccess> access_;
+  std::optional<Execution> execution_;
+  std::optional<Batch> first_;
+  RunProfile profile_;
+};
+
+QueryRun::Binder binder_of(PreparedStatement& statement, std::span<const Value> parameters, Request& request);
+
+}  // namespace sluice

@@ -1,0 +1,113 @@
+#include "gateway/session/session_settings.h"
+
+#include <cstdint>
+
+#include "core/settings_table.h"
+#include "core/text/identifier.h"
+#include "core/time/time_zone.h"
+
+namespace sluice {
+namespace {
+
+EvalContext formats_of(const Settings& settings) {
+  EvalContext formats;
+  if (const std::string& zone = settings.text("timezone"); zone != "UTC") formats.time_zone = TimeZone::find(zone);
+  const std::string& dates = settings.text("datestyle");
+  if (dates.starts_with("Postgres")) formats.date_style = DateStyle::Postgres;
+  if (dates.starts_with("SQL")) formats.date_style = DateStyle::Sql;
+  if (dates.starts_with("German")) formats.date_style = DateStyle::German;
+  if (dates.ends_with("DMY")) formats.date_order = DateOrder::Dmy;
+  if (dates.ends_with("YMD")) formats.date_order = DateOrder::Ymd;
+  formats.interval_style = static_cast<IntervalStyle>(settings.integer("intervalstyle"));
+  formats.bytea_as_escapes = settings.text("bytea_output") == "escape";
+  formats.extra_float_digits = static_cast<int>(settings.integer("extra_float_digits"));
+  return formats;
+}
+
+std::size_t in_bytes(std::int64_t kilobytes) {
+  return kilobytes < 0 ? SIZE_MAX : static_cast<std::size_t>(kilobytes) << 10U;
+}
+
+// The settings with which the next transaction starts.
+std::shared_ptr<const SettingsDigest> with_default_modes(Settings settings) {
+  for (const std::string mode : {"transaction_isolation", "transaction_read_only", "transaction_deferrable"}) {
+    const std::string wanted = settings.text("default_" + mode);
+    if (settings.text(mode) != wanted) settings = settings.with(mode, wanted);
+  }
+  return std::make_shared<const SettingsDigest>(std::move(settings));
+}
+
+}  // namespace
+
+SettingsDigest::SettingsDigest(Settings all)
+    : settings(std::move(all)),
+      formats(formats_of(settings)),
+      application(settings.text("application_name")),
+      statement_timeout(settings.integer("statement_timeout")),
+      max_memory(in_bytes(settings.integer("query_max_memory"))),
+      max_disk(in_bytes(settings.integer("temp_file_limit"))),
+      uses_plan_cache(settings.integer("query_cache") > 0),
+      holds_snapshots(!settings.text("transaction_isolation").starts_with("read")) {}
+
+SessionSettings::SessionSettings(const Settings& initial)
+    : initial_(initial), state_{with_default_modes(initial), std::nullopt}, committed_(state_.current) {}
+
+std::shared_ptr<const SettingsDigest> SessionSettings::current() const {
+  const std::lock_guard lock(mutex_);
+  return state_.current;
+}
+
+void SessionSettings::check_identity(std::string_view name, std::string_view value) const {
+  const SettingInfo* setting = find_setting(name);
+  if (setting == nullptr || (setting->name != "role" && setting->name != "session_authorization")) return;
+  if (value == initial_.text("session_authorization") || (setting->name == "role" && value == "none")) return;
+  throw unsupported(setting->name == "role" ? "SET ROLE to another role" : "SET SESSION AUTHORIZATION to another user");
+}
+
+void SessionSettings::change(std::string_view name, std::optional<std::string_view> value, bool local) {
+  if (value) check_identity(name, *value);
+  const std::lock_guard lock(mutex_);
+  const Settings before = state_.current->settings;
+  const Settings after = value ? before.with(name, *value) : before.with_value_of(name, initial_);
+  if (local && !state_.after_commit) state_.after_commit = before;
+  if (!local && state_.after_commit) state_.after_commit = state_.after_commit->with_value_of(name, after);
+  state_.current = std::make_shared<const SettingsDigest>(after);
+}
+
+void SessionSettings::reset_all() {
+  const std::lock_guard lock(mutex_);
+  if (state_.after_commit) state_.after_commit = state_.after_commit->with_values_of(initial_);
+  state_.current = std::make_shared<const SettingsDigest>(state_.current->settings.with_values_of(initial_));
+}
+
+SessionSettings::State SessionSettings::state() const {
+  const std::lock_guard lock(mutex_);
+  return state_;
+}
+
+void SessionSettings::restore(State state) {
+  const std::lock_guard lock(mutex_);
+  state_ = std::move(state);
+}
+
+void SessionSettings::end_transaction(bool commit) {
+  const std::lock_guard lock(mutex_);
+  if (state_.current == committed_) return;
+  if (commit) committed_ = with_default_modes(state_.after_commit.value_or(state_.current->settings));
+  state_ = {committed_, std::nullopt};
+}
+
+std::string join_setting_values(std::string_view name, std::span<const std::string> values) {
+  const SettingInfo* setting = find_setting(name);
+  if (values.size() > 1 && (setting == nullptr || !setting->has(kList))) {
+    throw SqlError(SqlState::InvalidParameterValue, "SET {} takes only one argument", name);
+  }
+  std::string text;
+  for (const std::string& value : values) {
+    if (&value != values.data()) text += ", ";
+    text += setting != nullptr && setting->has(kQuotedList) ? quote_identifier(value) : value;
+  }
+  return text;
+}
+
+}  // namespace sluice

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/eval_context.h"
+#include "core/settings.h"
+
+namespace sluice {
+
+// What nearly every statement needs of the settings, looked up once.
+struct SettingsDigest {
+  explicit SettingsDigest(Settings all);
+
+  Settings settings;
+  EvalContext formats;
+  std::string application;
+  std::chrono::milliseconds statement_timeout;
+  std::size_t max_memory;  // 0 is none
+  std::size_t max_disk;
+  bool uses_plan_cache;
+  bool holds_snapshots;  // REPEATABLE READ or above
+};
+
+// A session's settings, and their changes in the current transaction. Thread-safe, for the sake of set_config().
+class SessionSettings {
+ public:
+  // To undo changes by.
+  struct State {
+    std::shared_ptr<const SettingsDigest> current;
+    std::optional<Settings> after_commit;  // where SET LOCAL made it differ
+  };
+
+  explicit SessionSettings(const Settings& initial);
+
+  std::shared_ptr<const SettingsDigest> current() const;
+  const Settings& initial() const { return initial_; }
+
+  // No value is RESET.
+  void change(std::string_view name, std::optional<std::string_view> value, bool local);
+  void reset_all();
+
+  State state() const;
+  void restore(State state);
+  void end_transaction(bool commit);
+
+ private:
+  void check_identity(std::string_view name, std::string_view value) const;
+
+  const Settings initial_;
+  mutable std::mutex mutex_;
+  State state_;
+  std::shared_ptr<const SettingsDigest> committed_;
+};
+
+// The text that SET's list of values stands for.
+std::string join_setting_values(std::string_view name, std::span<const std::string> values);
+
+}  // namespace sluice

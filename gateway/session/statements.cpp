@@ -1,0 +1,161 @@
+#include "gateway/session/statements.h"
+
+#include "gateway/session/session.h"
+
+namespace sluice {
+namespace {
+
+class OneBatch : public RowStream {
+ public:
+  explicit OneBatch(Batch batch) {
+    if (batch.rows > 0) batch_ = std::move(batch);
+  }
+  std::optional<Batch> next() override { return std::exchange(batch_, std::nullopt); }
+
+ private:
+  std::optional<Batch> batch_;
+};
+
+Outcome run_query(Portal& portal) {
+  auto rows =
+      std::make_unique<QueryRun>(portal.request, binder_of(*portal.statement, portal.parameters, *portal.request),
+                                 QueryRun::Options{.as_text = portal.formats.all_text()});
+  return {"SELECT", columns_of(rows->bound().query), std::move(rows), true};
+}
+
+Outcome run(const QueryStatement& /*statement*/, Portal& portal) { return run_query(portal); }
+
+Outcome run(const UnlistenStatement& /*statement*/, Portal& /*portal*/) { return {"UNLISTEN"}; }
+
+Outcome run(const RefusedStatement& statement, Portal& /*portal*/) { throw SqlError(statement.error); }
+
+// The query that a statement holds, if it has one that may use parameters.
+std::optional<BoundQuery> bind_inner_query(const Statement& statement, const std::function<BindContext()>& context) {
+  if (const auto* query = statement.as<QueryStatement>()) return bind_query(*query, context());
+  if (const auto* explain = statement.as<ExplainStatement>()) return bind_inner_query(*explain->statement, context);
+  if (const auto* declare = statement.as<DeclareStatement>()) return bind_query(declare->query, context());
+  if (const auto* write = statement.as<WriteStatement>()) return bind_write(*write, context()).rows;
+  if (const auto* create = statement.as<CreateTableStatement>()) return bind_create_table(*create, context()).rows;
+  if (const auto* call = statement.as<CallStatement>())
+    return bind_arguments(*call, parameter_types_of(*call), context());
+  return std::nullopt;
+}
+
+}  // namespace
+
+Outcome run_statement(Portal& portal) {
+  if (portal.statement->is_query()) return run_query(portal);
+  return std::visit([&](const auto& body) { return run(body, portal); }, portal.statement->statement().body);
+}
+
+void Portal::start() {
+  if (std::exchange(started, true)) return;
+  request->start();
+  Session& session = request->session();
+  check_runnable(*statement, session);
+  outcome = run_statement(*this);
+  if (outcome.rows)
+    cursor.emplace(std::move(outcome.rows), scrolling, session.gateway().memory(), request->digest().max_disk);
+}
+
+void Portal::start_quietly() {
+  try {
+    start();
+  } catch (const SqlError&) {
+    failure = std::current_exception();
+  }
+}
+
+void check_runnable(const PreparedStatement& statement, Session& session) {
+  if (session.transaction().state() != Transaction::State::Failed || statement.is_empty()) return;
+  using Action = TransactionStatement::Action;
+  if (const auto* control = statement.is_query() ? nullptr : statement.statement().as<TransactionStatement>()) {
+    if (control->action == Action::Commit || control->action == Action::Rollback ||
+        control->action == Action::RollbackTo)
+      return;
+  }
+  throw SqlError(SqlState::InFailedTransaction,
+                 "current transaction is aborted, commands ignored until end of transaction block");
+}
+
+ResultColumns result_columns_of(PreparedStatement& statement, Request& request) {
+  if (statement.is_query()) {
+    statement.bind(request);
+    statement.fix_result();
+    return columns_of(statement.query());
+  }
+  if (statement.is_empty()) return nullptr;
+  const Statement& parsed = statement.statement();
+  if (const auto* explain = parsed.as<ExplainStatement>()) return columns_of(*explain);
+  if (const auto* show = parsed.as<ShowStatement>()) return columns_of(*show, request);
+  if (const auto* execute = parsed.as<ExecuteStatement>()) {
+    const auto target = request.session().statements().find(execute->name);
+    return target && target->is_query() ? result_columns_of(*target, request) : nullptr;
+  }
+  if (const auto* fetch = parsed.as<FetchStatement>(); fetch != nullptr && !fetch->move) {
+    const auto target = request.session().portals().find(fetch->name);
+    return target ? target->outcome.columns : nullptr;
+  }
+  return nullptr;
+}
+
+std::vector<Type> parameter_types_of(const Statement& statement, std::span<const Type> declared, Request& request) {
+  const auto context = [&] { return BindContext{*request.scope().catalog, request.evaluation(), declared, true}; };
+  const auto query = bind_with_fresh_names(request, [&] { return bind_inner_query(statement, context); });
+  return query ? query->parameter_types : std::vector<Type>(declared.begin(), declared.end());
+}
+
+ResultColumns columns_of(const std::shared_ptr<const CachedQuery>& query) { return {query, &query->bound().result}; }
+
+ResultColumns named_columns(std::initializer_list<std::string_view> names, Type type) {
+  std::vector<ResultColumn> columns;
+  for (const std::string_view name : names) columns.push_back({std::string(name), {0, type}});
+  return std::make_shared<const std::vector<ResultColumn>>(std::move(columns));
+}
+
+Outcome text_outcome(std::string tag, ResultColumns columns, std::span<const std::string> cells) {
+  Batch batch{{}, cells.size() / columns->size()};
+  for (std::size_t column = 0; column < columns->size(); ++column) {
+    VectorBuilder values((*columns)[column].column.type);
+    for (std::size_t i = column; i < cells.size(); i += columns->size())
+      values.append(Datum::of<std::string_view>(cells[i]));
+    batch.columns.push_back(values.finish());
+  }
+  return {std::move(tag), std::move(columns), std::make_unique<OneBatch>(std::move(batch))};
+}
+
+BindContext bind_context_of(Portal& portal) {
+  BindContext context = portal.request->bind_context();
+  context.parameter_types = portal.statement->parameter_types();
+  return context;
+}
+
+QueryRun::Binder binder_of(std::function<BoundQuery(const BindContext&)> bind, Portal& portal) {
+  return [bind = std::move(bind), &portal] {
+    BoundQuery query = bind_with_fresh_names(*portal.request, [&] { return bind(bind_context_of(portal)); });
+    return QueryRun::Bound{std::make_shared<const CachedQuery>(std::move(query)), portal.parameters};
+  };
+}
+
+QueryRun::Binder binder_of(const QueryStatement& query, Portal& portal) {
+  return binder_of([&query](const BindContext& context) { return bind_query(query, context); }, portal);
+}
+
+std::vector<Value> evaluate_row(std::function<BoundQuery(const BindContext&)> bind, Portal& portal) {
+  QueryRun query(portal.request, binder_of(std::move(bind), portal), {});
+  std::vector<Value> values;
+  if (const std::optional<Batch> row = query.next()) {
+    for (const Vector& column : row->columns) values.push_back(column.value(0));
+  }
+  return values;
+}
+
+bool shares_transaction(Portal& portal) {
+  return portal.request->session().transaction().in_block() || portal.one_of_several;
+}
+
+SqlError needs_transaction_block(std::string_view command) {
+  return {SqlState::NoActiveTransaction, "{} can only be used in transaction blocks", command};
+}
+
+}  // namespace sluice

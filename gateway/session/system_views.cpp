@@ -1,0 +1,102 @@
+#include "gateway/session/system_views.h"
+
+#include "connectors/system/object_ids.h"
+#include "core/array.h"
+#include "gateway/session/session.h"
+
+namespace sluice {
+namespace {
+
+std::string_view state_of(const Activity::Status& status) {
+  if (status.running) return "active";
+  if (status.transaction == 'I') return "idle";
+  return status.transaction == 'T' ? "idle in transaction" : "idle in transaction (aborted)";
+}
+
+void list_activity(SystemRows& rows, const Request& request) {
+  for (const auto& activity : request.session().gateway().activities().all()) {
+    const Activity::Identity& identity = activity->identity();
+    const ConnectionFacts& connection = identity.connection;
+    if (!request.user().admin && connection.session_user != request.user().name) continue;
+    const Activity::Status status = activity->status();
+    rows.add({{"datid", kDatabaseOid},
+              {"datname", identity.database},
+              {"pid", connection.backend_pid},
+              {"usesysid", identity.user_oid},
+              {"usename", connection.session_user},
+              {"application_name", status.application},
+              {"client_addr", connection.client_address},
+              {"client_port", connection.client_port},
+              {"backend_start", identity.started},
+              {"state", state_of(status)},
+              {"query", status.query ? std::string_view(*status.query) : ""},
+              {"backend_type", "client backend"}});
+    if (status.query) rows.set({{"query_start", status.query_start}});
+    if (status.transaction != 'I' || status.running) {
+      rows.set({{"xact_start", status.transaction != 'I' ? status.transaction_start : status.query_start}});
+    }
+  }
+}
+
+void list_prepared_statements(SystemRows& rows, const Request& request) {
+  for (const auto& [name, statement] : request.session().statements().list()) {
+    if (name.empty()) continue;
+    VectorBuilder oids(types::RegType);
+    for (const Type type : statement->parameter_types()) oids.append(Datum::of(oid_of(type)));
+    rows.add({{"name", name},
+              {"statement", *statement->text()},
+              {"prepare_time", statement->prepared_at},
+              {"parameter_types", array_value(oids.finish())},
+              {"from_sql", statement->from_sql}});
+  }
+}
+
+void list_cursors(SystemRows& rows, const Request& request) {
+  for (const auto& [name, portal] : request.session().portals().list()) {
+    if (name.empty()) continue;
+    rows.add({{"name", name},
+              {"statement", *portal->statement->text()},
+              {"is_holdable", portal->holdable},
+              {"is_binary", !portal->formats.all_text()},
+              {"is_scrollable", portal->scrolling != Cursor::Scrolling::No},
+              {"creation_time", portal->request->evaluation().statement_start}});
+  }
+}
+
+void list_sources(SystemRows& rows, const Request& request) {
+  if (!request.user().admin) return;
+  for (const SourceStatus& source : request.session().gateway().federation().status()) {
+    rows.add({{"name", source.name},
+              {"url", source.url},
+              {"dialect", null_if_empty(source.dialect)},
+              {"version", null_if_empty(source.version)},
+              {"state", source.state},
+              {"error", null_if_empty(source.error)},
+              {"snapshots", null_if_empty(source.snapshots)},
+              {"tables", source.tables},
+              {"connections", source.connections},
+              {"connections_in_use", source.connections_in_use},
+              {"max_connections", source.max_connections},
+              {"waiting", source.waiting},
+              {"round_trip_ms", source.round_trip_ms}});
+  }
+}
+
+SystemTables::LiveRows for_request(void (*list)(SystemRows&, const Request&)) {
+  return [list](SystemRows& rows, SessionInfo& session) { list(rows, dynamic_cast<const Request&>(session)); };
+}
+
+}  // namespace
+
+void add_system_views(Gateway& gateway) {
+  SystemTables& tables = gateway.system_tables();
+  tables.provide("pg_stat_activity", for_request(list_activity));
+  tables.provide("pg_prepared_statements", for_request(list_prepared_statements));
+  tables.provide("pg_cursors", for_request(list_cursors));
+  tables.define("sources",
+                "name text, url text, dialect text, version text, state text, error text, snapshots text, tables int8, "
+                "connections int8, connections_in_use int8, max_connections int8, waiting int8, round_trip_ms float8",
+                for_request(list_sources));
+}
+
+}  // namespace sluice

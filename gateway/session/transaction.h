@@ -1,0 +1,73 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "connectors/federation.h"
+#include "gateway/session/session_settings.h"
+#include "gateway/session/temporary_table.h"
+
+namespace sluice {
+
+class Session;
+
+// A session's transaction: what it has changed in the session, and the snapshots that it holds at sources.
+class Transaction {
+ public:
+  enum class State : std::uint8_t {
+    Idle,
+    Implicit,  // it ends with the query message, or at Sync
+    Block,
+    Failed,
+  };
+
+  explicit Transaction(Session& session) : session_(session) {}
+
+  State state() const { return state_; }
+  bool in_block() const { return state_ >= State::Block; }
+  char status_byte() const;
+  std::int64_t start_time() const { return start_time_; }
+  std::int64_t id();  // thread-safe
+
+  std::int64_t start_if_idle(std::int64_t now);  // gives the transaction's start time
+  void open_block() { state_ = State::Block; }
+  void commit();  // throws, having rolled back, when a cursor WITH HOLD fails
+  void roll_back();
+  void fail();  // after an error
+
+  void add_savepoint(std::string name);
+  void release(std::string_view name);
+  void roll_back_to(std::string_view name);
+  bool has_savepoints() const { return !savepoints_.empty(); }
+
+  void note_query() { has_queried_ = true; }
+  bool has_queried() const { return has_queried_; }
+  HeldSnapshots& snapshots();
+
+ private:
+  struct Savepoint {
+    std::string name;
+    SessionSettings::State settings;
+    TemporaryTables temporary_tables;
+    std::uint64_t last_portal;
+  };
+
+  std::size_t find_savepoint(std::string_view name) const;
+  void undo_to(const Savepoint& savepoint);
+  void undo_all();
+  void finish();
+
+  Session& session_;
+  State state_ = State::Idle;
+  std::int64_t start_time_ = 0;
+  std::atomic<std::int64_t> id_ = 0;
+  std::atomic<bool> has_queried_ = false;
+  TemporaryTables committed_tables_;
+  std::vector<Savepoint> savepoints_;
+  std::optional<HeldSnapshots> snapshots_;
+};
+
+}  // namespace sluice

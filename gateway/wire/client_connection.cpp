@@ -1,0 +1,151 @@
+#include "gateway/wire/client_connection.h"
+
+#include <algorithm>
+
+#include "gateway/wire/protocol.h"
+#include "gateway/wire/startup.h"
+
+namespace sluice {
+namespace {
+
+constexpr std::chrono::seconds kLoginTimeout{30};
+constexpr std::chrono::milliseconds kHangUpCheckInterval{100};
+// A pipeline's answers are sent in pieces of about this size.
+constexpr std::size_t kPipelineBytes = std::size_t{64} << 10U;
+
+class ClientConnection : public Conversation {
+ public:
+  ClientConnection(Gateway& gateway, int descriptor, Peer peer)
+      : gateway_(gateway),
+        client_(descriptor),
+        startup_(std::make_unique<Startup>(gateway, client_, std::move(peer))) {}
+
+  bool needs_worker() const override { return protocol_.has_value(); }
+  Pause resume(const std::function<bool()>& may_linger) override;
+  bool due(Instant now) const override;
+  void supervise(Instant now) override;
+
+ private:
+  Pause log_in();
+  Pause serve(const std::function<bool()>& may_linger);
+  void check_deadlines();
+  void check_shutdown();
+  void set_deadlines(bool idle);
+
+  Gateway& gateway_;
+  Client client_;
+  std::unique_ptr<Startup> startup_;
+  std::optional<Protocol> protocol_;
+  Instant give_up_at_ = Clock::now() + kLoginTimeout;
+  Instant spool_at_ = kNever;
+  bool may_drain_ = true;  // nothing is lost by closing it
+  Instant hang_up_checked_;
+};
+
+Conversation::Pause ClientConnection::resume(const std::function<bool()>& may_linger) {
+  Pause pause = Pause::Closed;
+  try {
+    pause = protocol_ ? serve(may_linger) : log_in();
+  } catch (const std::exception& failure) {
+    const SqlError error = as_sql_error(failure);
+    if (startup_) startup_->log_refusal(error);
+    client_.send_report(Severity::Fatal, error);
+    client_.channel().send();
+  }
+  if (pause != Pause::Closed) client_.channel().release_buffers();
+  return pause;
+}
+
+Conversation::Pause ClientConnection::log_in() {
+  if (gateway_.draining()) throw SqlError(SqlState::CannotConnectNow, "the database system is shutting down");
+  if (Clock::now() >= give_up_at_) throw SqlError(SqlState::QueryCanceled, "canceling authentication due to timeout");
+  Channel& channel = client_.channel();
+  channel.receive(/*linger=*/false);
+  if (std::unique_ptr<Session> session = startup_->advance()) {
+    protocol_.emplace(std::move(session));
+    startup_.reset();
+    set_deadlines(/*idle=*/true);
+  }
+  const bool sent = channel.send();
+  if (channel.closed() || (startup_ && startup_->abandoned())) return Pause::Closed;
+  // Messages that came with the login need a worker, and a socket that takes output wakes one at once.
+  return !sent || (protocol_ && !channel.input().empty()) ? Pause::ForOutput : Pause::ForInput;
+}
+
+Conversation::Pause ClientConnection::serve(const std::function<bool()>& may_linger) {
+  Channel& channel = client_.channel();
+  const Activity& activity = protocol_->session().activity();
+  bool heard = channel.receive(/*linger=*/false);
+  if (!heard) check_deadlines();
+  while (!channel.closed()) {
+    if (const auto reason = activity.terminated() ? activity.termination() : std::nullopt) throw SqlError(*reason);
+    if ((channel.backed_up() || channel.output().size() >= kPipelineBytes) && !channel.send()) break;
+    if (const std::optional<Message> message = client_.next_message()) {
+      heard = true;
+      protocol_->handle(*message);
+      if (!protocol_->finished()) continue;
+      channel.send();
+      return Pause::Closed;
+    }
+    if (!channel.send()) break;
+    check_shutdown();
+    if (!may_linger() || !channel.receive(/*linger=*/true)) break;
+  }
+  if (channel.closed()) return Pause::Closed;
+  set_deadlines(/*idle=*/heard || give_up_at_ == kNever);
+  return channel.backed_up() ? Pause::ForOutput : Pause::ForInput;
+}
+
+void ClientConnection::check_deadlines() {
+  const Instant now = Clock::now();
+  Session& session = protocol_->session();
+  if (now >= give_up_at_) {
+    throw session.transaction().in_block()
+        ? SqlError(SqlState::IdleInTransactionTimeout, "terminating connection due to idle-in-transaction timeout")
+        : SqlError(SqlState::IdleSessionTimeout, "terminating connection due to idle-session timeout");
+  }
+  if (now >= spool_at_) session.spool_portals();
+}
+
+void ClientConnection::check_shutdown() {
+  may_drain_ = protocol_->between_requests() && !protocol_->session().transaction().in_block();
+  if (may_drain_ && gateway_.draining()) throw terminated_by_administrator();
+}
+
+// With `idle`, the time that the client may stay silent starts afresh.
+void ClientConnection::set_deadlines(bool idle) {
+  Session& session = protocol_->session();
+  const Settings settings = session.settings().current()->settings;
+  const auto after = [&](std::string_view setting) {
+    const std::chrono::milliseconds limit(settings.integer(setting));
+    return limit.count() > 0 ? Clock::now() + limit : kNever;
+  };
+  spool_at_ = session.has_live_portal() ? after("stalled_client_timeout") : kNever;
+  if (client_.channel().backed_up()) may_drain_ = false;
+  if (client_.channel().backed_up() || !protocol_->between_requests()) {
+    give_up_at_ = kNever;
+  } else if (idle) {
+    give_up_at_ =
+        after(session.transaction().in_block() ? "idle_in_transaction_session_timeout" : "idle_session_timeout");
+  }
+}
+
+bool ClientConnection::due(Instant now) const {
+  return now >= std::min(give_up_at_, spool_at_) || (may_drain_ && gateway_.draining()) ||
+         (protocol_ && protocol_->session().activity().terminated());
+}
+
+void ClientConnection::supervise(Instant now) {
+  Activity& activity = protocol_->session().activity();
+  if (activity.enforce_timeout(now) < kHangUpCheckInterval || now - hang_up_checked_ < kHangUpCheckInterval) return;
+  hang_up_checked_ = now;
+  if (client_.channel().hung_up()) activity.terminate(client_lost());
+}
+
+}  // namespace
+
+std::unique_ptr<Conversation> make_client_connection(Gateway& gateway, int descriptor, Peer peer) {
+  return std::make_unique<ClientConnection>(gateway, descriptor, std::move(peer));
+}
+
+}  // namespace sluice
