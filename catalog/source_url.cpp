@@ -69,6 +69,7 @@ SourceUrl parse_url(std::string_view text) {
   if (colon == kNowhere) return url;
   url.scheme = absl::AsciiStrToLower(std::string(text.substr(0, colon)));
   text.remove_prefix(colon + 1);
+  if (url.scheme == "odbc") return url;  // the rest is a connection string, for parse_settings()
   const bool has_authority = text.starts_with("//");
   if (has_authority) text.remove_prefix(2);
   if (const std::size_t end = has_authority ? end_of_credentials(text) : kNowhere; end != kNowhere) {
@@ -84,10 +85,38 @@ SourceUrl parse_url(std::string_view text) {
   return url;
 }
 
+std::vector<std::pair<std::string, std::string>> parse_settings(std::string_view text) {
+  std::vector<std::pair<std::string, std::string>> settings;
+  for (std::size_t equals = text.find('='); equals != kNowhere; equals = text.find('=')) {
+    std::string key = absl::AsciiStrToLower(std::string(text.substr(0, equals)));
+    absl::RemoveExtraAsciiWhitespace(&key);
+    text.remove_prefix(equals + 1);
+    const bool braced = text.starts_with('{');
+    std::size_t end = text.find(braced ? '}' : ';');
+    while (braced && end != kNowhere && text.substr(end).starts_with("}}")) end = text.find('}', end + 2);
+    settings.emplace_back(std::move(key), text.substr(0, end).substr(braced ? 1 : 0));
+    const std::size_t next = text.find(';', end);
+    text.remove_prefix(next == kNowhere ? text.size() : next + 1);
+  }
+  return settings;
+}
+
+bool is_public_setting(std::string_view key) {
+  constexpr std::string_view kKeys[] = {"dsn",      "driver", "server", "servername", "host",    "port",
+                                        "database", "dbq",    "uid",    "user",       "username"};
+  return std::find(std::begin(kKeys), std::end(kKeys), key) != std::end(kKeys);
+}
+
 std::string without_password(std::string_view url) {
   const SourceUrl parts = parse_url(url);
-  // A path that is a list of settings may have a password under any name.
-  if (parts.hosts.empty()) return parts.scheme + ":" + parts.path.substr(0, parts.path.find_first_of(";="));
+  if (parts.scheme == "odbc") {
+    std::string shown;
+    for (const auto& [key, value] : parse_settings(url.substr(url.find(':') + 1))) {
+      if (is_public_setting(key)) shown += fmt::format("{}{}={}", shown.empty() ? "" : ";", key, value);
+    }
+    return "odbc:" + shown;
+  }
+  if (parts.hosts.empty()) return parts.scheme + ":" + parts.path;
   return fmt::format("{}://{}{}{}{}", parts.scheme, parts.user, parts.user.empty() ? "" : "@", parts.hosts, parts.path);
 }
 

@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "catalog/config.h"
 
@@ -21,6 +23,11 @@ struct SourceUrl {
 
 // Any text is some URL; one without a colon has no scheme.
 SourceUrl parse_url(std::string_view text);
+
+// The pairs of an ODBC connection string, key=value;key={value}, with the keys in lower case.
+std::vector<std::pair<std::string, std::string>> parse_settings(std::string_view text);
+// Whether such a key is known to hold no secret.
+bool is_public_setting(std::string_view key);
 
 // The URL without its password and options, fit to be shown.
 std::string without_password(std::string_view url);

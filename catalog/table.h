@@ -21,6 +21,7 @@ struct Source {
   std::string version;
   double round_trip_ms = 0;  // as measured
   std::shared_ptr<const SourceConfig> config;
+  std::string refinements = {};  // JSON that the driver lays over the dialect, under the user's own file
 };
 
 struct TableColumn {

@@ -59,6 +59,7 @@ bool CatalogRow::flag(std::size_t column) const {
 
 std::string CatalogReader::quote(std::string_view name) const {
   const char mark = server().identifier_quote;
+  if (mark == ' ') return std::string(name);
   std::string result(1, mark);
   for (const char letter : name) result.append(letter == mark ? 2 : 1, letter);
   return result + mark;
@@ -110,9 +111,8 @@ void probe_tables(CatalogReader& reader, const SourceDescription& description, S
   const Deadline deadline = deadline_after(std::chrono::seconds(1));
   for (const auto& [name, table] : description.tables) {
     if (time_until(deadline).count() == 0) return;
-    const bool is_elsewhere = description.schemas_are_databases && !description.default_schema.empty() &&
-                              name.first != description.default_schema;
-    if (table.kind == TableKind::Table && !is_elsewhere) probe_table(reader, name, table, figures[name]);
+    if (table.kind == TableKind::Table && !description.is_other_database(name.first))
+      probe_table(reader, name, table, figures[name]);
   }
 }
 

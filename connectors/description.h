@@ -66,6 +66,8 @@ struct TableDescription {
 struct SourceDescription {
   std::string dialect;
   std::string version;
+  std::string refinements;
+  bool has_snapshots = true;
   std::string default_schema;
   std::vector<std::string> schemas;
   bool schemas_are_databases = false;
@@ -73,6 +75,10 @@ struct SourceDescription {
   std::map<TableName, TableDescription> tables;
   std::vector<std::string> warnings;
 
+  // Whether a schema is a database on the same server that the source's URL does not name.
+  bool is_other_database(const std::string& schema) const {
+    return schemas_are_databases && !default_schema.empty() && schema != default_schema;
+  }
   bool operator==(const SourceDescription&) const = default;
 };
 

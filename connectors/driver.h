@@ -20,9 +20,12 @@ struct ServerInfo {
   std::string version;
   std::int64_t backend = 0;  // the source's own id of this connection; 0 when it has none
   // Pieces of SQL for the queries that gather statistics.
-  char identifier_quote = '"';
+  char identifier_quote = '"';          // a space when there is none
   std::string brief_select = "SELECT";  // begins a query that the source gives up unless it is quick
-  std::string random_fraction;          // an expression that is evenly spread from 0 to 1
+  std::string random_fraction;          // an expression that is evenly spread from 0 to 1; empty when there is none
+
+  bool has_snapshots = true;
+  std::string refinements = {};  // see Source
 };
 
 // One read-only session at a source. It runs one query at a time, and is used by one thread at a time.
@@ -81,5 +84,9 @@ std::chrono::milliseconds silence_limit(const SourceConfig& config);
 
 // Whether a connection to this host, address or socket path stays on the machine.
 bool is_local_host(std::string_view host);
+
+// Throws 08001 for an option of a source's URL, or its value, that is not known.
+void require_one_of(const std::string& source, std::string_view kind, const std::string& word,
+                    std::span<const std::string_view> known);
 
 }  // namespace sluice

@@ -15,6 +15,11 @@ constexpr bool is_datetime(Type type) {
   return type.is(TypeId::Date) || type.is(TypeId::Timestamp) || type.is(TypeId::TimestampTz);
 }
 
+// MySQL's way to say NULL.
+constexpr bool is_zero_date(std::string_view text, Type type) {
+  return is_datetime(type) && text.starts_with("0000-00-00");
+}
+
 // Turns what a source hands over into values of one type. Throws for a value that the type cannot hold.
 class ValueReader {
  public:

@@ -147,15 +147,24 @@ Batch read_sample(CatalogReader& reader, const Table& table, const std::string& 
     builders.emplace_back(column.type);
   }
   query.sql += " FROM " + name;
-  if (rows > kSampleRows)
-    query.sql += fmt::format(" WHERE {} < {:.12f}", reader.server().random_fraction, kSampleRows / rows);
+  const std::string& random = reader.server().random_fraction;
+  const double share = std::min(1.0, kSampleRows / std::max(rows, 1.0));
+  if (share < 1 && !random.empty()) query.sql += fmt::format(" WHERE {} < {:.12f}", random, share);
+  double due = 0;  // a source that cannot pick rows at random sends them all, and evenly spaced ones are kept
   Batch sample;
   std::size_t bytes = 0;
   reader.read(query, [&](const Batch& batch) {
-    if (bytes > kMaxSampleBytes) return;
-    bytes += batch.footprint();
-    sample.rows += batch.rows;
-    for (std::size_t column = 0; column < builders.size(); ++column) builders[column].append_all(batch.columns[column]);
+    std::vector<RowIndex> kept;
+    for (RowIndex row = 0; row < batch.rows && bytes < kMaxSampleBytes; ++row) {
+      due += random.empty() ? share : 1;
+      if (due < 1) continue;
+      due -= 1;
+      kept.push_back(row);
+    }
+    bytes += batch.footprint() * kept.size() / batch.rows;
+    sample.rows += kept.size();
+    for (std::size_t column = 0; column < builders.size(); ++column)
+      builders[column].append_rows(batch.columns[column], kept);
   });
   for (VectorBuilder& builder : builders) sample.columns.push_back(builder.finish());
   return sample;

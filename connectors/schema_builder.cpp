@@ -26,9 +26,11 @@ class SchemaBuilder {
  public:
   SchemaBuilder(const std::shared_ptr<const SourceConfig>& config, const SourceKnowledge& knowledge, OidRegistry& oids)
       : config_(*config), knowledge_(knowledge), description_(knowledge.description.get()), oids_(oids) {
-    result_.source = std::make_shared<Source>(
-        Source{config->name, description_ != nullptr ? description_->dialect : "", config->capabilities_file,
-               description_ != nullptr ? description_->version : "", knowledge.round_trip_ms, config});
+    const SourceDescription unknown;
+    const SourceDescription& known = description_ != nullptr ? *description_ : unknown;
+    result_.source =
+        std::make_shared<Source>(Source{config->name, known.dialect, config->capabilities_file, known.version,
+                                        knowledge.round_trip_ms, config, known.refinements});
   }
 
   SourceSchemas build_unknown(const std::string& load_error) {
@@ -72,8 +74,7 @@ class SchemaBuilder {
     const bool is_default = name == description_->default_schema;
     const std::string usual = is_default ? config_.name : clipped(config_.name + "_" + name);
     Schema& schema = add_schema(chosen != nullptr && !chosen->empty() ? *chosen : usual);
-    schema.searched_by_default =
-        is_default || chosen != nullptr || !description_->schemas_are_databases || description_->default_schema.empty();
+    schema.searched_by_default = chosen != nullptr || !description_->is_other_database(name);
     schemas_[name] = &schema;
   }
 

@@ -26,7 +26,7 @@ double measure_round_trip(CatalogReader& reader) {
   std::chrono::duration<double, std::milli> least = seconds(60);
   for (int attempt = 0; attempt < 3; ++attempt) {
     const auto start = std::chrono::steady_clock::now();
-    reader.read("SELECT 1", 0, [](const CatalogRow&) {});
+    reader.try_read("SELECT 1", 0, [](const CatalogRow&) {});  // a refusal takes a round trip too
     least = std::min<decltype(least)>(least, std::chrono::steady_clock::now() - start);
   }
   return least.count();
@@ -87,6 +87,7 @@ SourceStatus SourceKeeper::status() const {
   status.state = !error_.empty() ? "down" : ended_ == 0 ? "loading" : "up";
   status.error = error_;
   status.snapshots = pool_->driver().shares_snapshots ? "shared by several connections" : "on one connection";
+  if (knowledge_.description && !knowledge_.description->has_snapshots) status.snapshots = "none";
   status.warnings = schemas_->warnings;
   if (!save_error_.empty()) status.warnings.push_back(save_error_);
   for (const auto& schema : schemas_->schemas) {
@@ -192,6 +193,8 @@ void SourceKeeper::read_catalog(Lease& lease, bool with_statistics, SourceKnowle
   SourceDescription description = driver.describe(*lease, *config_, stopping_);
   description.dialect = lease->server().dialect;
   description.version = lease->server().version;
+  description.refinements = lease->server().refinements;
+  description.has_snapshots = lease->server().has_snapshots;
   if (replace_if_changed(knowledge.description, std::move(description)) || with_statistics) {
     replace_if_changed(knowledge.figures, driver.read_statistics(*lease, *knowledge.description, stopping_));
   }

@@ -39,8 +39,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(IndexDescription, name, columns, unique, prim
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ForeignKeyDescription, name, columns, target, target_columns, on_update, on_delete,
                                    enforced)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TableDescription, kind, columns, indexes, foreign_keys, comment, view_definition)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceDescription, dialect, version, default_schema, schemas, schemas_are_databases,
-                                   types, warnings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceDescription, dialect, version, refinements, has_snapshots, default_schema,
+                                   schemas, schemas_are_databases, types, warnings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ColumnFigures, distinct, null_fraction, width, correlation, min, max, common_values,
                                    histogram)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TableFigures, rows, pages, analyzed, columns, groups)
@@ -95,10 +95,14 @@ SourceKnowledge load_knowledge(StateStore& store, const SourceConfig& config) {
   try {
     knowledge.manual = std::make_shared<ManualFigures>(tables_of<ManualStatistics>(store.load(config.name, "manual")));
     knowledge.samples = std::make_shared<SourceFigures>(tables_of<TableFigures>(store.load(config.name, "samples")));
+  } catch (const Json::exception&) {
+    throw SqlError(SqlState::IoError, "the state file's records of source {} are damaged", quoted(config.name));
+  }
+  try {
     knowledge.figures = std::make_shared<SourceFigures>(tables_of<TableFigures>(store.load(config.name, "statistics")));
     knowledge.description = description_of(store.load(config.name, "tables"), config);
   } catch (const Json::exception&) {
-    throw SqlError(SqlState::IoError, "the state file's records of source {} are damaged", quoted(config.name));
+    knowledge.description = nullptr;  // the source can tell it again
   }
   return knowledge;
 }

@@ -10,7 +10,6 @@ namespace {
 
 constexpr std::size_t kFirstStringBytes = 512;  // room for any number as text
 constexpr std::size_t kKeptStringBytes = std::size_t{64} << 10U;
-constexpr std::string_view kZeroDate = "0000-00-00";
 
 // Bytes in a signed integer that holds every value of the field; 0 when it is no integer.
 int integer_width(const MYSQL_FIELD& field) {
@@ -193,7 +192,7 @@ void MysqlRow::append_cell(std::size_t index, ResultBuilder::Column& column) {
     case Form::String: break;
   }
   const std::string_view text = whole_string(index);
-  if (is_datetime(reader.type()) && text.starts_with(kZeroDate)) return values.append_null();
+  if (is_zero_date(text, reader.type())) return values.append_null();
   values.append_stored(reader.from_string(text, column.arena()));
 }
 

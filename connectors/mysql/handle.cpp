@@ -9,8 +9,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "catalog/config_node.h"
-#include "connectors/driver.h"
+#include "connectors/mysql/mysql_driver.h"
 #include "connectors/source_errors.h"
 
 namespace sluice {
@@ -39,13 +38,6 @@ Address address_of(const std::string& source, const std::string& text) {
   }
   if (address.host.starts_with('[')) address.host = address.host.substr(1, address.host.size() - 2);
   return address;
-}
-
-void require_one_of(const std::string& source, std::string_view kind, const std::string& word,
-                    std::span<const std::string_view> known) {
-  if (std::find(known.begin(), known.end(), word) != known.end()) return;
-  throw source_unreachable(source, fmt::format("its URL has the unknown {} {}; the nearest valid one is {}", kind,
-                                               quoted(word), quoted(nearest_word(word, known))));
 }
 
 std::string tls_mode(const MysqlEndpoint& endpoint, const std::string& host) {

@@ -30,6 +30,5 @@ struct MysqlEndpoint {
 };
 
 bool is_lost_connection(unsigned int error);
-[[noreturn]] void throw_mysql_error(std::string_view source, unsigned int error, std::string_view message);
 
 }  // namespace sluice

@@ -17,26 +17,6 @@ using std::chrono::milliseconds;
 // Rows that have come are handed on when no more do for this long.
 constexpr milliseconds kPauseInRows{20};
 
-std::string settings_query(const SourceConfig& config, bool for_transaction) {
-  const std::pair<std::string_view, std::string> settings[] = {
-      {for_transaction ? "transaction_read_only" : "default_transaction_read_only", "on"},
-      {"TimeZone", "UTC"},
-      {"DateStyle", "ISO, MDY"},
-      {"IntervalStyle", "postgres"},
-      {"extra_float_digits", "3"},
-      {"bytea_output", "hex"},
-      {"standard_conforming_strings", "on"},
-      {"statement_timeout", std::to_string(config.statement_timeout.count())},
-      {"lock_timeout", std::to_string(config.lock_timeout.count())},
-  };
-  std::string sql = "SELECT";
-  for (const auto& [name, value] : settings) {
-    sql += fmt::format(" pg_catalog.set_config('{}', '{}', {}),", name, value, for_transaction);
-  }
-  sql.pop_back();
-  return sql;
-}
-
 // A request is one write: any commands that set up the transaction, the query, and a Sync.
 class PostgresConnection final : public Connection {
  public:
@@ -50,10 +30,10 @@ class PostgresConnection final : public Connection {
     reader.read("SELECT pg_catalog.pg_backend_pid()", 1,
                 [&](const CatalogRow& row) { server_.backend = row.integer(0); });
     if (server_.backend == channel_.announced_backend()) {
-      reader.read(settings_query(config, false), 0, [](const CatalogRow&) {});
+      reader.read(postgres_settings_query(config, false), 0, [](const CatalogRow&) {});
     } else {
       server_.backend = 0;
-      pooler_settings_ = settings_query(config, true);
+      pooler_settings_ = postgres_settings_query(config, true);
     }
     silence_limit_ = silence_limit(config);
   }
@@ -302,6 +282,26 @@ class PostgresConnection final : public Connection {
 std::unique_ptr<Connection> connect_to_postgres(const SourceConfig& config,
                                                 const std::optional<std::string>& password) {
   return std::make_unique<PostgresConnection>(config, password);
+}
+
+std::string postgres_settings_query(const SourceConfig& config, bool for_transaction) {
+  const std::pair<std::string_view, std::string> settings[] = {
+      {for_transaction ? "transaction_read_only" : "default_transaction_read_only", "on"},
+      {"TimeZone", "UTC"},
+      {"DateStyle", "ISO, MDY"},
+      {"IntervalStyle", "postgres"},
+      {"extra_float_digits", "3"},
+      {"bytea_output", "hex"},
+      {"standard_conforming_strings", "on"},
+      {"statement_timeout", std::to_string(config.statement_timeout.count())},
+      {"lock_timeout", std::to_string(config.lock_timeout.count())},
+  };
+  std::string sql = "SELECT";
+  for (const auto& [name, value] : settings) {
+    sql += fmt::format(" pg_catalog.set_config('{}', '{}', {}),", name, value, for_transaction);
+  }
+  sql.pop_back();
+  return sql;
 }
 
 }  // namespace sluice

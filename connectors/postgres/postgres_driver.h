@@ -9,4 +9,7 @@ SourceDescription describe_postgres(Connection& connection, const SourceConfig& 
 SourceFigures read_postgres_statistics(Connection& connection, const SourceDescription& description,
                                        Cancellation& cancellation);
 
+// Makes a session, or just its transaction, read-only, with the source's timeouts and the styles that Sluice reads.
+std::string postgres_settings_query(const SourceConfig& config, bool for_transaction);
+
 }  // namespace sluice

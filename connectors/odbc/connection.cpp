@@ -1,0 +1,249 @@
+#include "connectors/odbc/connection.h"
+
+#include <absl/strings/str_replace.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include "catalog/source_url.h"
+#include "connectors/mysql/mysql_driver.h"
+#include "connectors/odbc/odbc_driver.h"
+#include "connectors/source_errors.h"
+#include "core/text/utf8.h"
+
+namespace sluice {
+namespace {
+
+SQLULEN whole_seconds(std::chrono::milliseconds time) { return std::chrono::ceil<std::chrono::seconds>(time).count(); }
+
+// While it lives, a cancel reaches the statement. SQLCancel() may block, and does nothing between two calls, so a
+// thread of its own repeats it.
+class CancelRelay {
+ public:
+  CancelRelay(Cancellation& cancellation, SQLHSTMT statement)
+      : subscription_(std::in_place, cancellation,
+                      [this, statement] { thread_ = std::thread([this, statement] { run(statement); }); }) {}
+
+  ~CancelRelay() {
+    subscription_.reset();
+    if (!thread_.joinable()) return;
+    {
+      const std::lock_guard lock(mutex_);
+      done_ = true;
+    }
+    ended_.notify_all();
+    thread_.join();
+  }
+
+ private:
+  void run(SQLHSTMT statement) {
+    std::unique_lock lock(mutex_);
+    for (std::chrono::milliseconds pause(2); !ended_.wait_for(lock, pause, [&] { return done_; });
+         pause = std::chrono::milliseconds(200)) {
+      SQLCancel(statement);
+    }
+  }
+
+  std::mutex mutex_;
+  std::condition_variable ended_;
+  bool done_ = false;
+  std::thread thread_;
+  std::optional<Cancellation::Subscription> subscription_;
+};
+
+}  // namespace
+
+OdbcConnection::OdbcConnection(const SourceConfig& config, const std::optional<std::string>& password)
+    : source_(config.name),
+      handle_(allocate_odbc_handle(SQL_HANDLE_DBC, odbc_environment())),
+      timeout_seconds_(whole_seconds(config.statement_timeout)) {
+  if (!handle_) throw source_unreachable(source_, "the ODBC driver manager did not start");
+  connect(config, password);
+  product_ = product_of(handle_, config);
+  const std::string quote = info_text(handle_, SQL_IDENTIFIER_QUOTE_CHAR);
+  server_.dialect = product_.dialect;
+  server_.version = info_text(handle_, SQL_DBMS_VER);
+  server_.identifier_quote = quote.empty() ? ' ' : quote.front();
+  server_.random_fraction = product_.random_fraction;
+  server_.has_snapshots = product_.has_snapshots;
+  server_.refinements = refinements_for(handle_, product_);
+  if (product_.is_mysql()) server_.brief_select = mysql_brief_select(product_.dialect == "mariadb");
+  set_up(config);
+  wide_ = !product_.speaks_utf8 && offers_wide_text();
+}
+
+void OdbcConnection::connect(const SourceConfig& config, const std::optional<std::string>& password) {
+  std::string settings = config.url.substr(config.url.find(':') + 1);
+  if (password) settings += fmt::format(";PWD={{{}}}", absl::StrReplaceAll(*password, {{"}", "}}"}}));
+  SQLSetConnectAttr(handle_.get(), SQL_ATTR_LOGIN_TIMEOUT, as_attribute(whole_seconds(config.connect_timeout)), 0);
+  if (SQL_SUCCEEDED(SQLDriverConnect(handle_.get(), nullptr, as_argument(settings), SQL_NTS, nullptr, 0, nullptr,
+                                     SQL_DRIVER_NOPROMPT))) {
+    return;
+  }
+  OdbcDiagnostic failure = diagnostic_of(handle_);
+  for (const auto& [key, value] : parse_settings(settings)) {
+    if (!is_public_setting(key) && value.size() > 3) absl::StrReplaceAll({{value, "..."}}, &failure.message);
+  }
+  const SqlError error = source_unreachable(source_, failure.message);
+  if (failure.state.starts_with("28") || failure.message.find("authentication failed") != std::string::npos)
+    throw PasswordRejected(error);
+  throw SqlError(error);
+}
+
+void OdbcConnection::set_up(const SourceConfig& config) {
+  SQLSetConnectAttr(handle_.get(), SQL_ATTR_ACCESS_MODE, as_attribute(SQL_MODE_READ_ONLY), 0);
+  if (timeout_seconds_ > 0) {
+    SQLSetConnectAttr(handle_.get(), SQL_ATTR_CONNECTION_TIMEOUT, as_attribute(whole_seconds(silence_limit(config))),
+                      0);
+  }
+  for (const std::string& sql : product_.session) {
+    const OdbcHandle statement = new_statement();
+    const SQLRETURN status = SQLExecDirect(statement.get(), as_argument(sql), SQL_NTS);
+    if (!SQL_SUCCEEDED(status) && status != SQL_NO_DATA)
+      throw source_unreachable(source_, diagnostic_of(statement).message);
+  }
+}
+
+bool OdbcConnection::offers_wide_text() {
+  const OdbcHandle statement = new_statement();
+  return SQL_SUCCEEDED(SQLGetTypeInfo(statement.get(), SQL_WVARCHAR)) && SQL_SUCCEEDED(SQLFetch(statement.get()));
+}
+
+OdbcHandle OdbcConnection::new_statement() {
+  OdbcHandle statement = allocate_odbc_handle(SQL_HANDLE_STMT, handle_.get());
+  if (statement) return statement;
+  broken_ = true;
+  throw connection_lost(source_, diagnostic_of(handle_).message);
+}
+
+void OdbcConnection::start(const SourceQuery& query, Cancellation& cancellation) {
+  if (broken_) throw connection_lost(source_, "it had failed");
+  query_ = &query;
+  cancellation_ = &cancellation;
+  statement_ = new_statement();
+  busy_ = true;
+}
+
+std::optional<Batch> OdbcConnection::next() {
+  bool more = true;
+  {
+    const CancelRelay relay(*cancellation_, statement_.get());
+    if (!rowset_) execute();
+    const std::uint64_t before = rowset_->bytes();
+    while (more && !result_.full()) more = rowset_->fetch();
+    bytes_read_ += rowset_->bytes() - before;
+  }
+  cancellation_->check();  // a cancelled query may end as if it were complete
+  if (more) return result_.take();
+  close_statement();
+  return result_.take_last();
+}
+
+void OdbcConnection::bind_parameters() {
+  parameters_.assign(query_->parameters.size(), {});
+  for (std::size_t index = 0; index < parameters_.size(); ++index) {
+    const Value& value = query_->parameters[index];
+    Parameter& parameter = parameters_[index];
+    const auto bind = [&](SQLSMALLINT c_type, SQLSMALLINT sql_type, const void* data, std::size_t bytes) {
+      parameter.bytes.assign(static_cast<const char*>(data), bytes);
+      parameter.length = value.is_null() ? SQL_NULL_DATA : static_cast<SQLLEN>(bytes);
+      check(SQLBindParameter(statement_.get(), index + 1, SQL_PARAM_INPUT, c_type, sql_type,
+                             std::max<std::size_t>(bytes, 1), 0, parameter.bytes.data(), static_cast<SQLLEN>(bytes),
+                             &parameter.length));
+    };
+    if (is_integer(value.type()) || is_float(value.type())) {
+      const auto bits = value.as<std::int64_t>();
+      is_float(value.type()) ? bind(SQL_C_DOUBLE, SQL_DOUBLE, &bits, sizeof bits)
+                             : bind(SQL_C_SBIGINT, SQL_BIGINT, &bits, sizeof bits);
+      continue;
+    }
+    const std::string_view bytes = value.is_null() ? "" : value.as<std::string_view>();
+    if (value.type().is(TypeId::Bytea)) {
+      bind(SQL_C_BINARY, SQL_VARBINARY, bytes.data(), bytes.size());
+    } else if (wide_ && !is_ascii(bytes)) {
+      const std::u16string units = to_utf16(bytes);
+      bind(SQL_C_WCHAR, SQL_WVARCHAR, units.data(), units.size() * sizeof(char16_t));
+    } else {
+      bind(SQL_C_CHAR, SQL_VARCHAR, bytes.data(), bytes.size());
+    }
+  }
+}
+
+void OdbcConnection::execute() {
+  SQLHSTMT statement = statement_.get();
+  if (!product_.session_has_timeout) {
+    SQLSetStmtAttr(statement, SQL_ATTR_QUERY_TIMEOUT, as_attribute(timeout_seconds_), 0);
+  }
+  bind_parameters();
+  if (const CatalogCall call = std::exchange(catalog_call_, nullptr)) {
+    check(call(statement));
+  } else if (wide_ && !is_ascii(query_->sql)) {
+    std::u16string sql = to_utf16(query_->sql);
+    check(SQLExecDirectW(statement, reinterpret_cast<SQLWCHAR*>(sql.data()), SQL_NTS));
+  } else {
+    check(SQLExecDirect(statement, as_argument(query_->sql), SQL_NTS));
+  }
+  rowset_.emplace(OdbcRowset::Context{source_, product_, wide_, [this](SQLRETURN status) { check(status); }}, statement,
+                  *query_, result_);
+}
+
+void OdbcConnection::check(SQLRETURN status) {
+  if (SQL_SUCCEEDED(status)) return;
+  const OdbcDiagnostic failure = diagnostic_of(statement_);
+  const std::string& code = failure.state;
+  broken_ = code.starts_with("08") || code == "HYT01" || code.starts_with("57P");
+  cancellation_->check();
+  if (broken_) throw connection_lost(source_, failure.message);
+  if (product_.is_mysql()) throw_mysql_error(source_, failure.native, failure.message);
+  constexpr std::string_view kMissing[] = {"42S02", "42S22", "S0002", "S0022", "42P01", "42703"};
+  if (std::find(std::begin(kMissing), std::end(kMissing), code) != std::end(kMissing))
+    throw source_changed(source_, failure.message);
+  if (code == "HYT00" || code == "HY008" || code == "57014")
+    throw source_error(source_, SqlState::QueryCanceled, failure.message);
+  const bool is_kept =
+      code.size() == 5 && (code.starts_with("22") || code == "21000" || code == "40001" || code == "42501");
+  throw source_error(source_, is_kept ? SqlState{pack_sql_state(code)} : SqlState::SourceError, failure.message);
+}
+
+void OdbcConnection::stop() noexcept {
+  if (rowset_ && !broken_) SQLCancel(statement_.get());
+  close_statement();
+  result_.clear();
+}
+
+void OdbcConnection::close_statement() noexcept {
+  statement_.reset();
+  rowset_.reset();
+  catalog_call_ = nullptr;
+  busy_ = false;
+}
+
+// Where a transaction would hold locks to repeat its reads, the source is spared one.
+void OdbcConnection::begin_snapshot(const std::string& /*shared_id*/) noexcept {
+  in_snapshot_ = product_.has_snapshots;
+  if (in_snapshot_)
+    broken_ |=
+        !SQL_SUCCEEDED(SQLSetConnectAttr(handle_.get(), SQL_ATTR_AUTOCOMMIT, as_attribute(SQL_AUTOCOMMIT_OFF), 0));
+}
+
+void OdbcConnection::end_snapshot() noexcept {
+  if (!std::exchange(in_snapshot_, false)) return;
+  broken_ |= !SQL_SUCCEEDED(SQLEndTran(SQL_HANDLE_DBC, handle_.get(), SQL_COMMIT)) ||
+             !SQL_SUCCEEDED(SQLSetConnectAttr(handle_.get(), SQL_ATTR_AUTOCOMMIT, as_attribute(SQL_AUTOCOMMIT_ON), 0));
+}
+
+// Some drivers make a round trip to answer, so a connection that was just used is not asked.
+bool OdbcConnection::alive(std::chrono::steady_clock::duration idle) {
+  SQLULEN dead = SQL_CD_FALSE;
+  if (idle > std::chrono::seconds(1)) SQLGetConnectAttr(handle_.get(), SQL_ATTR_CONNECTION_DEAD, &dead, 0, nullptr);
+  return dead == SQL_CD_FALSE;
+}
+
+std::unique_ptr<Connection> connect_to_odbc(const SourceConfig& config, const std::optional<std::string>& password) {
+  return std::make_unique<OdbcConnection>(config, password);
+}
+
+}  // namespace sluice

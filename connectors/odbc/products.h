@@ -1,0 +1,49 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "catalog/config.h"
+#include "connectors/odbc/handle.h"
+#include "core/type.h"
+
+namespace sluice {
+
+// What is known of a database product beyond what its ODBC driver tells.
+struct OdbcProduct {
+  using TypeNames = std::vector<std::pair<std::string_view, Type>>;
+
+  std::string_view dialect = "ansi";
+  std::string_view refinements = "{}";  // of `ansi`, on top of those from SQLGetInfo
+  bool speaks_utf8 = false;             // in the narrow calls, whatever else its driver offers
+  bool has_sqlite_types = false;        // any column may hold any value, of any length
+  bool has_snapshots = false;           // a transaction reads one, and takes no locks for it
+  std::vector<std::string> session = {};
+  std::string_view default_schema_query = {};
+  bool session_has_timeout = false;        // so the driver need not be asked for one
+  std::string_view row_counts_query = {};  // gives schema, table and rows, where SQLStatistics has none
+  std::string_view random_fraction = {};
+  std::vector<std::string_view> system_schemas = {};
+  TypeNames types = {};  // by lower-case name, where the ODBC type does not say enough
+
+  bool is_mysql() const { return dialect == "mariadb" || dialect == "mysql"; }
+};
+
+OdbcProduct product_of(const OdbcHandle& connection, const SourceConfig& config);
+
+// A column as SQLColumns or SQLDescribeCol has it.
+struct OdbcColumn {
+  int sql_type = 0;
+  long long size = 0;
+  int digits = -1;  // after the point; -1 when it varies
+};
+
+// `name` is the product's own for the type, in lower case.
+Type type_of(const OdbcColumn& column, std::string_view name, const OdbcProduct& product);
+
+// JSON that narrows the `ansi` capability file to what the driver claims.
+std::string refinements_for(const OdbcHandle& connection, const OdbcProduct& product);
+
+}  // namespace sluice

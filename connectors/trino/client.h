@@ -1,0 +1,44 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "catalog/config.h"
+#include "core/cancellation.h"
+
+namespace sluice {
+
+// The HTTP side of Trino's client protocol, on one kept-alive connection.
+class TrinoClient {
+ public:
+  TrinoClient(const SourceConfig& config, const std::optional<std::string>& password);
+  ~TrinoClient();
+
+  const std::string& catalog() const { return catalog_; }
+  const std::string& schema() const { return schema_; }  // empty when the URL has none
+
+  // Each returns the answer's body, which lasts until the next call. A busy server is asked again.
+  std::string& submit(const std::string& sql, Cancellation& cancellation);
+  std::string& get(std::string_view uri, Cancellation& cancellation);
+  void cancel(std::string_view uri) noexcept;
+
+ private:
+  struct Handles;
+
+  std::string& exchange(std::string_view uri, const std::string* body, Cancellation& cancellation);
+  long transfer(const char* method, std::string_view uri, const std::string* body, Cancellation& cancellation,
+                std::chrono::milliseconds timeout);
+
+  std::string source_;
+  std::string origin_;  // scheme, host and port
+  std::string catalog_;
+  std::string schema_;
+  std::chrono::milliseconds timeout_;
+  std::unique_ptr<Handles> handles_;
+  std::string answer_;
+};
+
+}  // namespace sluice
