@@ -4,11 +4,13 @@
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 #include "core/codec.h"
 #include "core/time/time_zone.h"
-#include "functions/function.h"
+#include "functions/registry.h"
+#include "functions/source_function.h"
 #include "pushdown/comparisons.h"
 #include "pushdown/digits.h"
 
@@ -23,13 +25,14 @@ struct CallSite {
   Volatility volatility;
   std::span<const Expr> arguments;
   Type result;
+  const Function* function = nullptr;  // unless it is a cast
   bool superset = false;
   const CallClauses* clauses = nullptr;  // of an aggregate or window function
   bool ignores_nulls = true;
 };
 
 CallSite site_of(const Function& function, std::span<const Expr> arguments, Type result) {
-  return {function.name, signature_of(function), function.volatility, arguments, result};
+  return {function.name, signature_of(function), function.volatility, arguments, result, &function};
 }
 
 bool is_utc(const EvalContext& session) {
@@ -89,21 +92,26 @@ bool assume_conditions(Scope& scope, const FunctionRule& rule, const CallSite& s
 }
 
 const FunctionRule& choose_rule(Scope& scope, const CallSite& site) {
-  const auto& functions = scope.capabilities.functions;
-  auto found = functions.find(site.signature);
-  const bool by_name = found == functions.end();
-  if (by_name) found = functions.find(std::string(site.name));
-  if (found == functions.end() || site.volatility == Volatile) refuse(site.signature);
+  if (site.function != nullptr && is_source_function(*site.function)) {
+    const auto own = scope.capabilities.source_functions.find(site.signature);
+    if (own == scope.capabilities.source_functions.end() || &own->second->function != site.function || site.superset) {
+      refuse("another source's " + site.signature);
+    }
+    return own->second->rule;
+  }
+  const std::vector<FunctionRule>* rules = scope.capabilities.rules_for(site.signature, site.name);
+  const bool by_name = !scope.capabilities.functions.contains(site.signature);
+  if (rules == nullptr || site.volatility == Volatile) refuse(site.signature);
 
   const std::size_t guards = scope.statement.guards.size();
-  for (const FunctionRule& rule : found->second) {
+  for (const FunctionRule& rule : *rules) {
     // A rule for every overload covers one that depends on the session only if it says on what terms.
     if (by_name && site.volatility == Stable && rule.only.empty()) continue;
     if (by_name && !rule.sql.uses("args") && rule.sql.arity() != site.arguments.size()) continue;
     if (has_shape(scope, rule, site) && assume_conditions(scope, rule, site)) return rule;
     scope.statement.guards.resize(guards);
   }
-  refuse(site.signature + (by_name || found->second.empty() ? "" : " with these arguments"));
+  refuse(site.signature + (by_name || rules->empty() ? "" : " with these arguments"));
 }
 
 void prepare_text(const Capabilities& capabilities, const FunctionRule& rule, std::vector<Operand>& operands) {
@@ -129,10 +137,10 @@ std::vector<Operand> translate_arguments(Scope& scope, const FunctionRule& rule,
   operands.reserve(site.arguments.size());
   for (const Expr& argument : site.arguments) {
     Operand operand = site.superset ? translate_output(scope, argument) : translate_operand(scope, argument);
-    if (operand.sql.empty()) {
-      if (operand.rule() == nullptr) translate_operand(scope, argument);
-      operand.sql = operand.stored->sql;
+    if (operand.stored && (operand.rule() == nullptr || operand.searchability() != Searchability::All)) {
+      refuse("an operation on " + operand.stored->origin());
     }
+    if (operand.sql.empty()) operand.sql = operand.stored->sql;
     operands.push_back(std::move(operand));
   }
   prepare_text(scope.capabilities, rule, operands);
@@ -157,12 +165,13 @@ std::string apply_clauses(Scope& scope, const CallSite& site, std::vector<Operan
   return clauses.over.empty() ? suffix : absl::StrCat(suffix, " OVER (", clauses.over, ")");
 }
 
-std::vector<std::string> argument_texts(const CallSite& site, const std::vector<Operand>& operands) {
+std::vector<std::string> argument_texts(const FunctionRule& rule, const CallSite& site,
+                                        const std::vector<Operand>& operands) {
   std::vector<std::string> texts;
   texts.reserve(operands.size());
   for (const Operand& operand : operands) texts.push_back(operand.sql);
   if (site.clauses == nullptr || texts.empty()) return texts;
-  if (site.clauses->distinct) texts.front().insert(0, "DISTINCT ");
+  if (site.clauses->distinct && !rule.sql.uses("distinct")) texts.front().insert(0, "DISTINCT ");
   if (site.clauses->within_group != 0) {
     texts.resize(texts.size() - site.clauses->within_group);
   } else if (!site.clauses->order.empty()) {
@@ -196,15 +205,16 @@ Operand result_without_sql(Scope& scope, const FunctionRule& rule, const CallSit
 
 Operand apply_rule(Scope& scope, const FunctionRule& rule, const CallSite& site, std::vector<Operand> operands) {
   const std::string suffix = site.clauses != nullptr ? apply_clauses(scope, site, operands) : "";
-  const std::vector<std::string> texts = argument_texts(site, operands);
+  const std::vector<std::string> texts = argument_texts(rule, site, operands);
   if (texts.size() < rule.sql.arity()) refuse(site.signature);
   Operand result = result_without_sql(scope, rule, site, operands);
   const Digits digits = result.numeric.digits;
-  const TypeRule* type = scope.capabilities.rule_for(site.result);
-  const SqlTemplate::Lookup lookup = [&](std::string_view name) -> std::string {
+
+  const auto lookup = [&](std::string_view name) -> std::string {
     if (name == "name") return std::string(site.name);
+    if (name == "distinct") return site.clauses != nullptr && site.clauses->distinct ? "DISTINCT " : "";
     if (name == "args") return absl::StrJoin(texts, ", ");
-    if (name == "type") return type != nullptr && type->name ? type->name.fill({}, lookup) : cast_name(site.result);
+    if (name == "type") return ValueWriter(scope.capabilities).type_name(site.result, digits);
     if (name == "precision") return std::to_string(std::max(digits.whole + digits.scale, 1));
     if (name == "scale") return std::to_string(digits.scale);
     if (name == "length") return std::to_string(typmod_length(site.result.typmod));
@@ -251,9 +261,7 @@ Operand translate_cast(Scope& scope, const Expr& expr) {
   if (from.same_base(to) && (to.typmod < 0 || to.typmod == from.typmod)) {
     return retyped(translate_output(scope, argument), to);
   }
-  const CallSite site{
-      kCast, absl::StrCat("cast(", std::string(info_of(from.id).name), ",", std::string(info_of(to.id).name), ")"),
-      Immutable, expr->arguments, to};
+  const CallSite site{kCast, cast_signature(from, to), Immutable, expr->arguments, to};
   if ((from.is_array || to.is_array) && scope.capabilities.functions.contains(site.signature)) {
     refuse("a cast from " + type_name(from) + " to " + type_name(to));
   }
@@ -270,20 +278,14 @@ Operand translate_cast(Scope& scope, const Expr& expr) {
 Operand translate_aggregate(Scope& scope, const Function& function, std::span<const Expr> arguments, Type result,
                             const CallClauses& clauses) {
   scope.require_type(result);
+  if (function.name == "count" && arguments.empty() && clauses.filter &&
+      !scope.capabilities.has(Feature::AggregateFilter)) {
+    const std::array one = {constant(Value::integer(1, types::Int4))};
+    return translate_aggregate(scope, *find_function("count", {types::Any}), one, result, clauses);
+  }
   CallSite site = site_of(function, arguments, result);
   site.clauses = &clauses;
-  site.ignores_nulls = !function.has(SeesNulls);
-  if (function.name == "count") {
-    Operand count{{}, result};
-    if (arguments.empty() && clauses.filter && !scope.capabilities.has(Feature::AggregateFilter)) {
-      choose_rule(scope, site);
-      count.sql = absl::StrCat("COUNT(CASE WHEN ", translate_predicate(scope, clauses.filter, Use::Value),
-                               " THEN 1 END)", clauses.over.empty() ? "" : " OVER (" + clauses.over + ')');
-      count.nullable = false;
-      return count;
-    }
-    site.ignores_nulls = true;
-  }
+  site.ignores_nulls = !function.has(SeesNulls) || function.name == "count";
   const FunctionRule& rule = choose_rule(scope, site);
   Operand operand = apply_rule(scope, rule, site, translate_arguments(scope, rule, site));
   operand.nullable = function.name != "count";

@@ -8,7 +8,9 @@
 #include <mutex>
 #include <tuple>
 
+#include "core/error.h"
 #include "pushdown/capability_file.h"
+#include "pushdown/file_node.h"
 
 namespace sluice::pushdown {
 namespace {
@@ -45,22 +47,48 @@ const ColumnRule* Capabilities::rule_for(const TableColumn& column) const {
   return found == columns.end() ? nullptr : &*found;
 }
 
+const std::vector<FunctionRule>* Capabilities::rules_for(const std::string& signature, std::string_view name) const {
+  auto found = functions.find(signature);
+  if (found == functions.end()) found = functions.find(std::string(name));
+  return found == functions.end() ? nullptr : &found->second;
+}
+
+const TableRule* Capabilities::rule_for(const Table& table) const {
+  if (tables.empty()) return nullptr;
+  auto found = tables.find(table.source_schema + '.' + table.name);
+  if (found == tables.end()) found = tables.find(table.name);
+  return found == tables.end() ? nullptr : &found->second;
+}
+
+Searchability Capabilities::searchability(const Table& table, const TableColumn& column) const {
+  const TableRule* rule = rule_for(table);
+  if (rule == nullptr) return Searchability::All;
+  auto found = rule->searchable.find(column.name);
+  if (found == rule->searchable.end()) found = rule->searchable.find("*");
+  return found == rule->searchable.end() ? Searchability::All : found->second;
+}
+
 std::string Capabilities::identifier(std::string_view name) const {
   const std::string& quote = syntax.identifier_quote;
   return absl::StrCat(quote, absl::StrReplaceAll(std::string(name), {{quote, quote + quote}}), quote);
 }
 
+std::string cast_signature(Type from, Type to) {
+  return absl::StrCat("cast(", std::string(info_of(from.id).name), ",", std::string(info_of(to.id).name), ")");
+}
+
 const Capabilities& capabilities_of(const Source& source) {
   // A user's own file is read again for each configuration that is loaded.
-  using Key = std::tuple<std::string, std::string, std::shared_ptr<const SourceConfig>>;
+  using Key = std::tuple<std::string, std::string, std::string, std::shared_ptr<const SourceConfig>>;
   static std::mutex mutex;
   static std::map<Key, Capabilities> loaded;
 
-  const Key key{source.dialect, source.capabilities_file, source.capabilities_file.empty() ? nullptr : source.config};
+  const Key key{source.dialect, source.refinements, source.capabilities_file,
+                source.capabilities_file.empty() ? nullptr : source.config};
   const std::lock_guard lock(mutex);
   auto found = loaded.find(key);
   if (found == loaded.end()) {
-    found = loaded.emplace(key, read_capabilities(source.dialect, source.capabilities_file)).first;
+    found = loaded.emplace(key, read_capabilities(source)).first;
   }
   return found->second;
 }
@@ -70,5 +98,32 @@ const Capabilities& capabilities_of(const Source& source) {
 namespace sluice {
 
 const SourceProfile& profile_of(const Source& source) { return pushdown::capabilities_of(source).profile; }
+
+std::vector<std::vector<int>> access_patterns(const Table& table) {
+  const pushdown::TableRule* rule = table.source ? pushdown::capabilities_of(*table.source).rule_for(table) : nullptr;
+  if (rule == nullptr) return {};
+  std::vector<std::vector<int>> patterns;
+  for (const std::vector<std::string>& names : rule->access_patterns) {
+    std::vector<int>& positions = patterns.emplace_back();
+    for (const std::string& name : names) {
+      const auto found = std::find_if(table.columns.begin(), table.columns.end(),
+                                      [&](const TableColumn& column) { return column.name == name; });
+      if (found == table.columns.end()) {
+        throw pushdown::file_error(table.source->capabilities_file,
+                                   "table " + quoted(table.name) + " has no column " + quoted(name));
+      }
+      positions.push_back(static_cast<int>(found - table.columns.begin()));
+    }
+  }
+  return patterns;
+}
+
+std::vector<const Function*> source_functions(const Source& source, std::string_view name) {
+  std::vector<const Function*> overloads;
+  for (const auto& entry : pushdown::capabilities_of(source).source_functions) {
+    if (entry.second->name == name) overloads.push_back(&entry.second->function);
+  }
+  return overloads;
+}
 
 }  // namespace sluice

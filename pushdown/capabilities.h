@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -9,6 +10,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "functions/function.h"
 #include "pushdown/source_profile.h"
 #include "pushdown/sql_template.h"
 
@@ -43,7 +45,9 @@ enum class Feature : std::uint8_t {
   TypedParameters,
   BackslashEscapes,
   NullsSortLow,
+  NullsSortHigh,
   FixedScale,
+  LiteralsOnly,
 };
 
 // How values of one type are written. A type without a rule appears in no pushed expression.
@@ -105,9 +109,24 @@ struct FunctionRule {
   PrefixKind prefix = PrefixKind::None;
 };
 
+struct SourceFunction {
+  std::string name;  // which `function` points into
+  Function function;
+  FunctionRule rule;
+};
+
+enum class Searchability : std::uint8_t { None, Equality, All };
+
+struct TableRule {
+  std::map<std::string, Searchability, std::less<>> searchable;
+  std::vector<std::vector<std::string>> access_patterns;
+};
+
 struct Syntax {
   std::string identifier_quote = "\"";
   std::string unicode_collation;
+  std::string no_table;  // the FROM of a SELECT that needs none
+  std::string no_order;  // the ORDER BY of a limit that needs none
   Pattern unicode_collations;
   SqlTemplate null;
   SqlTemplate binary_order;
@@ -151,12 +170,21 @@ struct Capabilities {
   std::vector<ColumnRule> columns;
   // By signature, "length(text)", or by name for all overloads. The first rule that applies is used.
   std::unordered_map<std::string, std::vector<FunctionRule>> functions;
+  std::map<std::string, std::unique_ptr<SourceFunction>> source_functions;  // by signature
+  std::map<std::string, TableRule> tables;
 
   bool has(Feature feature) const { return features.contains(feature); }
   const TypeRule* rule_for(Type type) const;
   const ColumnRule* rule_for(const TableColumn& column) const;
+  // By signature, or else by name.
+  const std::vector<FunctionRule>* rules_for(const std::string& signature, std::string_view name) const;
+  const TableRule* rule_for(const Table& table) const;
+  Searchability searchability(const Table& table, const TableColumn& column) const;
   std::string identifier(std::string_view name) const;
 };
+
+// "cast(int4,text)"; for arrays, of their elements.
+std::string cast_signature(Type from, Type to);
 
 // Lives as long as the process. Throws if the source's file is bad.
 const Capabilities& capabilities_of(const Source& source);

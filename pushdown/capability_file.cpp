@@ -2,19 +2,18 @@
 
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
-#include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
-#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "core/codec.h"
 #include "core/embedded_file.h"
 #include "core/error.h"
+#include "functions/source_function.h"
+#include "pushdown/file_node.h"
 
 namespace sluice {
 std::span<const EmbeddedFile> builtin_capability_files();
@@ -23,126 +22,8 @@ std::span<const EmbeddedFile> builtin_capability_files();
 namespace sluice::pushdown {
 namespace {
 
-using Json = nlohmann::ordered_json;
-using Names = std::vector<std::string_view>;
-template <class T>
-using Choices = std::vector<std::pair<std::string_view, T>>;
-
 constexpr int kMaxExtensions = 16;
 constexpr std::size_t kAnyArity = 10;
-
-SqlError file_error(const std::string& file, const std::string& problem) {
-  return {SqlState::ConfigFileError, "capability file {}: {}", quoted(file), problem};
-}
-
-// A value in a file, which knows its place for errors.
-class Node {
- public:
-  using Reader = std::function<void(const Node&)>;
-
-  Node(const Json& json, const std::string& file, std::string key) : json_(json), file_(file), key_(std::move(key)) {}
-
-  [[noreturn]] void fail(const std::string& problem) const {
-    throw file_error(file_, key_.empty() ? problem : "key " + quoted(key_) + ": " + problem);
-  }
-
-  const Json& json() const { return json_; }
-  bool is_removal() const { return json_.is_null() || json_ == false; }
-
-  void for_each_member(const std::function<void(const std::string&, const Node&)>& visit) const {
-    expect(json_.is_object(), "an object");
-    for (const auto& member : json_.items()) {
-      visit(member.key(), Node(member.value(), file_, key_.empty() ? member.key() : key_ + '.' + member.key()));
-    }
-  }
-  void for_each_element(const Reader& visit) const {
-    expect(json_.is_array(), "a list");
-    for (std::size_t i = 0; i < json_.size(); ++i) visit(Node(json_[i], file_, key_ + '[' + std::to_string(i) + ']'));
-  }
-  void read_members(const Choices<Reader>& readers) const {
-    for_each_member([&](const std::string& key, const Node& member) { member.choose(key, readers)(member); });
-  }
-
-  template <class T>
-  const T& choose(std::string_view name, const Choices<T>& choices) const {
-    std::vector<std::string> known;
-    for (const auto& choice : choices) {
-      if (choice.first == name) return choice.second;
-      known.emplace_back(choice.first);
-    }
-    fail(quoted(name) + " is not one of " + absl::StrJoin(known, ", "));
-  }
-
-  std::string text() const {
-    expect(json_.is_string() && json_.get_ref<const std::string&>().find('\0') == std::string::npos, "a string");
-    return json_.get<std::string>();
-  }
-  bool flag() const {
-    expect(json_.is_boolean(), "true or false");
-    return json_.get<bool>();
-  }
-  std::size_t count() const {
-    expect(json_.is_number_unsigned(), "a whole number that is not negative");
-    return json_.get<std::size_t>();
-  }
-  double amount() const {
-    expect(json_.is_number() && json_.get<double>() >= 0, "a number that is not negative");
-    return json_.get<double>();
-  }
-  Pattern pattern() const {
-    auto regex = std::make_shared<const RE2>("(?s)" + text(), RE2::Quiet);
-    if (!regex->ok()) fail("bad regular expression: " + regex->error());
-    return [regex](std::string_view subject) { return RE2::FullMatch(subject, *regex); };
-  }
-  SqlTemplate sql(std::size_t arity, const Names& names = {}) const {
-    if (is_removal()) return {};
-    SqlTemplate sql(text());
-    if (sql.arity() > arity) fail("there is no argument {" + std::to_string(sql.arity() - 1) + '}');
-    for (const std::string_view name : sql.names()) {
-      if (std::find(names.begin(), names.end(), name) == names.end())
-        fail("{" + std::string(name) + "} is unknown here");
-    }
-    return sql;
-  }
-
- private:
-  void expect(bool holds, const std::string& what) const {
-    if (!holds) fail("must be " + what);
-  }
-
-  const Json& json_;
-  const std::string& file_;
-  std::string key_;
-};
-
-Node::Reader into(bool& field) {
-  return [&field](const Node& node) { field = node.flag(); };
-}
-Node::Reader into(std::optional<bool>& field) {
-  return [&field](const Node& node) { field = node.flag(); };
-}
-Node::Reader into(std::size_t& field) {
-  return [&field](const Node& node) { field = node.count(); };
-}
-Node::Reader into(int& field) {
-  return [&field](const Node& node) { field = static_cast<int>(node.count()); };
-}
-Node::Reader into(double& field) {
-  return [&field](const Node& node) { field = node.amount(); };
-}
-Node::Reader into(std::string& field) {
-  return [&field](const Node& node) { field = node.text(); };
-}
-Node::Reader into(Pattern& field) {
-  return [&field](const Node& node) { field = node.pattern(); };
-}
-Node::Reader into(SqlTemplate& field, std::size_t arity, const Names& names = {}) {
-  return [&field, arity, names](const Node& node) { field = node.sql(arity, names); };
-}
-template <class T>
-Node::Reader one_of(T& field, const Choices<T>& choices) {
-  return [&field, choices](const Node& node) { field = node.choose(node.text(), choices); };
-}
 
 // "int|numeric" is int2, int4, int8 and numeric.
 std::vector<std::string> type_names(const std::string& alternatives) {
@@ -167,7 +48,7 @@ TypeId type_id(std::string name, const Node& node) {
   node.fail("there is no type " + quoted(name));
 }
 
-Node::Reader into(std::set<TypeId>& field) {
+Node::Reader types_into(std::set<TypeId>& field) {
   return [&field](const Node& node) {
     for (const std::string& name : type_names(node.text())) field.insert(type_id(name, node));
   };
@@ -207,7 +88,7 @@ ColumnRule read_column(const Node& node) {
   using Stored = ColumnRule::Stored;
   const Names facts = {"oid", "typmod", "precision", "scale", "origin", "character_set", "collation"};
   ColumnRule rule;
-  node.read_members({{"type", into(rule.types)},
+  node.read_members({{"type", types_into(rule.types)},
                      {"native_type", into(rule.native_type)},
                      {"character_set", into(rule.character_set)},
                      {"collation", into(rule.collation)},
@@ -226,7 +107,7 @@ ColumnRule read_column(const Node& node) {
 }
 
 FunctionRule read_function_rule(const Node& node) {
-  const Names names = {"name", "args", "type", "precision", "scale", "length", "zone", "suffix"};
+  const Names names = {"name", "args", "type", "precision", "scale", "length", "zone", "distinct", "suffix"};
   FunctionRule rule;
   const auto read_conditions = [&](const Node& conditions) {
     conditions.for_each_member([&](const std::string& key, const Node& pattern) {
@@ -235,14 +116,14 @@ FunctionRule read_function_rule(const Node& node) {
       rule.when.emplace_back(argument, pattern.pattern());
     });
   };
-  if (node.json().is_string()) {
+  if (node.is_text()) {
     rule.sql = node.sql(kAnyArity, names);
   } else {
     node.read_members({{"sql", into(rule.sql, kAnyArity, names)},
                        {"fidelity", one_of(rule.superset, {{"exact", false}, {"superset", true}})},
                        {"when", read_conditions},
                        {"nonzero", [&](const Node& argument) { rule.nonzero = argument.count(); }},
-                       {"only", into(rule.only)},
+                       {"only", types_into(rule.only)},
                        {"since", [&](const Node& version) { rule.since = version_of(version.text()); }},
                        {"orders_text", into(rule.orders_text)},
                        {"maps_case", into(rule.maps_case)},
@@ -287,12 +168,72 @@ std::vector<std::string> signatures(const std::string& key, const Node& node) {
 
 void read_function(const std::string& key, const Node& node, Capabilities& capabilities) {
   std::vector<FunctionRule> rules;
-  if (node.json().is_array()) {
+  if (node.is_list()) {
     node.for_each_element([&](const Node& element) { rules.push_back(read_function_rule(element)); });
   } else if (!node.is_removal()) {
     rules.push_back(read_function_rule(node));
   }
   for (const std::string& signature : signatures(key, node)) capabilities.functions[signature] = rules;
+}
+
+Type type_named(const std::string& name, const Node& node) {
+  const Type type{type_id(name, node)};
+  if (type.id == TypeId::Enum || type.id >= TypeId::Record) node.fail("cannot take or return " + name);
+  return absl::EndsWith(name, "[]") ? array_of(type) : type;
+}
+
+ParameterList parameters_of(const std::string& signature, const Node& node) {
+  const std::size_t open = signature.find('(');
+  if (open == std::string::npos) node.fail("must be a signature");
+  std::vector<Type> types;
+  for (const auto name : absl::StrSplit(signature.substr(open + 1), absl::ByAnyChar(",)"), absl::SkipEmpty())) {
+    types.push_back(type_named(std::string(name), node));
+  }
+  switch (types.size()) {
+    case 1: return {types[0]};
+    case 2: return {types[0], types[1]};
+    case 3: return {types[0], types[1], types[2]};
+    case 4: return {types[0], types[1], types[2], types[3]};
+    default: node.fail("must have one to four parameters");
+  }
+}
+
+void read_source_function(const std::string& key, const Node& node, Capabilities& capabilities) {
+  for (const std::string& signature : signatures(key, node)) {
+    capabilities.source_functions.erase(signature);
+    if (node.is_removal()) continue;
+    const ParameterList parameters = parameters_of(signature, node);
+    FunctionRule rule;
+    rule.grows = true;
+    std::optional<Type> result;
+    node.read_members({{"sql", into(rule.sql, parameters.size(), {"name", "args"})},
+                       {"returns", [&](const Node& type) { result = type_named(type.text(), type); }},
+                       {"scale", into(rule.scale)}});
+    if (!rule.sql || !result) node.fail(R"(needs "sql" and "returns")");
+    auto declared = std::make_unique<SourceFunction>(SourceFunction{
+        signature.substr(0, signature.find('(')), {{}, parameters, *result, Immutable, &run_source_function}, rule});
+    declared->function.name = declared->name;
+    capabilities.source_functions[signature] = std::move(declared);
+  }
+}
+
+void read_table(const std::string& name, const Node& node, Capabilities& capabilities) {
+  static const Choices<Searchability> kLevels = {
+      {"none", Searchability::None}, {"equality", Searchability::Equality}, {"all", Searchability::All}};
+  TableRule& rule = capabilities.tables[name] = {};
+  const auto read_searchable = [&](const Node& columns) {
+    columns.for_each_member([&](const std::string& column, const Node& level) {
+      rule.searchable[column] = level.choose(level.text(), kLevels);
+    });
+  };
+  const auto read_pattern = [&](const Node& columns) {
+    std::vector<std::string>& names = rule.access_patterns.emplace_back();
+    columns.for_each_element([&](const Node& column) { names.push_back(column.text()); });
+    if (names.empty()) columns.fail("must name a column");
+  };
+  if (node.is_removal()) return;
+  node.read_members({{"searchable", read_searchable},
+                     {"access_patterns", [&](const Node& patterns) { patterns.for_each_element(read_pattern); }}});
 }
 
 void read_feature(const std::string& key, const Node& node, Capabilities& capabilities) {
@@ -316,6 +257,8 @@ void read_feature(const std::string& key, const Node& node, Capabilities& capabi
                                              {"typed_parameters", Feature::TypedParameters},
                                              {"backslash_escapes", Feature::BackslashEscapes},
                                              {"nulls_sort_low", Feature::NullsSortLow},
+                                             {"nulls_sort_high", Feature::NullsSortHigh},
+                                             {"literals_only", Feature::LiteralsOnly},
                                              {"fixed_scale", Feature::FixedScale}};
   const Feature feature = node.choose(key, kFeatures);
   if (node.flag()) {
@@ -337,6 +280,8 @@ void read_syntax(const Node& node, Syntax& syntax) {
   node.read_members({{"identifier_quote", into(syntax.identifier_quote)},
                      {"unicode_collation", into(syntax.unicode_collation)},
                      {"unicode_collations", into(syntax.unicode_collations)},
+                     {"no_table", into(syntax.no_table)},
+                     {"no_order", into(syntax.no_order)},
                      {"null", into(syntax.null, 0, {"type"})},
                      {"binary_order", into(syntax.binary_order, 1)},
                      {"not_distinct", into(syntax.not_distinct, 2)},
@@ -385,7 +330,8 @@ void read_file(const Node& root, Capabilities& capabilities) {
     capabilities.columns.insert(capabilities.columns.begin(), rules.begin(), rules.end());
   };
   Limits& limits = capabilities.limits;
-  root.read_members({{"extends", [](const Node&) {}},
+  root.read_members({{"$schema", [](const Node&) {}},
+                     {"extends", [](const Node&) {}},
                      {"features", each(read_feature)},
                      {"joins", [&](const Node& node) { read_joins(node, capabilities.profile); }},
                      {"max_tables", into(capabilities.profile.max_tables)},
@@ -405,7 +351,9 @@ void read_file(const Node& root, Capabilities& capabilities) {
                      {"syntax", [&](const Node& node) { read_syntax(node, capabilities.syntax); }},
                      {"types", each(read_type)},
                      {"columns", read_columns},
-                     {"functions", each(read_function)}});
+                     {"functions", each(read_function)},
+                     {"source_functions", each(read_source_function)},
+                     {"tables", each(read_table)}});
 }
 
 std::optional<std::string> text_of(const std::string& name, bool builtin) {
@@ -422,41 +370,50 @@ std::optional<std::string> text_of(const std::string& name, bool builtin) {
   return text.str();
 }
 
-Json parse(const std::string& name, const std::string& text) {
-  try {
-    return Json::parse(text);
-  } catch (const Json::exception& error) {
-    throw file_error(name, error.what());
-  }
-}
+class Loader {
+ public:
+  explicit Loader(const Source& source) : source_(source) {}
 
-// `parent` is what the file extends when it does not say.
-void load(const std::string& name, const std::string& text, std::string parent, int depth, Capabilities& into) {
-  const Json json = parse(name, text);
-  const Json extends = json.is_object() ? json.value("extends", Json(parent)) : Json("");
-  const Node parent_node(extends, name, "extends");
-  parent = parent_node.text();
-  if (!parent.empty()) {
-    if (depth == kMaxExtensions) parent_node.fail("the files extend each other in a circle");
-    const bool builtin = !absl::EndsWith(parent, ".json");
-    if (!builtin) parent = std::filesystem::path(name).parent_path() / parent;
-    const auto parent_text = text_of(parent, builtin);
-    if (!parent_text) parent_node.fail(quoted(parent) + " is neither a built-in dialect nor a readable .json file");
-    load(parent, *parent_text, "", depth + 1, into);
+  Capabilities load() && {
+    const std::string& path = source_.capabilities_file;
+    const std::string& name = path.empty() ? source_.dialect : path;
+    if (!load(name, path.empty(), path.empty() ? "" : source_.dialect, 0)) throw file_error(name, "cannot be read");
+    return std::move(capabilities_);
   }
-  read_file(Node(json, name, ""), into);
-}
+
+ private:
+  // `parent` is what the file extends when it does not say.
+  bool load(const std::string& name, bool builtin, const std::string& parent, int depth) {
+    const std::optional<std::string> text = text_of(name, builtin);
+    if (!text) return false;
+    const Node root = Node::parse(name, *text);
+    const Node extends = root.member_or("extends", parent);
+    if (!extends.text().empty()) load_parent(name, extends, depth);
+    read_file(root, capabilities_);
+    if (builtin && name == source_.dialect && !source_.refinements.empty()) {
+      read_file(Node::parse("the driver of " + source_.name, source_.refinements), capabilities_);
+    }
+    return true;
+  }
+
+  void load_parent(const std::string& child, const Node& extends, int depth) {
+    if (depth == kMaxExtensions) extends.fail("the files extend each other in a circle");
+    const bool builtin = !absl::EndsWith(extends.text(), ".json");
+    const std::string name =
+        builtin ? extends.text() : (std::filesystem::path(child).parent_path() / extends.text()).string();
+    if (!load(name, builtin, "", depth + 1)) {
+      extends.fail(quoted(name) + " is neither a built-in dialect nor a readable .json file");
+    }
+  }
+
+  const Source& source_;
+  Capabilities capabilities_;
+};
 
 }  // namespace
 
-Capabilities read_capabilities(const std::string& dialect, const std::string& path) {
-  const bool builtin = path.empty();
-  const std::string& name = builtin ? dialect : path;
-  const auto text = text_of(name, builtin);
-  if (!text) throw file_error(name, "cannot be read");
-  Capabilities capabilities;
-  load(name, *text, builtin ? "" : dialect, 0, capabilities);
-
+Capabilities read_capabilities(const Source& source) {
+  Capabilities capabilities = Loader(source).load();
   const Syntax& syntax = capabilities.syntax;
   SourceProfile& profile = capabilities.profile;
   profile.takes_shipped_rows = capabilities.has(Feature::Arrays) || (syntax.shipped_json && syntax.shipped_column);

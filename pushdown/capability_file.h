@@ -6,8 +6,8 @@
 
 namespace sluice::pushdown {
 
-// The built-in file of `dialect`, or, unless `path` is empty, the user's file with whatever it extends.
+// The built-in file of the source's dialect, what its driver reported, and the user's file with whatever that extends.
 // An error names the file and the key.
-Capabilities read_capabilities(const std::string& dialect, const std::string& path);
+Capabilities read_capabilities(const Source& source);
 
 }  // namespace sluice::pushdown

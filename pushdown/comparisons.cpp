@@ -85,9 +85,14 @@ std::string known_outcome(const Operand& subject, bool outcome, Use use) {
   return infix(subject.sql, outcome ? CompareOp::Equal : CompareOp::NotEqual, subject.sql);
 }
 
+Operand compared_operand(Scope& scope, const Expr& expr, CompareOp op, Use use) {
+  return op == CompareOp::Equal && use == Use::Condition ? translate_equated(scope, expr)
+                                                         : translate_operand(scope, expr);
+}
+
 std::string value_comparison(Scope& scope, const Expr& subject_expr, CompareOp op, const Expr& value, Use use) {
   const Capabilities& capabilities = scope.capabilities;
-  Operand subject = translate_operand(scope, subject_expr);
+  Operand subject = compared_operand(scope, subject_expr, op, use);
   scope.require_type(value->type);
   if (is_ordering(op)) subject = ordered_form(capabilities, std::move(subject));
   if (is_ordering(op) && value->type.is(TypeId::Numeric) && capabilities.limits.digits != 0) {
@@ -138,7 +143,7 @@ std::vector<std::string> held_items(Renderer& renderer, std::span<const Value> v
 }
 
 std::string array_membership(Scope& scope, const Expr& expr, Use use) {
-  const Operand subject = translate_operand(scope, expr->arguments[0]);
+  const Operand subject = compared_operand(scope, expr->arguments[0], CompareOp::Equal, use);
   const Expr array = expr->arguments[1];
   scope.require_type(array->type.element());
   const auto write = [subject, array, use](Renderer& renderer, std::span<const Value> values) {
@@ -235,7 +240,7 @@ std::string translate_comparison(Scope& scope, CompareOp op, const Expr& left, c
     if (scope.is_value(right)) return value_comparison(scope, left, op, right, use);
     if (scope.is_value(left)) return value_comparison(scope, right, commuted(op), left, use);
   }
-  std::array sides = {translate_operand(scope, left), translate_operand(scope, right)};
+  std::array sides = {compared_operand(scope, left, op, use), compared_operand(scope, right, op, use)};
   unify_collations(scope.capabilities, sides);
   if (op == CompareOp::NotDistinct) return not_distinct(scope, sides[0], sides[1], use);
   if (is_ordering(op)) {
@@ -258,7 +263,7 @@ std::string translate_in_list(Scope& scope, const Expr& expr, Use use) {
   const std::size_t limit = scope.capabilities.limits.terms;
   if (limit != 0 && terms.size() > limit) throw Refusal{"the condition has more than its max_terms"};
   if (!values.empty()) {
-    const Operand subject = translate_operand(scope, expr->arguments[0]);
+    const Operand subject = compared_operand(scope, expr->arguments[0], CompareOp::Equal, use);
     const auto write = [subject, values, use](Renderer& renderer, std::span<const Value> members) {
       return list_test(renderer.capabilities(), subject, held_items(renderer, members, values, use), use);
     };

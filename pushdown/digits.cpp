@@ -9,6 +9,8 @@ namespace {
 
 // A sum of 10^12 rows.
 constexpr int kSumGrowth = 12;
+// A source with fewer digits to spare still adds a million rows of the greatest value, and then reports the overflow.
+constexpr int kLeastSumGrowth = 6;
 
 int whole_digits_of(Type type) {
   if (type.is(TypeId::Int2)) return 5;
@@ -57,9 +59,10 @@ NumericTraits fitted(const NumericTraits& argument, std::int32_t typmod) {
   return result;
 }
 
-NumericTraits total(const Operand& argument) {
+NumericTraits total(const Capabilities& capabilities, const Operand& argument) {
   NumericTraits result = traits_of(argument);
-  result.digits.whole += kSumGrowth;
+  const int spare = static_cast<int>(capabilities.limits.digits) - result.digits.whole - result.digits.scale;
+  result.digits.whole += std::clamp(spare, kLeastSumGrowth, kSumGrowth);
   if (!result.shown_scale.empty()) {
     result.shown_scale =
         absl::StrCat("MAX(CASE WHEN ", argument.sql, " IS NOT NULL THEN ", result.shown_scale, " END)");
@@ -83,7 +86,7 @@ NumericTraits unchecked_digits(const Capabilities& capabilities, const FunctionR
     case DigitsRule::Multiply: return product(capabilities, traits_of(arguments.front()), traits_of(arguments.back()));
     case DigitsRule::Rounded: return rounded(traits_of(arguments.front()), places);
     case DigitsRule::Typmod: return fitted(traits_of(arguments.front()), result.typmod);
-    case DigitsRule::Total: return total(arguments.front());
+    case DigitsRule::Total: return total(capabilities, arguments.front());
     case DigitsRule::Add: break;
   }
   NumericTraits sum = sum_or_remainder(capabilities, arguments);

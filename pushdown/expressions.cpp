@@ -155,7 +155,9 @@ std::string connective_predicate(Scope& scope, const Expr& expr, Use use) {
 
 std::string null_predicate(Scope& scope, const Expr& argument) {
   const Operand operand = translate_output(scope, argument);
-  if (operand.sql.empty() && operand.rule() == nullptr) translate_operand(scope, argument);
+  if (operand.stored && (operand.rule() == nullptr || operand.searchability() != Searchability::All)) {
+    refuse("a test for NULL on " + operand.stored->origin());
+  }
   return operand.null_test();
 }
 
@@ -188,6 +190,12 @@ Operand translate_output(Scope& scope, const Expr& expr) {
 }
 
 Operand translate_operand(Scope& scope, const Expr& expr) {
+  Operand operand = translate_equated(scope, expr);
+  if (operand.searchability() != Searchability::All) refuse("anything but an equality on " + operand.stored->origin());
+  return operand;
+}
+
+Operand translate_equated(Scope& scope, const Expr& expr) {
   Operand operand = translate_output(scope, expr);
   if (operand.sql.empty()) refuse("an operation on " + operand.stored->origin());
   scope.require_type(expr->type);

@@ -15,6 +15,8 @@ enum class Use : std::uint8_t { Value, Condition };
 // Each throws a Refusal when the source has no exact form.
 
 Operand translate_operand(Scope& scope, const Expr& expr);
+// Also takes a column that the source searches by equality only.
+Operand translate_equated(Scope& scope, const Expr& expr);
 // Also takes a column that the source can only hand over.
 Operand translate_output(Scope& scope, const Expr& expr);
 std::string translate_predicate(Scope& scope, const Expr& expr, Use use);

@@ -183,8 +183,10 @@ std::string translate_key_filter(Scope& scope, const Expr& expr, Use use) {
   if (expr->arguments.size() > 1 && !capabilities.syntax.row_list) refuse("a list of keys with several columns");
   std::vector<KeyColumn> columns;
   for (const Expr& argument : expr->arguments) {
-    KeyColumn column{translate_operand(scope, argument), std::nullopt};
-    if (capabilities.rule_for(argument->type)->ordered) column.ordered = ordered_form(capabilities, column.subject);
+    KeyColumn column{translate_equated(scope, argument), std::nullopt};
+    if (capabilities.rule_for(argument->type)->ordered && column.subject.searchability() == Searchability::All) {
+      column.ordered = ordered_form(capabilities, column.subject);
+    }
     columns.push_back(std::move(column));
   }
   const KeyFilterWriter writer(expr->index, std::move(columns), scope.reads_one_table);

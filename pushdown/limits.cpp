@@ -96,6 +96,10 @@ Block translate_limit(Scope& scope, const Limit& limit, const PlanNode& node) {
   const Expr count = checked_count(scope, limit.count);
   const Expr offset = checked_count(scope, limit.offset);
 
+  // The sources that want an ORDER BY with a limit take no limit of 0, and no ORDER BY without a limit in a subquery.
+  const auto is_positive = [](const Value& value) { return count_or(value, 0) > 0; };
+  if (!syntax.no_order.empty() && !scope.assume(count, is_positive)) refuse("this LIMIT");
+
   Block block = translate_plan(scope, node.input(), Rows::Exact);
   if (block.stage == Block::Stage::Limited) block = nest(scope, block, node.output);
   if (with_ties) {

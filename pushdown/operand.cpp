@@ -23,7 +23,9 @@ Operand in_binary_collation(const Capabilities& capabilities, Operand operand) {
 
 bool has_value_form(const Capabilities& capabilities, const StoredColumn& stored) {
   const Type type = stored.column->type;
-  if (stored.rule == nullptr || !stored.rule->value || capabilities.rule_for(type) == nullptr) return false;
+  if (stored.searchability == Searchability::None || stored.rule == nullptr || !stored.rule->value ||
+      capabilities.rule_for(type) == nullptr)
+    return false;
   if (!type.is(TypeId::Numeric) || capabilities.limits.digits == 0) return true;
   return type.typmod >= 0 && typmod_precision(type.typmod) <= static_cast<int>(capabilities.limits.digits) &&
          typmod_scale(type.typmod) >= 0 && typmod_scale(type.typmod) <= static_cast<int>(capabilities.limits.scale);

@@ -28,6 +28,7 @@ struct StoredColumn {
   const TableColumn* column;
   const ColumnRule* rule;  // null when it can only be read
   bool leads_index;
+  Searchability searchability;
 
   std::string origin() const { return table->name + '.' + column->name; }
   bool may_be_indexed() const;
@@ -62,7 +63,8 @@ struct Operand {
   TextTraits text = {};
   NumericTraits numeric = {};
 
-  const ColumnRule* rule() const { return stored ? stored->rule : nullptr; }
+  Searchability searchability() const { return stored ? stored->searchability : Searchability::All; }
+  const ColumnRule* rule() const { return stored && searchability() != Searchability::None ? stored->rule : nullptr; }
   // The form to compare or group by, which the source's index serves if any does.
   const std::string& compared() const;
   std::string null_test() const;

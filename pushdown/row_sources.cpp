@@ -127,8 +127,12 @@ Block translate_scan(Scope& scope, const Scan& scan) {
   const std::string alias = scope.next_alias();
   for (std::size_t i = 0; i < scan.columns.size(); ++i) {
     const TableColumn& column = table.columns[scan.positions[i]];
-    StoredColumn stored{absl::StrCat(alias, ".", capabilities.identifier(column.name)), &table, &column,
-                        capabilities.rule_for(column), leads_index(table, scan.positions[i])};
+    StoredColumn stored{absl::StrCat(alias, ".", capabilities.identifier(column.name)),
+                        &table,
+                        &column,
+                        capabilities.rule_for(column),
+                        leads_index(table, scan.positions[i]),
+                        capabilities.searchability(table, column)};
     scope.columns.insert_or_assign(scan.columns[i].id,
                                    column_operand(capabilities, std::move(stored), !column.not_null));
   }

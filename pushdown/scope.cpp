@@ -2,7 +2,7 @@
 
 #include "algebra/traversal.h"
 #include "core/error.h"
-#include "functions/function.h"
+#include "functions/source_function.h"
 
 namespace sluice::pushdown {
 
@@ -13,7 +13,8 @@ bool Scope::is_value(const Expr& expr) const {
   return !contains(expr, [this](const Expr& part) {
     if (part->kind == ExprKind::Column) return columns.contains(part->index);
     return part->kind == ExprKind::KeyFilter || is_subquery(part) ||
-           (part->function != nullptr && part->function->volatility == Volatile);
+           (part->function != nullptr &&
+            (part->function->volatility == Volatile || is_source_function(*part->function)));
   });
 }
 

@@ -3,6 +3,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
+#include <set>
 #include <unordered_map>
 
 #include "pushdown/expressions.h"
@@ -12,6 +13,10 @@ namespace {
 
 bool is_too_long_to_sort(const Capabilities& capabilities, const Operand& operand) {
   return capabilities.limits.sort_length != 0 && operand.text.max_length > capabilities.limits.sort_length;
+}
+
+bool has_native_null_order(const Capabilities& capabilities, const OrderKey& key) {
+  return capabilities.has(key.nulls_first == key.descending ? Feature::NullsSortHigh : Feature::NullsSortLow);
 }
 
 std::string page_range(Scope& scope, const std::string& table, bool follows_condition) {
@@ -89,6 +94,7 @@ std::string write_select(Scope& scope, const Block& block, const std::vector<std
   if (limits.columns != 0 && items.size() > limits.columns) throw Refusal{"it would have more than its max_columns"};
   if (limits.terms != 0 && block.where.size() > limits.terms)
     throw Refusal{"the condition has more than its max_terms"};
+  const Syntax& syntax = scope.capabilities.syntax;
   std::string sql = "SELECT ";
   if (!block.distinct_on.empty()) absl::StrAppend(&sql, "DISTINCT ON (", absl::StrJoin(block.distinct_on, ", "), ") ");
   if (items.empty()) absl::StrAppend(&sql, block.is_one_group ? "COUNT(*)" : "1", is_outermost ? "" : " AS c1");
@@ -96,28 +102,30 @@ std::string write_select(Scope& scope, const Block& block, const std::vector<std
     absl::StrAppend(&sql, i == 0 ? "" : ", ", items[i]);
     if (!is_outermost) absl::StrAppend(&sql, " AS c", i + 1);
   }
-  if (!block.from.empty()) absl::StrAppend(&sql, " FROM ", block.from);
+  const std::string& from = block.from.empty() ? syntax.no_table : block.from;
+  if (!from.empty()) absl::StrAppend(&sql, " FROM ", from);
   append_clause(sql, " WHERE ", block.where, " AND ");
   if (!block.paged_table.empty()) sql += page_range(scope, block.paged_table, !block.where.empty());
   append_clause(sql, " GROUP BY ", block.group_by, ", ");
   append_clause(sql, " HAVING ", block.having, " AND ");
   if (is_outermost || block.stage >= Block::Stage::Distinct) {
-    const std::string order = write_order(scope, block.order);
+    std::string order = write_order(scope, block.order);
+    if (order.empty() && !block.limit.empty()) order = syntax.no_order;
     if (!order.empty()) absl::StrAppend(&sql, " ORDER BY ", order);
   }
   return block.limit.empty() ? sql : absl::StrCat(sql, " ", block.limit);
 }
 
 bool emulates_null_order(const Capabilities& capabilities, const OrderKey& key) {
-  if (!key.operand.nullable || capabilities.has(Feature::NullsOrdering)) return false;
-  return !capabilities.has(Feature::NullsSortLow) || key.nulls_first == key.descending;
+  return key.operand.nullable && !capabilities.has(Feature::NullsOrdering) && !has_native_null_order(capabilities, key);
 }
 
 std::string write_order(Scope& scope, const std::vector<OrderKey>& keys) {
   const Capabilities& capabilities = scope.capabilities;
   std::vector<std::string> terms;
+  std::set<std::string_view> seen;
   for (const OrderKey& key : keys) {
-    if (key.operand.constant) continue;
+    if (key.operand.constant || !seen.insert(key.operand.sql).second) continue;
     const Operand operand = ordered_form(capabilities, key.operand);
     if (is_too_long_to_sort(capabilities, operand)) refuse("sorting by a value longer than its max_sort_length");
     if (emulates_null_order(capabilities, key)) {
@@ -126,8 +134,8 @@ std::string write_order(Scope& scope, const std::vector<OrderKey>& keys) {
     }
     const bool sorts_as_stored = operand.rule() != nullptr && operand.rule()->stored != ColumnRule::Stored::Nothing;
     std::string term = (sorts_as_stored ? operand.stored->sql : operand.sql) + (key.descending ? " DESC" : "");
-    const bool is_default = capabilities.has(Feature::NullsSortLow) != (key.nulls_first == key.descending);
-    if (capabilities.has(Feature::NullsOrdering) && operand.nullable && !is_default) {
+
+    if (capabilities.has(Feature::NullsOrdering) && operand.nullable && !has_native_null_order(capabilities, key)) {
       term += key.nulls_first ? " NULLS FIRST" : " NULLS LAST";
     }
     terms.push_back(std::move(term));

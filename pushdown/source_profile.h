@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string_view>
 #include <vector>
 
 #include "algebra/plan.h"
@@ -37,5 +38,12 @@ struct SourceProfile {
 
 // From the source's capability file, which is read once. Throws if that file is bad.
 const SourceProfile& profile_of(const Source& source);
+
+// The sets of columns, by position, of which a scan of the table must give every column of one by an equality, an IN or
+// a key list. None when it can be read freely. Throws if the capability file names a column that the table lacks.
+std::vector<std::vector<int>> access_patterns(const Table& table);
+
+// The overloads of a function that only this source has. They live as long as the process.
+std::vector<const Function*> source_functions(const Source& source, std::string_view name);
 
 }  // namespace sluice

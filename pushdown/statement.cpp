@@ -182,7 +182,8 @@ std::string Renderer::bind(const Value& value) {
 std::string Renderer::parameter(const Value& value) {
   const std::size_t limit = capabilities_.limits.parameters;
   const bool has_room = limit == 0 || bindings_.size() * kUsesPerValue < limit;
-  const bool bindable = !value.is_null() && capabilities_.rule_for(value.type())->parameter;
+  const bool bindable =
+      !value.is_null() && !capabilities_.has(Feature::LiteralsOnly) && capabilities_.rule_for(value.type())->parameter;
   return bindable && has_room && purpose_ == Purpose::Run ? bind(value) : literal(value);
 }
 

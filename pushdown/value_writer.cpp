@@ -90,9 +90,17 @@ std::string ValueWriter::string_literal(std::string_view text) const {
   return literal + '\'';
 }
 
+std::string ValueWriter::type_name(Type type, Digits digits) const {
+  const TypeRule* rule = capabilities_.rule_for(type);
+  if (rule == nullptr || !rule->name) return cast_name(type);
+  return rule->name.fill({}, [digits](std::string_view name) {
+    return std::to_string(name == "scale" ? digits.scale : std::max(digits.whole + digits.scale, 1));
+  });
+}
+
 std::string ValueWriter::literal(const Value& value) const {
   const auto lookup = [&](std::string_view name) -> std::string {
-    if (name == "type") return cast_name(value.type().with_typmod(-1));
+    if (name == "type") return type_name(value.type().with_typmod(-1));
     if (name == "text") return string_literal(text_of(value));
     if (name == "hex") return absl::BytesToHexString(std::string(value.as<std::string_view>()));
     const std::string number = bare_number(value);

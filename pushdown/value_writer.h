@@ -31,6 +31,7 @@ class ValueWriter {
   explicit ValueWriter(const Capabilities& capabilities) : capabilities_(capabilities) {}
 
   Fit fit(const Value& value) const;
+  std::string type_name(Type type, Digits digits = {}) const;
   std::string literal(const Value& value) const;
   std::string string_literal(std::string_view text) const;
   // What the connector binds for the value, and the SQL around its `placeholder`.

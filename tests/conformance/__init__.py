@@ -1,0 +1,1 @@
+"""Checks the built-in capability files against PostgreSQL, through real servers."""

@@ -1,0 +1,149 @@
+"""Every rule under "functions" is sent to a real source, and gives PostgreSQL's answers on awkward values."""
+
+import re
+from collections.abc import Iterator
+
+import pytest
+
+from harness.answers import difference
+from harness.federation import Federation
+
+from conformance.awkward import COMMON, EXOTIC
+from conformance.calls import Call, CallMaker, column
+from conformance.capability_files import function_rows, template_pattern
+from conformance.targets import ANSI, MARIADB, MYSQL, POSTGRES_ICU, SQLITE, TARGETS, Target
+
+ROWS = 360
+STANDARD = {"text": "text", "varchar": "varchar(8)", "numeric": "decimal(12,3)", "date": "date", "int8": "bigint",
+            "float8": "double precision"}
+MYSQL_TYPES = {"int2": "smallint", "int4": "int", "float4": "float", "timestamp": "datetime(6)", "bytea": "varbinary(8)",
+               "timestamptz": "timestamp(6) NULL", "text": "text"}
+SOURCE_TYPES = {
+    MARIADB: STANDARD | MYSQL_TYPES,
+    MYSQL: STANDARD | MYSQL_TYPES,
+    SQLITE: STANDARD | {"bool": "boolean", "timestamp": "timestamp", "bytea": "blob"},
+    ANSI: {"int2": "smallint", "int4": "int", "int8": "bigint", "date": "date",
+           "text": "text COLLATE utf8mb4_nopad_bin", "varchar": "varchar(8) COLLATE utf8mb4_nopad_bin"},
+}
+# For a source without columns of these types.
+STAND_INS = {
+    "bool": "(int8_{} > 0)", "int2": "(int8_{} & 255)::int2", "int4": "(int8_{} % 1000)::int4",
+    "timestamptz": "timestamp_{}::timestamptz",
+}
+# Only the planner calls these, when it has split an aggregate around a join.
+SPLIT_AGGREGATES = {"sum_int8": "sum(l.int4_0)", "sum_counts": "count(l.int4_0)"}
+ZONES = ["UTC", "America/New_York"]
+MISSING_IN_SLUICE = ("42883", "0A000")
+
+SUCCEEDS = """
+CREATE FUNCTION public.errors(query text, rows int) RETURNS text[] LANGUAGE plpgsql AS $$
+DECLARE states text[];
+BEGIN
+  EXECUTE query || ' WHERE id >= 0';
+  RETURN array_fill(NULL::text, ARRAY[rows]);
+EXCEPTION WHEN data_exception OR feature_not_supported OR program_limit_exceeded THEN
+  FOR id IN 0 .. rows - 1 LOOP
+    BEGIN
+      EXECUTE query || ' WHERE id = ' || id;
+      states := array_append(states, NULL);
+    EXCEPTION WHEN OTHERS THEN states := array_append(states, SQLSTATE);
+    END;
+  END LOOP;
+  RETURN states;
+END $$
+"""
+
+
+class Samples:
+    """A table with three columns of each type, in which the first two make most pairs of that type's values."""
+
+    def __init__(self, target: Target, federation: Federation) -> None:
+        self.federation = federation
+        self.table = f"{target.source}.samples"
+        reference_types = {name: STANDARD.get(name, name) for name in COMMON | EXOTIC} | {"bpchar": "char(4)"}
+        source_types = SOURCE_TYPES.get(target, reference_types)
+        columns, fields = {}, []
+        for name, declared in source_types.items():
+            values = ["NULL", *COMMON.get(name, []), *(EXOTIC.get(name, []) if target.is_postgres else [])]
+            for position in range(3):
+                columns[column(name, position)] = (declared, reference_types[name])
+                fields.append([values[(row + position * (row // len(values))) % len(values)] for row in range(ROWS)])
+        target.create(federation, "samples", columns, [list(row) for row in zip(*fields)])
+        federation.reference.execute(SUCCEEDS)
+        self._stand_ins = {name: sql for name, sql in STAND_INS.items() if name not in source_types and target != ANSI}
+        self._maker = CallMaker(federation.reference_connection, {*source_types, *self._stand_ins})
+
+    def calls(self, row) -> Iterator[Call]:
+        for call in self._maker.calls(row):
+            yield Call(self.spelt(call.sql), call.kind, call.has_zone)
+
+    def spelt(self, sql: str) -> str:
+        return re.sub(r"\b([a-z0-9]+)_(\d)\b", lambda name: self._stand_ins.get(name[1], name[0]).format(name[2]), sql)
+
+    def scalar_queries(self, call: Call, zone: str) -> Iterator[str]:
+        """Over the rows that succeed, and over one row for each error. A source may compute past an integer's range."""
+        select = f"SELECT id, {call.sql} FROM {self.table}"
+        quoted = select.replace("'", "''")
+        answer = self.federation.ask_reference(f"SET TimeZone = '{zone}'; SELECT unnest(errors('{quoted}', {ROWS}))")
+        states = [row[0] for row in answer.rows]
+        if good := ", ".join(str(row) for row, state in enumerate(states) if state is None):
+            where = f"WHERE id IN ({good})" if any(states) else ""
+            yield f"{select} {where}"
+            yield f"SELECT id FROM {self.table} {where} ORDER BY {call.sql}, id LIMIT {ROWS - 1}"
+            for state in set(states) - {None}:
+                failing = f"{select} WHERE id = {states.index(state)}"
+                if not re.search(r"(integer|smallint|bigint) out of range", self.federation.ask_reference(failing).message):
+                    yield failing
+
+    def queries(self, call: Call, zone: str) -> Iterator[str]:
+        if call.kind == "f":
+            yield from self.scalar_queries(call, zone)
+        elif call.kind == "w":
+            yield f"SELECT id, {call.sql} OVER (PARTITION BY varchar_1 ORDER BY varchar_2 DESC, id) FROM {self.table}"
+        else:
+            sql = re.sub(r"\)$", " ORDER BY id)", call.sql) if "_agg(" in call.sql else call.sql
+            yield f"SELECT id, {sql} FROM {self.table} WHERE id < 4 GROUP BY id"
+            yield f"SELECT int8_2, {sql} FILTER (WHERE id < 20) FROM {self.table} GROUP BY 1"
+            yield f"SELECT {sql} FROM {self.table} WHERE id < 0"
+
+
+@pytest.fixture(scope="module")
+def samples(request, servers):
+    with request.param.federation(servers) as federation:
+        yield Samples(request.param, federation)
+
+
+def scripts_for(samples: Samples, row) -> Iterator[str]:
+    if row.name in SPLIT_AGGREGATES:
+        yield samples.spelt(f"SELECT r.id, {SPLIT_AGGREGATES[row.name]} FROM {samples.table} l "
+                            f"JOIN {samples.table} r ON l.int8_0 = r.int8_1 GROUP BY r.id")
+    for call in samples.calls(row):
+        for zone in ZONES if call.has_zone else ZONES[:1]:
+            yield from (f"SET TimeZone = '{zone}'; {query}" for query in samples.queries(call, zone))
+
+
+# ICU differs from C.UTF-8 only in text, and there it may refuse.
+CASES = [
+    pytest.param(target, row, target != POSTGRES_ICU, id=f"{target}-{row}")
+    for target in TARGETS for row in function_rows(target.dialect)
+    if row.rules and (target != POSTGRES_ICU or any({"orders_text", "maps_case"} & set(rule) for rule in row.rules))
+]
+
+
+@pytest.mark.parametrize("samples, row, must_be_sent", CASES, indirect=["samples"], scope="module")
+def test_function(samples, row, must_be_sent):
+    federation, sent, problems = samples.federation, [], []
+    for script in scripts_for(samples, row):
+        want = federation.ask_reference(script)
+        if want.sqlstate and want.sqlstate.startswith("42"):
+            continue
+        got = federation.ask(script)
+        if got.sqlstate in MISSING_IN_SLUICE and federation.ask(script, "local").sqlstate == got.sqlstate:
+            continue
+        if problem := difference(got, want, script):
+            problems.append(f"{re.sub(r' IN .[0-9, ]+.', ' IN (...)', script)}\n  {problem}")
+        elif not got.sqlstate:
+            sent += federation.source_queries(script)
+    assert not problems, "\n".join(problems[:4])
+    unsent = [rule["sql"] for rule in row.rules if not any(map(template_pattern(rule["sql"], row.name).search, sent))]
+    assert sent and not (unsent and must_be_sent), f"no query reached {unsent}"
