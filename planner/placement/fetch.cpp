@@ -89,8 +89,13 @@ double Placer::query_cost(const Source& source) const {
   return profile_of(source).costs.query + 1000 * std::floor(source.round_trip_ms);
 }
 
-double Placer::transfer_cost(const SourceCosts& costs, double rows, double columns, double bytes) {
-  return rows * (costs.row + columns * costs.column + bytes * costs.byte);
+double Placer::transfer_cost(const Source& source, double rows, double columns, double bytes) {
+  // A source a millisecond away is across a network, taken to carry a gigabit a second.
+  constexpr double kNetworkByte = 0.008;
+  constexpr double kFramingBytes = 4;
+  const SourceCosts& costs = profile_of(source).costs;
+  const double network = source.round_trip_ms >= 1 ? (bytes + kFramingBytes * (columns + 1)) * kNetworkByte : 0;
+  return rows * (costs.row + columns * costs.column + bytes * costs.byte + network);
 }
 
 double Placer::keys_per_query(const Source& source) const {
@@ -162,7 +167,7 @@ Option Placer::fetch(const Remote& remote, const ColumnSet& needed, std::string*
   double bytes = 0;
   for (const Column column : output) bytes += estimate.columns.at(column.id).width;
   double cost = query_cost(*remote.source) + work_.of(remote.fragment) +
-                transfer_cost(costs, estimate.rows, static_cast<double>(output.size()), bytes);
+                transfer_cost(*remote.source, estimate.rows, static_cast<double>(output.size()), bytes);
   for (const Expr& filter : key_filters_of(remote.fragment)) {
     cost +=
         estimator_.context().feeds.at(filter->index).keys * static_cast<double>(filter->arguments.size()) * costs.key;

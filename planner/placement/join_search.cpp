@@ -94,7 +94,7 @@ class JoinSearch {
   double narrowed_cost(const JoinTree& tree, const Probe& probe, Relations relation, const Source& source) {
     const auto [leaf, share] = leaf_of(tree, relation);
     if (share < 1) {
-      return tree.cost - remotes_.transfer_cost(leaf->set) * share * (1 - probe.size.selectivity) / 2 +
+      return tree.cost - remotes_.transfer_cost(leaf->set, source) * share * (1 - probe.size.selectivity) / 2 +
              remotes_.key_cost(source, probe);
     }
     double cost = remotes_.source_of(leaf->set) != nullptr ? remotes_.fetch_cost(leaf->set, &probe)

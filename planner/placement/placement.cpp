@@ -16,8 +16,8 @@ bool is_top_n(const Plan& plan) {
   return limit != nullptr && plan->input()->as<Sort>() != nullptr && rows_needed(*limit);
 }
 
-void prefer_source(Option& local, const Option& fetched) {
-  if (fetched.exists() && !(local.exists() && is_clearly_cheaper(local.cost, fetched.cost))) local = fetched;
+void prefer_source(Option& local, const Option& fetched, double handicap = 1) {
+  if (fetched.exists() && !(local.exists() && is_clearly_cheaper(local.cost * handicap, fetched.cost))) local = fetched;
 }
 
 bool may_push(const Operator& op, const Steering& steering) {
@@ -218,8 +218,13 @@ Placement Placer::place_operator(const Plan& plan, const ColumnSet& needed) {
   }
   const bool ships = std::any_of(placement.remotes.begin(), placement.remotes.end(),
                                  [](const Remote& remote) { return !remote.shipped.empty(); });
-  if (!ships || best_fetch.cost * steering_.dependent_premium < placement.local.cost)
-    prefer_source(placement.local, best_fetch);
+  // Moving a hundred times the rows loads the network and the gateway beyond what one query's time shows.
+  constexpr double kStrongFolding = 100;
+  constexpr double kFoldingHandicap = 1.6;
+  const bool folds =
+      inputs.size() == 1 && estimator_.of(plan).rows * kStrongFolding < estimator_.of(lowest->input()).rows;
+  if (!ships || best_fetch.cost < placement.local.cost)
+    prefer_source(placement.local, best_fetch, folds ? kFoldingHandicap : 1);
   return placement;
 }
 

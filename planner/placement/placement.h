@@ -65,7 +65,7 @@ class Placer {
   // Does not exist if the source refuses the fragment; `refusal` then says why.
   Option fetch(const Remote& remote, const ColumnSet& needed, std::string* refusal = nullptr);
   double query_cost(const Source& source) const;
-  static double transfer_cost(const SourceCosts& costs, double rows, double columns, double bytes);
+  static double transfer_cost(const Source& source, double rows, double columns, double bytes);
   double keys_per_query(const Source& source) const;
   // Moves the terms that the source can apply into its fragment, and the others into its residual.
   Remote with_filter(Remote remote, const std::vector<Expr>& terms);

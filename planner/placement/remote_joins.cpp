@@ -105,7 +105,7 @@ const Source* RemoteJoins::source_of(Relations set) {
   return std::any_of(members.begin(), members.end(), is_refused) ? nullptr : source;
 }
 
-double RemoteJoins::transfer_cost(Relations set) const {
+double RemoteJoins::transfer_cost(Relations set, const Source& source) const {
   double columns = 0;
   double bytes = 0;
   for (const Wanted& wanted : wanted_) {
@@ -114,7 +114,7 @@ double RemoteJoins::transfer_cost(Relations set) const {
     ++columns;
     bytes += wanted.width;
   }
-  return Placer::transfer_cost(costs_for(graph_.relations()[first_of(set)].plan), graph_.rows(set), columns, bytes);
+  return Placer::transfer_cost(source, graph_.rows(set), columns, bytes);
 }
 
 double RemoteJoins::key_cost(const Source& source, const Probe& probe) const {
@@ -136,8 +136,8 @@ double RemoteJoins::fetch_cost(Relations set, const Probe* probe) {
                                    : selectivity(predicate.expr, graph_.estimate(), placer_.estimator().context());
   }
   const double cost = placer_.query_cost(source) + placer_.work().of_joins(graph_, set, probe);
-  if (probe == nullptr) return cost + transfer_cost(set) * surplus;
-  return cost + transfer_cost(set) * surplus * probe->size.selectivity + key_cost(source, *probe);
+  if (probe == nullptr) return cost + transfer_cost(set, source) * surplus;
+  return cost + transfer_cost(set, source) * surplus * probe->size.selectivity + key_cost(source, *probe);
 }
 
 Remote RemoteJoins::remote_of(Relations set, const std::vector<Expr>& key_filters) {

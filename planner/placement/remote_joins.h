@@ -17,7 +17,7 @@ class RemoteJoins {
   const Source* source_of(Relations set);
   // Without translating anything. With a probe, that of the rows that match its keys.
   double fetch_cost(Relations set, const Probe* probe = nullptr);
-  double transfer_cost(Relations set) const;
+  double transfer_cost(Relations set, const Source& source) const;
   double key_cost(const Source& source, const Probe& probe) const;
 
   // `key_filters` each read one relation of the set.

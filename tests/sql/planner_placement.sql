@@ -53,20 +53,20 @@ SELECT s.id, v.day FROM pg.sale s JOIN my.visit v ON v.sale_id = s.id ORDER BY s
 
 SELECT s.shop_id, v.id FROM pg.sale s JOIN my.visit v ON v.sale_id = s.id ORDER BY s.shop_id, v.id DESC LIMIT 300
 
--- plan has: note"? FROM .*<keys
+-- plan has: "note".*<keys
 SELECT s.id, s.note FROM pg.sale s JOIN my.visit v ON v.sale_id = s.id ORDER BY s.amount + v.id % 7 DESC, s.id LIMIT 5
 
 -- plan has: Row By Row
 SELECT id FROM pg.sale WHERE id > (SELECT max(sale_id) + 19990 FROM my.visit)
 
 -- plan has: Shared Scan
-SELECT count(*) FROM (SELECT day, count(*) FROM my.visit GROUP BY 1) l JOIN (SELECT day FROM pg.sale) s USING (day) JOIN (SELECT day, count(*) FROM my.visit GROUP BY 1) r ON l.count = r.count + 1 AND r.day = s.day - 40
+SELECT day FROM pg.sale WHERE id < 99 EXCEPT SELECT day FROM my.visit WHERE sale_id > 7 UNION ALL SELECT min(day) + 1 FROM (SELECT day FROM pg.sale WHERE id = 500 INTERSECT SELECT day FROM my.visit WHERE sale_id > 7) none
 
 -- source plan has: sale_region_item_idx
 SELECT id FROM pg.sale WHERE item = 77
 
 -- plan has: (?s)Sort Join.*ORDER BY.*ORDER BY
-SET hash_joins = off; SET nested_joins = off; SELECT sum(s.amount * v.id) FROM pg.sale s JOIN my.visit v ON v.sale_id = s.id
+/*+ SET(hash_joins, 'off'), SET(nested_joins, 'off') */ SELECT sum(s.amount * v.id) FROM pg.sale s JOIN my.visit v ON v.sale_id = s.id
 
 -- modes: default local
 SELECT d.address::text, h.city FROM pg.device d JOIN my.shop h USING (id) WHERE d.address > '9.1.1.1' OR h.size = 14

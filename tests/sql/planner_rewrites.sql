@@ -24,7 +24,7 @@ SELECT t.id FROM {a}.team t LEFT JOIN {b}.player p ON t.id = p.team_id
 SELECT t.id, p.id FROM {a}.team t LEFT JOIN {b}.player p ON t.id = p.team_id WHERE p.goals > 1
 
 -- plan has: Anti|NOT \(EXISTS
-SELECT t.id, p.goals FROM {a}.team t LEFT JOIN {b}.player p ON t.id = p.team_id WHERE p.id IS NULL
+SELECT t.id, p.goals FROM {a}.team t LEFT JOIN {b}.player p ON t.id = p.team_id WHERE p.team_id IS NULL
 
 SELECT t.id, p.id FROM {a}.team t LEFT JOIN {b}.player p ON t.id = p.team_id WHERE p.joined IS NULL
 
