@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <initializer_list>
 #include <numbers>
 
@@ -13,6 +14,7 @@ namespace sluice {
 namespace {
 
 constexpr int kGuardDigits = 20;
+constexpr int kSpareDigits = 8;            // what PostgreSQL computes beyond the digits it shows
 constexpr double kLargestExponent = 6000;  // of e, in either direction
 
 NumericValue whole(std::int64_t value) { return NumericValue::small(value); }
@@ -31,13 +33,15 @@ double approximate_log10(const Decimal& value) {
   return std::log10(std::abs(fraction)) + static_cast<double>(exponent) * std::log10(2.0) - value.scale;
 }
 
-double approximate(const Decimal& value) {
-  return value.coefficient == 0 ? 0 : sgn(value.coefficient) * std::pow(10.0, approximate_log10(value));
+// Infinite or zero beyond the range of a double.
+double nearest_double(const Decimal& value) {
+  return std::strtod(fmt::format("{}e{}", value.coefficient.get_str(), -value.scale).c_str(), nullptr);
 }
 
 // The position of the first digit of e^exponent.
-int magnitude_of_exp(const Decimal& exponent) {
-  return static_cast<int>(std::clamp(approximate(exponent), -kLargestExponent, kLargestExponent) * std::numbers::log10e);
+int magnitude_of_exp(double exponent) {
+  constexpr double kLog10OfE = 0.434294481903252;  // to as many digits as PostgreSQL has, which decides edge cases
+  return static_cast<int>(std::clamp(exponent, -kLargestExponent, kLargestExponent) * kLog10OfE);
 }
 
 // The position of the first digit of ln(value), estimated from as few digits as PostgreSQL looks at.
@@ -51,7 +55,31 @@ int magnitude_of_ln(NumericValue value) {
   return static_cast<int>(std::log10(std::abs(approximate_log10(two_groups) * std::numbers::ln10)));
 }
 
-// Series are summed in binary fixed point: an integer that stands for itself over 2^bits.
+// Halves the argument until the series is short, and squares the sum as often. It keeps as many digits on the way as
+// PostgreSQL does, and so rounds alike where the result is very near a tie.
+Decimal exp_to_scale(const Decimal& exponent, int scale) {
+  const double size = nearest_double(exponent);
+  if (size >= kLargestExponent) throw_numeric_overflow();
+  if (size <= -kLargestExponent) return {0, scale};
+  int halvings = 0;
+  while (std::ldexp(std::abs(size), -halvings) > 0.01) ++halvings;
+  const Decimal small = divide(exponent, {1 << halvings}, exponent.scale + halvings);
+  const int lost = static_cast<int>(halvings * std::log10(2.0));
+  const int digits = std::max(1 + magnitude_of_exp(size) + scale + lost, 0) + kSpareDigits;
+  Decimal sum{1};
+  Decimal term = small;
+  for (int index = 2; term.coefficient != 0; ++index) {
+    sum = sum + term;
+    term = divide(rescaled(term * small, digits - 1), {index}, digits - 1);
+  }
+  for (; halvings > 0; --halvings) {
+    const int weight = (digit_count(sum.coefficient) - sum.scale - 1) >> 2;
+    sum = rescaled(sum * sum, std::max(digits - 8 * weight, 0));
+  }
+  return rescaled(sum, scale);
+}
+
+// Logarithms are summed in binary fixed point: an integer that stands for itself over 2^bits.
 mp_bitcnt_t bits_for(int digits) { return static_cast<mp_bitcnt_t>(std::max(digits, 0) + kGuardDigits) * 10 / 3; }
 
 mpz_class fixed_quotient(const Decimal& dividend, const Decimal& divisor, mp_bitcnt_t bits) {
@@ -60,26 +88,6 @@ mpz_class fixed_quotient(const Decimal& dividend, const Decimal& divisor, mp_bit
 
 Decimal from_fixed(const mpz_class& value, mp_bitcnt_t bits, int scale) {
   return divide({value}, {mpz_class(1) << bits}, scale);
-}
-
-// Halves the argument until the series is short, and squares the sum as often.
-Decimal exp_to_scale(const Decimal& exponent, int scale) {
-  const double size = approximate(exponent);
-  if (size >= kLargestExponent) throw_numeric_overflow();
-  if (size <= -kLargestExponent) return {0, scale};
-  const auto halvings = static_cast<mp_bitcnt_t>(std::log2(1 + std::abs(size))) + 6;
-  const mp_bitcnt_t bits = bits_for(scale + std::max(magnitude_of_exp(exponent), 0)) + halvings;
-  const mpz_class small = fixed_quotient(exponent, {1}, bits - halvings);
-  mpz_class sum = mpz_class(1) << bits;
-  mpz_class term = small;
-  for (unsigned index = 2; term != 0; ++index) {
-    sum += term;
-    term *= small;
-    term >>= bits;
-    term /= index;
-  }
-  for (mp_bitcnt_t done = 0; done < halvings; ++done) sum = sum * sum >> bits;
-  return from_fixed(sum, bits, scale);
 }
 
 // Takes square roots until x is near 1, where ln x = 2 (z + z^3/3 + z^5/5 + ...) with z = (x - 1) / (x + 1).
@@ -128,16 +136,14 @@ Decimal whole_power(Decimal base, std::int64_t exponent, int scale) {
 
 // Of a positive base.
 Decimal general_power(NumericValue base, NumericValue exponent) {
-  constexpr int kEstimateDigits = 8;
-  constexpr double kEstimateSlack = 20;
-  const Decimal factor = to_decimal(exponent);
   const int ln_magnitude = magnitude_of_ln(base);
-  const Decimal estimate = ln_to_scale(to_decimal(base), kEstimateDigits - ln_magnitude) * factor;
-  if (approximate(estimate) > kLargestExponent + kEstimateSlack) throw_numeric_overflow();
-  const int magnitude = magnitude_of_exp(estimate);
+  const auto logarithm = [&](int digits) {
+    const int scale = std::max(digits + kSpareDigits - ln_magnitude, 0);
+    return rescaled(ln_to_scale(to_decimal(base), scale) * to_decimal(exponent), scale);
+  };
+  const int magnitude = magnitude_of_exp(nearest_double(logarithm(0)));
   const int scale = choose_scale(magnitude, {base, exponent});
-  const int ln_scale = std::max(scale + magnitude, 0) - ln_magnitude + kGuardDigits;
-  return exp_to_scale(ln_to_scale(to_decimal(base), ln_scale) * factor, scale);
+  return exp_to_scale(logarithm(std::max(scale + magnitude, 0)), scale);
 }
 
 bool is_whole(NumericValue value, Arena& arena) { return numeric_trim_scale(value, arena).scale == 0; }
@@ -178,7 +184,7 @@ NumericValue numeric_sqrt(NumericValue value, Arena& arena) {
 NumericValue numeric_exp(NumericValue value, Arena& arena) {
   if (!is_finite(value)) return numeric_sign(value) < 0 ? whole(0) : value;
   const Decimal exponent = to_decimal(value);
-  return to_numeric(exp_to_scale(exponent, choose_scale(magnitude_of_exp(exponent), {value})), arena);
+  return to_numeric(exp_to_scale(exponent, choose_scale(magnitude_of_exp(nearest_double(exponent)), {value})), arena);
 }
 
 NumericValue numeric_ln(NumericValue value, Arena& arena) {
