@@ -188,7 +188,9 @@ class QueryMaker:
             if self.chance(0.15):
                 terms.append(self.link(left.columns, right.columns))
             if self.chance(0.3):
-                terms.append(self.make.any("bool", Scope([*left.columns, *right.columns], outer), self.rng.randint(1, 2)))
+                # Sluice refuses a subquery that reads both sides of a FULL JOIN.
+                both = Scope([*left.columns, *right.columns], outer, allows_subqueries=join != "FULL JOIN")
+                terms.append(self.make.any("bool", both, self.rng.randint(1, 2)))
             condition = self.conjunction(terms)
         node = sql("(", left.node, f" {join} ", right.node, "" if join == "CROSS JOIN" else sql(" ON ", condition), ")", kind="from")
         return FromItem(node, [*left.columns, *right.columns], [*left.key, *right.key] if left.key and right.key else None)

@@ -40,7 +40,7 @@ class Failure:
         """The same for failures that are likely to have one cause."""
         if not self.sqlstate:
             return "other columns" if self.problem.startswith("columns") else "other rows"
-        return re.sub(r"""\d+|"[^"]*"|'[^']*'""", "_", self.problem.partition(", expected")[0])[:100]
+        return re.sub(r"""\d+|"[^"]*"|'[^']*'""", "_", self.problem.splitlines()[0].partition(", expected")[0])
 
 
 class Round:
@@ -98,7 +98,7 @@ class Round:
         if got.sqlstate in ("22003", "0A000") and OUT_OF_RANGE.search(got.message):
             self.outcomes["runs that overflowed in the gateway alone"] += 1
             return None
-        problem = difference(got, want, str(query))
+        problem = difference(with_folded_typmods(got, want, str(query)), want, str(query))
         return Failure(query, mode, got.sqlstate, problem) if problem else None
 
     def shrunk_case(self, failure: Failure) -> str:
@@ -146,6 +146,14 @@ class Round:
         statements = [self.zone if "UTC" not in self.zone else "", MODES[failure.mode], str(failure.query)]
         query = "".join(f"-- {note.strip()}\n" for note in notes) + "; ".join(filter(None, statements))
         return "\n\n".join([*blocks, query]) + "\n"
+
+
+def with_folded_typmods(got: Answer, want: Answer, query: str) -> Answer:
+    """A conditional that PostgreSQL folds into one branch may get that branch's typmod, depending on the protocol."""
+    if len(got.columns) != len(want.columns) or not re.search("CASE|coalesce", query):
+        return got
+    pairs = zip(got.columns, want.columns)
+    return replace(got, columns=[ours._replace(typmod=theirs.typmod) if ours.typmod < 0 else ours for ours, theirs in pairs])
 
 
 def script_of(tables: Sequence[Table], at_source: bool) -> str:
