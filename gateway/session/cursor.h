@@ -28,6 +28,7 @@ class Cursor {
   std::uint64_t position() const { return position_; }
   bool on_row() const { return position_ > 0 && position_ <= rows_read_; }
   bool scrolls() const { return scrolling_ != Scrolling::No; }
+  void check_scrolls() const;
 
   // Whether the stream has more, and so may hold connections to sources.
   bool live() const { return stream_ != nullptr; }
@@ -40,7 +41,6 @@ class Cursor {
   bool read_batch();
   bool load(std::uint64_t row);
   void keep(const Batch& batch, std::uint64_t first);
-  void check_scrolls() const;
 
   std::unique_ptr<RowStream> stream_;
   std::exception_ptr failure_;

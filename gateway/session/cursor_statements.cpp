@@ -110,7 +110,7 @@ Outcome run(const DeclareStatement& statement, Portal& portal) {
       std::make_shared<const Statement>(Statement{statement.query, whole.offset, whole.length}),
       DeclaredParameters{{parameter_types.begin(), parameter_types.end()}}, false);
   cursor->parameters = portal.parameters;
-  cursor->formats = Formats(statement.binary);
+  cursor->binary = statement.binary;
   cursor->scrolling = scrolling_of(statement);
   cursor->holdable = statement.hold;
   cursor->start();
@@ -129,10 +129,11 @@ Outcome run(const FetchStatement& statement, Portal& portal) {
     return {source->cursor->on_row() ? "MOVE 1" : "MOVE 0"};
   }
   const Movement movement = approach(statement, *source->cursor);
+  if (movement.backward) source->cursor->check_scrolls();
   auto rows = std::make_unique<FetchedRows>(source, movement.backward, movement.rows);
   if (!statement.move) {
     // Only a Bind message overrules the cursor's own format.
-    if (portal.from_query_message) portal.formats = source->formats;
+    if (portal.from_query_message) portal.formats = Formats(source->binary);
     return {"FETCH", source->outcome.columns, std::move(rows), true};
   }
   std::uint64_t moved = 0;

@@ -38,6 +38,7 @@ struct Portal {
 
   std::uint64_t serial = 0;  // in the order of their making
   Cursor::Scrolling scrolling = Cursor::Scrolling::No;
+  bool binary = false;  // for FETCH in a query message
   bool holdable = false;
   bool held = false;  // it has outlived its transaction
 

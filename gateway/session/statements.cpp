@@ -19,7 +19,7 @@ class OneBatch : public RowStream {
 Outcome run_query(Portal& portal) {
   auto rows =
       std::make_unique<QueryRun>(portal.request, binder_of(*portal.statement, portal.parameters, *portal.request),
-                                 QueryRun::Options{.as_text = portal.formats.all_text()});
+                                 QueryRun::Options{.as_text = portal.formats.all_text() && !portal.binary});
   return {"SELECT", columns_of(rows->bound().query), std::move(rows), true};
 }
 

@@ -57,7 +57,7 @@ void list_cursors(SystemRows& rows, const Request& request) {
     rows.add({{"name", name},
               {"statement", *portal->statement->text()},
               {"is_holdable", portal->holdable},
-              {"is_binary", !portal->formats.all_text()},
+              {"is_binary", portal->binary},
               {"is_scrollable", portal->scrolling != Cursor::Scrolling::No},
               {"creation_time", portal->request->evaluation().statement_start}});
   }

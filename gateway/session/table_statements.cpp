@@ -1,13 +1,244 @@
+// The statements on temporary tables. Each works on a copy of the table, which replaces it only on success.
+
+#include <algorithm>
+
+#include "gateway/session/session.h"
 #include "gateway/session/statements.h"
 
 namespace sluice {
+namespace {
 
-Outcome run(const CopyToStatement&, Portal&) { throw unsupported("COPY TO"); }
-Outcome run(const CopyFromStatement&, Portal&) { throw unsupported("COPY FROM"); }
-Outcome run(const CreateTableStatement&, Portal&) { throw unsupported("CREATE TABLE"); }
-Outcome run(const WriteStatement&, Portal&) { throw unsupported("writing"); }
-Outcome run(const TruncateStatement&, Portal&) { throw unsupported("TRUNCATE"); }
-Outcome run(const CreateIndexStatement&, Portal&) { throw unsupported("CREATE INDEX"); }
-Outcome run(const DropStatement&, Portal&) { throw unsupported("DROP"); }
+// Between the oids of users and those of sources' objects.
+constexpr Oid kFirstTemporaryOid = 500'000;
+constexpr Oid kTemporaryOids = 500'000;
+constexpr std::size_t kMaxTemporaryTables = 1000;
+
+bool uses_oid(const Table& table, Oid oid) {
+  return table.oid == oid || std::any_of(table.indexes.begin(), table.indexes.end(), [&](const Index& index) {
+           return index.oid == oid || index.constraint_oid == oid;
+         });
+}
+
+Oid free_oid(const TemporaryTables& existing) {
+  static std::atomic<Oid> counter = 0;
+  while (true) {
+    const Oid oid = kFirstTemporaryOid + counter++ % kTemporaryOids;
+    const auto takes_it = [&](const auto& table) { return uses_oid(*table->definition(), oid); };
+    if (std::none_of(existing.tables.begin(), existing.tables.end(), takes_it)) return oid;
+  }
+}
+
+const TemporaryTable* table_with_index(const TemporaryTables& existing, std::string_view name) {
+  for (const auto& table : existing.tables) {
+    for (const Index& index : table->definition()->indexes) {
+      if (index.name == name) return table.get();
+    }
+  }
+  return nullptr;
+}
+
+bool name_is_taken(const TemporaryTables& existing, std::string_view name) {
+  const auto has_it = [&](const auto& table) { return table->definition()->name == name; };
+  return std::any_of(existing.tables.begin(), existing.tables.end(), has_it) ||
+         table_with_index(existing, name) != nullptr;
+}
+
+std::string free_name(const TemporaryTables& existing, const std::string& stem) {
+  std::string name = stem;
+  for (int suffix = 1; name_is_taken(existing, name); ++suffix) name = stem + std::to_string(suffix);
+  return name;
+}
+
+// False when the statement is to be skipped.
+bool claim_name(const std::string& name, bool if_not_exists, Session& session) {
+  if (!name_is_taken(session.temporary_tables(), name)) return true;
+  if (!if_not_exists) throw SqlError(SqlState::DuplicateTable, "relation {} already exists", quoted(name));
+  session.notify(Severity::Notice, {SqlState::DuplicateTable, "relation {} already exists, skipping", quoted(name)});
+  return false;
+}
+
+// As in PostgreSQL, a read-only transaction may still change the rows of a temporary table.
+void check_may_define(std::string_view command, const Request& request) {
+  request.session().transaction().note_query();
+  if (!request.settings().flag("transaction_read_only")) return;
+  throw SqlError(SqlState::ReadOnlyTransaction, "cannot execute {} in a read-only transaction", command);
+}
+
+const TemporaryTable& temporary_table(const Table& table, std::string_view command, Session& session) {
+  if (table.kind == TableKind::Temporary) return *session.temporary_tables().find(table.oid);
+  if (table.kind == TableKind::System)
+    throw SqlError(SqlState::InsufficientPrivilege, "permission denied for table {}", table.name);
+  throw SqlError(SqlState::ReadOnlyTransaction, "cannot execute {} on {}: sources are read-only", command,
+                 quoted(table.name));
+}
+
+TemporaryTable new_table(const CreateTableStatement& statement, BoundTableDefinition& bound, Request& request) {
+  const TemporaryTables& existing = request.session().temporary_tables();
+  if (existing.tables.size() >= kMaxTemporaryTables) {
+    throw SqlError(SqlState::ProgramLimitExceeded, "a session can have at most {} temporary tables",
+                   kMaxTemporaryTables);
+  }
+  Table table;
+  table.oid = free_oid(existing);
+  table.schema = kTemporarySchema;
+  table.name = statement.table.name;
+  table.kind = TableKind::Temporary;
+  table.columns = std::move(bound.columns);
+  table.indexes = std::move(bound.indexes);
+  for (Index& index : table.indexes) {
+    index.name = free_name(existing, index.name);
+    index.oid = free_oid(existing);
+    index.constraint_oid = free_oid(existing);
+  }
+  return {std::make_shared<const Table>(std::move(table)), statement.on_commit, request.session().gateway().memory(),
+          request.digest().max_disk};
+}
+
+void append_all(RowStream& rows, TemporaryTable& table) {
+  while (const std::optional<Batch> batch = rows.next()) table.append(*batch);
+}
+
+// `rows` has every row of the table, and a last column that says whether the statement touches it.
+std::size_t rewrite(RowStream& rows, bool deleting, TemporaryTable& table) {
+  std::size_t touched = 0;
+  table = table.emptied();
+  while (const std::optional<Batch> batch = rows.next()) {
+    std::vector<RowIndex> untouched;
+    for (RowIndex row = 0; row < batch->rows; ++row) {
+      if (batch->columns.back().get<std::int64_t>(row) == 0) untouched.push_back(row);
+    }
+    touched += batch->rows - untouched.size();
+    table.append(deleting ? batch->gather(untouched) : *batch);
+  }
+  return touched;
+}
+
+void report_missing(std::string_view kind, SqlState state, const std::string& name, bool if_exists, Session& session) {
+  if (!if_exists) throw SqlError(state, "{} {} does not exist", kind, quoted(name));
+  session.notify(Severity::Notice, {SqlState::Success, "{} {} does not exist, skipping", kind, quoted(name)});
+}
+
+void drop_table(const TableName& name, bool if_exists, Request& request) {
+  Session& session = request.session();
+  const TablePtr table = request.scope().catalog->find_table(name.schema, name.name);
+  if (!table) return report_missing("table", SqlState::UndefinedTable, name.name, if_exists, session);
+  if (session.temporary_tables().find(table->oid) == nullptr && table->kind == TableKind::Temporary)
+    return;  // named twice
+  temporary_table(*table, "DROP TABLE", session);
+  session.set_temporary_tables(session.temporary_tables().without(table->oid));
+}
+
+void drop_index(const TableName& name, bool if_exists, Session& session) {
+  if (!name.schema.empty() && name.schema != kTemporarySchema)
+    throw unsupported("DROP INDEX outside the temporary schema");
+  const TemporaryTable* owner = table_with_index(session.temporary_tables(), name.name);
+  if (owner == nullptr) return report_missing("index", SqlState::UndefinedObject, name.name, if_exists, session);
+  TemporaryTable table = *owner;
+  table.drop_index(name.name);
+  store_table(std::move(table), session);
+}
+
+}  // namespace
+
+TemporaryTable writable_table(const TableName& name, std::string_view command, Request& request) {
+  return temporary_table(*resolve_table(name, *request.scope().catalog), command, request.session());
+}
+
+void store_table(TemporaryTable table, Session& session) {
+  table.finish_writing();
+  session.set_temporary_tables(session.temporary_tables().with(std::move(table)));
+}
+
+std::vector<int> column_positions(const Table& table, std::span<const std::string> names) {
+  std::vector<int> positions;
+  for (const std::string& name : names) {
+    const auto found = std::find_if(table.columns.begin(), table.columns.end(),
+                                    [&](const TableColumn& it) { return it.name == name; });
+    if (found == table.columns.end()) {
+      throw SqlError(SqlState::UndefinedColumn, "column {} of relation {} does not exist", quoted(name),
+                     quoted(table.name));
+    }
+    positions.push_back(static_cast<int>(found - table.columns.begin()));
+  }
+  return positions;
+}
+
+Outcome run(const CreateTableStatement& statement, Portal& portal) {
+  Request& request = *portal.request;
+  if (!statement.temporary) throw unsupported("CREATE TABLE without TEMPORARY");
+  check_may_define("CREATE TABLE", request);
+  const auto bind = [&] { return bind_create_table(statement, bind_context_of(portal)); };
+  BoundTableDefinition bound = bind_with_fresh_names(request, bind);
+  const bool from_query = bound.rows.has_value();
+  if (!claim_name(statement.table.name, statement.if_not_exists, request.session()))
+    return {from_query ? "CREATE TABLE AS" : "CREATE TABLE"};
+
+  // The columns are those of the last binding, should a source change under the first.
+  const auto bind_rows = [&](const BindContext& /*context*/) {
+    if (!bound.rows) bound = bind();
+    return std::exchange(bound.rows, std::nullopt).value_or(BoundQuery());
+  };
+  std::optional<QueryRun> query;
+  if (from_query) query.emplace(portal.request, binder_of(bind_rows, portal), QueryRun::Options());
+  TemporaryTable table = new_table(statement, bound, request);
+  if (query) append_all(*query, table);
+  const std::size_t rows = request.record().figures().rows = table.rows();
+  store_table(std::move(table), request.session());
+  return {from_query ? fmt::format("SELECT {}", rows) : "CREATE TABLE"};
+}
+
+Outcome run(const WriteStatement& statement, Portal& portal) {
+  constexpr std::string_view kCommands[] = {"INSERT", "UPDATE", "DELETE"};
+  const std::string_view command = kCommands[static_cast<std::size_t>(statement.kind)];
+  Request& request = *portal.request;
+  TemporaryTable table = writable_table(statement.table, command, request);
+  const std::size_t before = table.rows();
+  const auto bind = [&](const BindContext& context) { return bind_write(statement, context).rows; };
+  QueryRun query(portal.request, binder_of(bind, portal), {});
+  const bool inserting = statement.kind == WriteStatement::Kind::Insert;
+  std::uint64_t& rows = request.record().figures().rows;
+  if (inserting) append_all(query, table);
+  rows = inserting ? table.rows() - before : rewrite(query, statement.kind == WriteStatement::Kind::Delete, table);
+  store_table(std::move(table), request.session());
+  return {fmt::format("{} {}{}", command, inserting ? "0 " : "", rows)};
+}
+
+Outcome run(const TruncateStatement& statement, Portal& portal) {
+  Request& request = *portal.request;
+  check_may_define("TRUNCATE TABLE", request);
+  for (const TableName& name : statement.tables)
+    store_table(writable_table(name, "TRUNCATE", request).emptied(), request.session());
+  return {"TRUNCATE TABLE"};
+}
+
+Outcome run(const CreateIndexStatement& statement, Portal& portal) {
+  Request& request = *portal.request;
+  Session& session = request.session();
+  check_may_define("CREATE INDEX", request);
+  TemporaryTable table = writable_table(statement.table, "CREATE INDEX", request);
+  std::string stem = table.definition()->name;
+  for (const std::string& column : statement.columns) stem += "_" + column;
+  Index index;
+  index.name = statement.name.empty() ? free_name(session.temporary_tables(), stem + "_idx") : statement.name;
+  index.oid = free_oid(session.temporary_tables());
+  index.columns = column_positions(*table.definition(), statement.columns);
+  index.unique = statement.unique;
+  if (claim_name(index.name, statement.if_not_exists, session)) {
+    table.add_index(std::move(index));
+    store_table(std::move(table), session);
+  }
+  return {"CREATE INDEX"};
+}
+
+Outcome run(const DropStatement& statement, Portal& portal) {
+  Request& request = *portal.request;
+  const bool tables = statement.kind == DropStatement::Kind::Table;
+  const std::string tag = tables ? "DROP TABLE" : "DROP INDEX";
+  check_may_define(tag, request);
+  for (const TableName& name : statement.names) {
+    tables ? drop_table(name, statement.if_exists, request) : drop_index(name, statement.if_exists, request.session());
+  }
+  return {tag};
+}
 
 }  // namespace sluice

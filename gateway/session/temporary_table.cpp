@@ -171,6 +171,10 @@ void TemporaryTable::drop_index(std::string_view name) {
   Table changed = *definition_;
   const auto index =
       std::find_if(changed.indexes.begin(), changed.indexes.end(), [&](const Index& it) { return it.name == name; });
+  if (index->constraint_oid != 0) {
+    throw SqlError(SqlState::DependentObjectsStillExist,
+                   "cannot drop index {} because a constraint on table {} requires it", name, changed.name);
+  }
   key_hashes_.erase(key_hashes_.begin() + (index - changed.indexes.begin()));
   changed.indexes.erase(index);
   definition_ = std::make_shared<const Table>(std::move(changed));

@@ -88,6 +88,7 @@ class Client {
 
   Channel& channel() { return channel_; }
   const Channel& channel() const { return channel_; }
+  Encoding encoding() const { return encoding_; }
   void set_encoding(Encoding encoding) { encoding_ = encoding; }
   void set_stall_policy(StallPolicy policy) { stall_policy_ = policy; }
 
