@@ -8,6 +8,7 @@
 #include "core/spill_file.h"
 #include "core/time/calendar.h"
 #include "gateway/session/system_views.h"
+#include "pushdown/source_profile.h"
 
 namespace sluice {
 namespace {
@@ -53,6 +54,9 @@ Setup::Setup(Config checked)
       settings(system_settings(*config)),
       credentials(*config) {
   if (config->tls) tls.emplace(config->tls->certificate, config->tls->key);
+  for (const auto& source : config->sources) {
+    if (!source->capabilities_file.empty()) check_capability_file(source->capabilities_file);
+  }
 }
 
 Gateway::Gateway(Config config)

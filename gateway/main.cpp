@@ -30,6 +30,8 @@ int run_command(int argc, char** argv) {
   add_address_options(demo, address);
   CLI::App& check = *app.add_subcommand("check", "Validate a configuration file and try each source.");
   check.add_option("-c,--config", path, "The configuration file")->required();
+  bool probe = false;
+  check.add_flag("--probe", probe, "Also try each source's capabilities on awkward values");
   const CLI::App& settings = *app.add_subcommand("settings", "Describe the settings.");
 
   try {
@@ -39,7 +41,7 @@ int run_command(int argc, char** argv) {
     return app.exit(error);
   }
   if (demo.parsed()) return serve_demo(address);
-  if (check.parsed()) return check_file(path);
+  if (check.parsed()) return check_file(path, probe);
   if (settings.parsed()) return print_settings();
   return sources.empty() ? serve_file(path, address) : serve_sources(sources, address);
 }

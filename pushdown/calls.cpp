@@ -193,6 +193,7 @@ int assume_places(Scope& scope, const FunctionRule& rule, const CallSite& site) 
 Operand result_without_sql(Scope& scope, const FunctionRule& rule, const CallSite& site,
                            const std::vector<Operand>& operands) {
   Operand result = derived_operand({}, site.result, operands);
+  if (rule.returned) result.returned = rule.returned;
   if (rule.grows) result.text.max_length = kUnboundedLength;
   if (has_fixed_scale(scope.capabilities, site.result)) {
     result.numeric = result_digits(scope.capabilities, rule, operands, site.result, assume_places(scope, rule, site));
@@ -266,7 +267,9 @@ Operand translate_cast(Scope& scope, const Expr& expr) {
     refuse("a cast from " + type_name(from) + " to " + type_name(to));
   }
   const FunctionRule& rule = choose_rule(scope, site);
-  if (rule.sql.is_identity() && from.physical() == to.physical()) return retyped(translate_output(scope, argument), to);
+  if (rule.sql.is_identity() && from.physical() == to.physical()) {
+    return retyped(is_string(from) ? translate_output(scope, argument) : translate_equated(scope, argument), to);
+  }
   std::vector<Operand> operands = translate_arguments(scope, rule, site);
   const bool nullable = operands[0].nullable || from.is(TypeId::Jsonb);
   Operand result = apply_rule(scope, rule, site, std::move(operands));

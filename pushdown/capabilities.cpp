@@ -99,6 +99,13 @@ namespace sluice {
 
 const SourceProfile& profile_of(const Source& source) { return pushdown::capabilities_of(source).profile; }
 
+void check_capability_file(const std::string& path) {
+  Source source;
+  source.dialect = "ansi";
+  source.capabilities_file = path;
+  pushdown::read_capabilities(source);
+}
+
 std::vector<std::vector<int>> access_patterns(const Table& table) {
   const pushdown::TableRule* rule = table.source ? pushdown::capabilities_of(*table.source).rule_for(table) : nullptr;
   if (rule == nullptr) return {};

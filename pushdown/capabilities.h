@@ -95,6 +95,7 @@ enum class PrefixKind : std::uint8_t { None, Like, Text };
 struct FunctionRule {
   SqlTemplate sql;
   bool superset = false;
+  std::optional<bool> returned;  // see Operand::returned; unless set, it follows from the arguments
   std::vector<std::pair<std::size_t, Pattern>> when;  // arguments that must be values whose text matches
   std::optional<std::size_t> nonzero;                 // an argument that must be known not to be zero
   std::set<TypeId> only;                              // the types of its arguments and result; any, when empty

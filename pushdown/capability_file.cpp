@@ -121,6 +121,7 @@ FunctionRule read_function_rule(const Node& node) {
   } else {
     node.read_members({{"sql", into(rule.sql, kAnyArity, names)},
                        {"fidelity", one_of(rule.superset, {{"exact", false}, {"superset", true}})},
+                       {"returned", into(rule.returned)},
                        {"when", read_conditions},
                        {"nonzero", [&](const Node& argument) { rule.nonzero = argument.count(); }},
                        {"only", types_into(rule.only)},

@@ -86,6 +86,7 @@ Operand column_operand(const Capabilities& capabilities, StoredColumn stored, bo
 Operand derived_operand(std::string sql, Type type, std::span<const Operand> inputs) {
   Operand result{std::move(sql), type};
   for (const Operand& input : inputs) {
+    if ((is_float(type) || is_string(type)) && input.returned == false) result.returned = false;
     if (type.physical() != Physical::Bytes) continue;
     const std::size_t length = input.type.physical() == Physical::Bytes ? input.text.max_length : kMaxPrintedLength;
     result.text.max_length = std::min(result.text.max_length + length, kUnboundedLength);

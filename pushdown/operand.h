@@ -58,7 +58,9 @@ struct Operand {
   Type type;
   std::optional<StoredColumn> stored = std::nullopt;
   bool nullable = true;
-  bool constant = false;   // within one run
+  bool constant = false;  // within one run
+  // Whether it also comes back as it should, where that differs from its type: not so a zero that has lost its sign.
+  std::optional<bool> returned = std::nullopt;
   bool is_column = false;  // so an outer join makes it NULL
   TextTraits text = {};
   NumericTraits numeric = {};

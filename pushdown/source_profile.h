@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -38,6 +39,9 @@ struct SourceProfile {
 
 // From the source's capability file, which is read once. Throws if that file is bad.
 const SourceProfile& profile_of(const Source& source);
+
+// Throws if the file is bad, whichever dialect its source turns out to have.
+void check_capability_file(const std::string& path);
 
 // The sets of columns, by position, of which a scan of the table must give every column of one by an equality, an IN or
 // a key list. None when it can be read freely. Throws if the capability file names a column that the table lacks.

@@ -72,7 +72,9 @@ std::size_t count_row_sources(const Plan& plan) {
 // Whether the value is a column that the connector decodes, scale and all, as it does in a plain scan.
 bool is_read_as_stored(const Operand& operand) {
   if (!operand.stored) return false;
-  return operand.sql.empty() || !operand.type.is(TypeId::Numeric) || operand.type == operand.stored->column->type;
+  const Type stored = operand.stored->column->type;
+  if (operand.sql.empty() || (is_string(operand.type) && is_string(stored))) return true;
+  return operand.type.is(TypeId::Numeric) ? operand.type == stored : operand.type.same_base(stored);
 }
 
 std::string returned_form(Scope& scope, const Operand& operand, SourceColumn& column) {
@@ -82,7 +84,9 @@ std::string returned_form(Scope& scope, const Operand& operand, SourceColumn& co
     column.retyped = stored.column->retyped;
     return stored.rule != nullptr && stored.rule->output ? stored.fill(stored.rule->output, {stored.sql}) : stored.sql;
   }
-  if (!scope.capabilities.rule_for(operand.type)->returned) refuse("a computed " + type_name(operand.type));
+  if (!operand.returned.value_or(scope.capabilities.rule_for(operand.type)->returned)) {
+    refuse("returning this " + type_name(operand.type));
+  }
   return with_shown_scale(scope.capabilities, operand);
 }
 

@@ -1,8 +1,12 @@
+#include <absl/strings/str_join.h>
+
+#include <algorithm>
 #include <csignal>
 #include <cstdlib>
 
 #include "gateway/commands/commands.h"
 #include "gateway/gateway.h"
+#include "pushdown/probe.h"
 
 namespace sluice {
 namespace {
@@ -20,9 +24,30 @@ void print_source(const SourceStatus& source) {
   for (const std::string& warning : source.warnings) fmt::print("  warning: {}\n", warning);
 }
 
+// Whether the source computes all that its capabilities promise as PostgreSQL does.
+bool probe_source(Federation& federation, const std::string& name, Cancellation& cancellation) {
+  const auto catalog = federation.catalog(cancellation);
+  const auto schema = std::find_if(catalog->schemas().begin(), catalog->schemas().end(),
+                                   [&](const auto& each) { return each->source && each->source->name == name; });
+  if (schema == catalog->schemas().end()) return true;
+  const SourceUse use{(*schema)->source};
+  const ProbeReport report = probe_capabilities(*use.source, [&](SourceQuery query) {
+    const auto access = federation.access({&use, 1}, cancellation);
+    const auto stream = access->open(*use.source, std::move(query), cancellation);
+    std::vector<Batch> batches;
+    while (std::optional<Batch> batch = stream->next()) batches.push_back(std::move(*batch));
+    return batches;
+  });
+  fmt::print("  probe: {} functions agree with PostgreSQL, {} differ\n", report.agreed, report.differences.size());
+  if (!report.untried.empty()) fmt::print("  not tried: {}\n", absl::StrJoin(report.untried, " "));
+  for (const ProbeDifference& found : report.differences) fmt::print("  {} {}\n", found.signature, found.detail);
+  if (!report.differences.empty()) fmt::print("  a capability file without them:\n{}\n", report.corrected_file);
+  return report.differences.empty();
+}
+
 }  // namespace
 
-int check_file(const std::string& path) {
+int check_file(const std::string& path, bool probe) {
   std::signal(SIGPIPE, SIG_IGN);
   Config config = *Setup(load_config(path)).config;
   fmt::print("{} is valid: {} users, {} sources\n", path, config.users.size(), config.sources.size());
@@ -30,12 +55,13 @@ int check_file(const std::string& path) {
   Federation federation(config);
   Cancellation never;
   federation.catalog(never);
-  bool all_up = true;
+  bool all_sound = true;
   for (const SourceStatus& source : federation.status()) {
     print_source(source);
-    all_up = all_up && source.state == "up";
+    const bool is_sound = source.state == "up" && (!probe || probe_source(federation, source.name, never));
+    all_sound = all_sound && is_sound;
   }
-  return all_up ? EXIT_SUCCESS : EXIT_FAILURE;
+  return all_sound ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 }  // namespace sluice

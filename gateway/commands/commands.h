@@ -20,7 +20,7 @@ struct Address {
 int serve_file(const std::string& path, const Address& address);
 int serve_sources(const std::vector<std::string>& sources, const Address& address);
 int serve_demo(const Address& address);
-int check_file(const std::string& path);
+int check_file(const std::string& path, bool probe);
 int print_settings();
 
 // Serves sources given as NAME=URL to the user "sluice", and prints how to connect, followed by `advice`.

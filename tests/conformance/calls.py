@@ -16,16 +16,15 @@ PATTERNS = ["a%", "_", "%É%", "a\\%", "a\\\\_", "%ς", "^[a-z]$", "^\\w+$", "É
 CONSTANTS = {
     "text": [*UNITS, *PATTERNS, "YYYY", "YYYY-MM", "YYYY-MM-DD", "hex", "Asia/Kolkata"],
     "int4": ["0", "1", "2", "5"],
-    "int8": ["5"],
-    "float8": ["0.5"],
+    "float8": ["0.5", "1", "2.5"],
     "interval": ["90 minutes"],
 }
 CONSTANT_ARGUMENTS = {
     "date_trunc": [0, 2], "date_part": [0], "extract": [0], "timezone": [0], "encode": [1], "decode": [1],
-    "repeat": [1], "lpad": [1], "rpad": [1], "factorial": [0], "round": [1], "trunc": [1], "ntile": [0],
-    "percentile_cont": [0], "percentile_disc": [0], "date_bin": [0], "lag": [1], "lead": [1], "like_escape": [],
+    "repeat": [1], "lpad": [1], "rpad": [1], "nth_value": [1], "round": [1], "trunc": [1], "ntile": [0],
+    "percentile_cont": [0], "percentile_disc": [0], "date_bin": [0], "lag": [1], "lead": [1],
     "~": [1], "!~": [1], "~*": [1], "!~*": [1], "make_interval": [0, 1, 2, 3, 4], "make_timestamp": [0, 1, 2, 3, 4],
-    "regexp_replace": [3, 4, 5], "regexp_instr": [2, 3, 4, 5, 6], "regexp_substr": [2, 3, 4, 5], "^": [], "chr": [],
+    "regexp_replace": [3, 4, 5], "regexp_instr": [2, 3, 4, 5, 6], "regexp_substr": [2, 3, 4, 5],
 }
 POLYMORPHIC = {
     "any": "{}", "anyelement": "{}", "anynonarray": "{}", "anycompatible": "{}",
@@ -109,6 +108,8 @@ class CallMaker:
             if type_name in CONSTANTS and (pattern or position in CONSTANT_ARGUMENTS.get(name, [])):
                 matching = [text for text in CONSTANTS[type_name] if re.fullmatch(pattern or ".*", text)]
                 choices.append([f"'{text}'::{type_name}" for text in matching])
+            elif name == "factorial":
+                choices.append([f"{column(type_name, position)} % 30"])
             elif rule.get("nonzero") == position:
                 choices.append([f"nullif({column(type_name, position)}, 0::{type_name})", f"'-7'::{type_name}"])
             else:

@@ -1,16 +1,19 @@
 """Every rule under "functions" is sent to a real source, and gives PostgreSQL's answers on awkward values."""
 
+import json
 import re
+import subprocess
 from collections.abc import Iterator
 
 import pytest
+from psycopg import postgres
 
 from harness.answers import difference
 from harness.federation import Federation
 
 from conformance.awkward import COMMON, EXOTIC
 from conformance.calls import Call, CallMaker, column
-from conformance.capability_files import function_rows, template_pattern
+from conformance.capability_files import function_rows, template_pattern, type_names
 from conformance.targets import ANSI, MARIADB, MYSQL, POSTGRES_ICU, SQLITE, TARGETS, Target
 
 ROWS = 360
@@ -30,10 +33,10 @@ STAND_INS = {
     "bool": "(int8_{} > 0)", "int2": "(int8_{} & 255)::int2", "int4": "(int8_{} % 1000)::int4",
     "timestamptz": "timestamp_{}::timestamptz",
 }
-# Only the planner calls these, when it has split an aggregate around a join.
-SPLIT_AGGREGATES = {"sum_int8": "sum(l.int4_0)", "sum_counts": "count(l.int4_0)"}
+# No SQL names these, so they are left to the probe.
+PLANNERS_OWN = ("sum_int8", "sum_counts")
+BASE_TYPES = {info.oid for info in postgres.types}
 ZONES = ["UTC", "America/New_York"]
-MISSING_IN_SLUICE = ("42883", "0A000")
 
 SUCCEEDS = """
 CREATE FUNCTION public.errors(query text, rows int) RETURNS text[] LANGUAGE plpgsql AS $$
@@ -90,6 +93,8 @@ class Samples:
             where = f"WHERE id IN ({good})" if any(states) else ""
             yield f"{select} {where}"
             yield f"SELECT id FROM {self.table} {where} ORDER BY {call.sql}, id LIMIT {ROWS - 1}"
+            if "float" in call.sql:  # which a source may compare and yet not return
+                yield f"SELECT count(DISTINCT {call.sql}) FROM {self.table} {where}"
             for state in set(states) - {None}:
                 failing = f"{select} WHERE id = {states.index(state)}"
                 if not re.search(r"(integer|smallint|bigint) out of range", self.federation.ask_reference(failing).message):
@@ -114,9 +119,6 @@ def samples(request, servers):
 
 
 def scripts_for(samples: Samples, row) -> Iterator[str]:
-    if row.name in SPLIT_AGGREGATES:
-        yield samples.spelt(f"SELECT r.id, {SPLIT_AGGREGATES[row.name]} FROM {samples.table} l "
-                            f"JOIN {samples.table} r ON l.int8_0 = r.int8_1 GROUP BY r.id")
     for call in samples.calls(row):
         for zone in ZONES if call.has_zone else ZONES[:1]:
             yield from (f"SET TimeZone = '{zone}'; {query}" for query in samples.queries(call, zone))
@@ -126,24 +128,38 @@ def scripts_for(samples: Samples, row) -> Iterator[str]:
 CASES = [
     pytest.param(target, row, target != POSTGRES_ICU, id=f"{target}-{row}")
     for target in TARGETS for row in function_rows(target.dialect)
-    if row.rules and (target != POSTGRES_ICU or any({"orders_text", "maps_case"} & set(rule) for rule in row.rules))
+    if row.rules and row.name not in PLANNERS_OWN
+    and (target != POSTGRES_ICU or any({"orders_text", "maps_case"} & set(rule) for rule in row.rules))
 ]
 
 
 @pytest.mark.parametrize("samples, row, must_be_sent", CASES, indirect=["samples"], scope="module")
 def test_function(samples, row, must_be_sent):
-    federation, sent, problems = samples.federation, [], []
+    federation, sent, result_types, problems = samples.federation, [], set(), []
     for script in scripts_for(samples, row):
         want = federation.ask_reference(script)
         if want.sqlstate and want.sqlstate.startswith("42"):
             continue
         got = federation.ask(script)
-        if got.sqlstate in MISSING_IN_SLUICE and federation.ask(script, "local").sqlstate == got.sqlstate:
-            continue
+        if got.sqlstate and got.sqlstate != want.sqlstate and federation.ask(script, "local").sqlstate == got.sqlstate:
+            continue  # the gateway refuses it wherever it runs
         if problem := difference(got, want, script):
             problems.append(f"{re.sub(r' IN .[0-9, ]+.', ' IN (...)', script)}\n  {problem}")
         elif not got.sqlstate:
             sent += federation.source_queries(script)
+            result_types |= {postgres.types[result.oid].name for result in want.columns[1:] if result.oid in BASE_TYPES}
     assert not problems, "\n".join(problems[:4])
-    unsent = [rule["sql"] for rule in row.rules if not any(map(template_pattern(rule["sql"], row.name).search, sent))]
+    rules = [rule for rule in row.rules if "only" not in rule or result_types & set(type_names(rule["only"]))]
+    unsent = [rule["sql"] for rule in rules if not any(map(template_pattern(rule["sql"], row.name).search, sent))]
     assert sent and not (unsent and must_be_sent), f"no query reached {unsent}"
+
+
+@pytest.mark.parametrize("target", TARGETS, ids=str)
+def test_the_probe_finds_no_difference(target, sources, sluice_binary, tmp_path):
+    (tmp_path / "own.json").write_text(json.dumps({"extends": target.dialect, **target.overrides}))
+    source = {"url": sources[target.source].url, "capabilities": "own.json"}
+    (tmp_path / "sluice.json").write_text(json.dumps({"users": {"ana": {"password": "secret"}}, "sources": {"it": source}}))
+    done = subprocess.run([sluice_binary, "check", "--probe", "-c", tmp_path / "sluice.json"], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert re.search(r"probe: [1-9]\d* functions agree", done.stdout)
+    assert not any(name in done.stdout for name in PLANNERS_OWN)

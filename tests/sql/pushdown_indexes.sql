@@ -46,6 +46,9 @@ SELECT id FROM {a}.people WHERE serial = 77
 -- plan lacks: Hash Join
 SELECT l.id, r.id FROM {a}.people l JOIN {a}.people r ON l.name = r.name WHERE l.id < 4
 
+-- plan has: SUM\(.*COUNT\(.*GROUP BY
+SELECT left(name, 5), avg(score) FROM {a}.people GROUP BY 1
+
 -- Zero dates are NULL, and lie below every range.
 -- source plan has: range by_born by_born
 -- plan lacks: Filter
@@ -74,7 +77,7 @@ ANALYZE people;
 -- plan lacks: COLLATE
 SELECT id FROM pg.people WHERE name IN ('name7', 'Name8')
 
--- plan has: COLLATE "C" LIMIT 3
+-- plan has: COLLATE "C". LIMIT 3
 SELECT name FROM pg.people ORDER BY name LIMIT 3
 
 -- source: lite

@@ -46,7 +46,6 @@ SELECT id FROM {a}.sales WHERE 12 / nullif(units, 0) > 3 OR CASE WHEN units = 0 
 
 SELECT id, 12 / units FROM {a}.sales WHERE id = 2
 
--- plan has (pg pgc my mysql): (?i)sum\(
 SELECT avg(price), avg(units) FROM {a}.sales
 
 SELECT shop FROM {a}.sales GROUP BY shop HAVING count(*) > 1 OR shop > 's'
@@ -136,4 +135,6 @@ SELECT id FROM pg.mixed WHERE m > 'sad' OR m IN ('sad') ORDER BY net
 
 -- Two collations of the source meet.
 -- plan lacks: Filter
-SELECT id, a::text || b FROM pg.mixed WHERE b < c OR b = c
+SELECT id, a || c FROM pg.mixed WHERE a < c OR upper(a) = c
+
+SELECT id FROM pg.mixed WHERE b < c
