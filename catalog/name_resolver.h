@@ -2,10 +2,13 @@
 
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "catalog/table.h"
 
 namespace sluice {
+
+struct Function;
 
 // Finds objects as one session sees them: through its search path and its user's grants, with system and temporary
 // tables. An empty `schema` is an unqualified name. What the user has no grant on does not exist.
@@ -18,6 +21,10 @@ class NameResolver {
   virtual std::optional<Type> find_type(std::string_view schema, std::string_view name) const = 0;
   virtual bool has_schema(std::string_view schema) const = 0;
   virtual std::string_view database_name() const = 0;
+  // The overloads of a function that only the source behind this schema can run.
+  virtual std::vector<const Function*> source_functions(std::string_view /*schema*/, std::string_view /*name*/) const {
+    return {};
+  }
 };
 
 }  // namespace sluice

@@ -18,10 +18,11 @@ namespace {
 using binding::Binding;
 using binding::Subquery;
 
-BoundQuery bind_with(const BindContext& context, const std::function<Subquery(Binding&)>& bind) {
+BoundQuery bind_with(const BindContext& context, const WrittenHints& hints,
+                     const std::function<Subquery(Binding&)>& bind) {
   std::vector<Type> parameter_types(context.parameter_types.begin(), context.parameter_types.end());
   while (true) {
-    Binding binding(context, parameter_types);
+    Binding binding(context, parameter_types, hints);
     const Subquery query = bind(binding);
     if (!binding.lifted_too_early()) return binding.finish(query);
     parameter_types.resize(binding.parameter_count(), types::Unknown);
@@ -30,7 +31,7 @@ BoundQuery bind_with(const BindContext& context, const std::function<Subquery(Bi
 
 BoundQuery bind_argument_row(const std::vector<Syntax>& arguments, std::span<const Type> types,
                              const BindContext& context) {
-  return bind_with(context, [&](Binding& state) {
+  return bind_with(context, nullptr, [&](Binding& state) {
     binding::Scope scope(state, nullptr);
     binding::Operands row;
     for (const Type type : types) {
@@ -68,7 +69,7 @@ const PgQuery__TypeName* lone_type_name(const std::vector<Statement>& statements
 
 BoundQuery bind_query(const QueryStatement& query, const BindContext& context) {
   const pg::Node& node = *query.syntax;
-  return bind_with(context, [&](Binding& state) {
+  return bind_with(context, query.hints, [&](Binding& state) {
     if (node.node_case == PG_QUERY__NODE__NODE_COPY_STMT) return bind_copied_table(state, *node.copy_stmt);
     if (node.node_case != PG_QUERY__NODE__NODE_SELECT_STMT) throw unsupported("COPY of a data-modifying statement");
     return bind_select(state, nullptr, *node.select_stmt);
@@ -128,8 +129,8 @@ BoundQuery bind_arguments(const CallStatement& statement, std::span<const Type> 
 
 BoundWrite bind_write(const WriteStatement& statement, const BindContext& context) {
   const TablePtr table = resolve_table(statement.table, context.names);
-  return {table,
-          bind_with(context, [&](Binding& state) { return bind_written_rows(state, *statement.syntax, *table); })};
+  return {table, bind_with(context, statement.hints,
+                           [&](Binding& state) { return bind_written_rows(state, *statement.syntax, *table); })};
 }
 
 BoundTableDefinition bind_create_table(const CreateTableStatement& statement, const BindContext& context) {
@@ -140,7 +141,7 @@ BoundTableDefinition bind_create_table(const CreateTableStatement& statement, co
   const pg::Node& query = select_into ? node : *node.create_table_as_stmt->query;
   if (query.node_case != PG_QUERY__NODE__NODE_SELECT_STMT) throw unsupported("CREATE TABLE AS EXECUTE");
   const PgQuery__IntoClause* into = select_into ? pg::into_clause(*query.select_stmt) : node.create_table_as_stmt->into;
-  return binding::table_for_query(*into, bind_with(context, [&](Binding& state) {
+  return binding::table_for_query(*into, bind_with(context, statement.hints, [&](Binding& state) {
     state.allowed_into = into;
     return bind_select(state, nullptr, *query.select_stmt);
   }));

@@ -19,6 +19,8 @@ struct BindContext {
   std::span<const Type> parameter_types = {};  // as declared; Unknown for one that is left to inference
   bool infer_parameters = false;               // whether $n past those is inferred (Parse, PREPARE) or an error
   std::span<const Literal> literals = {};      // of the text that was parsed; with none, no literal is lifted
+  // Hints from outside the text, without comment marks. They count as written before its own, and name their targets.
+  std::string_view attached_hints = {};
 };
 
 BoundQuery bind_query(const QueryStatement& query, const BindContext& context);

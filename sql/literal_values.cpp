@@ -7,6 +7,7 @@
 
 #include "core/codec.h"
 #include "functions/casts.h"
+#include "sql/parsing/lexer.h"
 
 namespace sluice {
 
@@ -21,9 +22,7 @@ Value number_value(std::string_view text) {
 Value written_value(const Literal& literal, bool negated) {
   const std::string_view text = literal.text;
   if (text.front() != '\'') return negated ? number_value('-' + std::string(text)) : number_value(text);
-  std::string content;
-  for (std::size_t index = 1; index + 1 < text.size(); index += text[index] == '\'' ? 2 : 1) content += text[index];
-  return Value::text(content, types::Unknown);
+  return Value::text(token_value({TokenKind::String, text}).value_or(""), types::Unknown);
 }
 
 Value converted_value(const Value& written, Type type, const EvalContext& context) {

@@ -8,10 +8,12 @@
 #include <string>
 #include <utility>
 
+#include "sql/parsing/extensions.h"
 #include "sql/parsing/lexer.h"
 #include "sql/parsing/nesting.h"
 #include "sql/parsing/statement_reader.h"
 #include "sql/parsing/tree.h"
+#include "sql/parsing/written_hints.h"
 
 namespace sluice {
 namespace {
@@ -84,16 +86,19 @@ class ParseTree {
 }  // namespace
 
 std::vector<Statement> parse_sql(std::string_view text) {
-  const std::string blanked = without_comments(text);
+  std::string blanked = without_comments(text);
+  std::vector<Statement> statements = take_extension_statements(blanked);
   check_nesting(blanked);
   const auto tree = std::make_shared<const ParseTree>(blanked);
 
-  std::vector<Statement> statements;
   for (const PgQuery__RawStmt* raw : tree->statements()) {
     const auto offset = static_cast<std::size_t>(raw->stmt_location);
     const std::size_t length = raw->stmt_len == 0 ? std::string_view::npos : static_cast<std::size_t>(raw->stmt_len);
-    statements.push_back(read_statement({tree, raw->stmt}, std::string_view(blanked).substr(offset, length), offset));
+    statements.push_back(read_statement({tree, raw->stmt}, std::string_view(blanked).substr(offset, length), offset,
+                                        read_hints(text.substr(offset, length), offset)));
   }
+  std::sort(statements.begin(), statements.end(),
+            [](const Statement& left, const Statement& right) { return left.offset < right.offset; });
   return statements;
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/error.h"
+#include "sql/hints.h"
 
 struct PgQuery__Node;  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming): libpg_query's name
 
@@ -39,6 +40,7 @@ struct StatementOption {
 // SELECT, VALUES or TABLE.
 struct QueryStatement {
   Syntax syntax;
+  WrittenHints hints = nullptr;
 };
 
 struct ExplainStatement {
@@ -47,13 +49,21 @@ struct ExplainStatement {
 };
 
 // SET and RESET. The special spellings come under their setting's name: SET TIME ZONE is `timezone` (an interval as
-// "INTERVAL '...'"), SET SCHEMA is `search_path`, SET NAMES is `client_encoding`.
+// "INTERVAL '...'"), SET SCHEMA is `search_path`, SET NAMES is `client_encoding`, SET SHOWPLAN ON is `showplan`.
 struct SetStatement {
   enum class Action : std::uint8_t { Set, SetDefault, SetFromCurrent, Reset, ResetAll };
   Action action = Action::Set;
   std::string name;                 // in lower case
   std::vector<std::string> values;  // unquoted
   bool local = false;
+  bool query_default = false;  // CONTROL QUERY DEFAULT or CQD, which leaves prepared statements as they are
+
+  // SET QUERY_BAND = ... FOR ..., whose one value is empty for NONE.
+  struct Band {
+    bool update = false;
+    bool for_transaction = false;
+  };
+  std::optional<Band> band = std::nullopt;
 };
 
 struct ShowStatement {
@@ -157,6 +167,7 @@ struct CreateTableStatement {
   bool if_not_exists = false;
   OnCommit on_commit = OnCommit::PreserveRows;
   Syntax syntax;
+  WrittenHints hints = nullptr;
 };
 
 // INSERT, UPDATE and DELETE, for bind_write().
@@ -165,6 +176,7 @@ struct WriteStatement {
   Kind kind = Kind::Insert;
   TableName table;
   Syntax syntax;
+  WrittenHints hints = nullptr;
 };
 
 struct TruncateStatement {

@@ -45,8 +45,11 @@ class SubqueryCopier {
 
 }  // namespace
 
-Binding::Binding(const BindContext& given, std::vector<Type> parameter_types)
-    : context(given), parameter_types_(std::move(parameter_types)), first_lifted_(parameter_types_.size()) {}
+Binding::Binding(const BindContext& given, std::vector<Type> parameter_types, const WrittenHints& written)
+    : context(given),
+      hints(written, given.attached_hints),
+      parameter_types_(std::move(parameter_types)),
+      first_lifted_(parameter_types_.size()) {}
 
 Operand Binding::parameter_reference(int number, int offset) {
   const int limit = context.infer_parameters ? kMaxParameters : static_cast<int>(parameter_types_.size());
@@ -121,6 +124,7 @@ BoundQuery Binding::finish(const Subquery& query) {
   bound.parameter_types = std::move(parameter_types_);
   bound.lifted = std::move(lifted_);
   bound.cacheable = cacheable;
+  bound.hints = hints.finish();
   return bound;
 }
 

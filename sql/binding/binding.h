@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sql/binder.h"
+#include "sql/binding/hint_targets.h"
 #include "sql/binding/operand.h"
 #include "sql/parsing/tree.h"
 
@@ -34,10 +35,11 @@ struct Subquery {
 // The state of binding one statement.
 class Binding {
  public:
-  Binding(const BindContext& given, std::vector<Type> parameter_types);
+  Binding(const BindContext& given, std::vector<Type> parameter_types, const WrittenHints& written);
 
   const BindContext& context;
   ColumnFactory columns;
+  HintTargets hints;
   bool cacheable = true;
   const PgQuery__IntoClause* allowed_into = nullptr;
   // The names that scalar subqueries give to result columns.

@@ -14,11 +14,12 @@ namespace {
 using pg::Node;
 using pg::Nodes;
 
-std::string function_name(const Scope& scope, const PgQuery__FuncCall& node) {
+CallSite named_call_site(const NameResolver& names, const PgQuery__FuncCall& node) {
   const std::vector<std::string> parts = pg::names_of({node.funcname, node.n_funcname});
-  const std::string_view schema = schema_of(parts, scope.binding.context.names, node.location);
-  const bool built_in = schema.empty() || schema == "pg_catalog" || schema == "information_schema";
-  return built_in ? parts.back() : pg::dotted(parts);
+  const std::string_view schema = schema_of(parts, names, node.location);
+  if (schema.empty() || schema == "pg_catalog" || schema == "information_schema" || schema == "sys")
+    return {parts.back(), {}, node.location};
+  return {pg::dotted(parts), {}, node.location, {}, names.source_functions(schema, parts.back())};
 }
 
 // Variadic functions take their arguments one by one, so the array's length must be known here.
@@ -61,7 +62,7 @@ void add_argument(Scope& scope, CallSite& site, const Node& node) {
 }
 
 CallSite bind_call_site(Scope& scope, const PgQuery__FuncCall& node) {
-  CallSite site{function_name(scope, node), {}, node.location};
+  CallSite site = named_call_site(scope.binding.context.names, node);
   for (const Node* argument : Nodes(node.args, node.n_args)) add_argument(scope, site, *argument);
   if (node.func_variadic != 0) spread_last_argument(site);
   if (node.agg_within_group != 0) {
@@ -119,6 +120,15 @@ void check_aggregate_syntax(const PgQuery__FuncCall& node, const Function& funct
   }
 }
 
+// A call that gives fewer rows than another is padded with NULLs, and no function gives a row of NULLs itself.
+Expr record_unless_padded(const std::vector<Target>& columns) {
+  std::vector<Expr> nulls;
+  nulls.reserve(columns.size());
+  for (const Target& column : columns) nulls.push_back(is_null(column.value.expr));
+  const Expr row = record_from(columns);
+  return case_when({conjunction(nulls), null_constant(row->type), row}, row->type);
+}
+
 Operand simple_call(Scope& scope, std::string_view name, int offset) {
   return resolve_call(scope.binding, {std::string(name), {}, offset}).as_operand(offset);
 }
@@ -173,7 +183,8 @@ Operand bind_call(Scope& scope, const PgQuery__FuncCall& node) {
     offset = argument.offset < 0 ? offset : std::min(offset, argument.offset);
   if (function.is<Kernel>()) return resolved.as_operand(offset);
   const std::vector<Target> columns = defer_set_call(scope, resolved, offset);
-  return columns.size() == 1 ? columns.front().value : Operand{record_from(columns), offset};
+  if (columns.size() == 1) return columns.front().value;
+  return {scope.clause == Clause::FromFunction ? record_from(columns) : record_unless_padded(columns), offset};
 }
 
 Operand bind_value_function(Scope& scope, const PgQuery__SQLValueFunction& node) {

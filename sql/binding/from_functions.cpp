@@ -136,6 +136,8 @@ FromItem bind_from_function(Scope& scope, const PgQuery__RangeFunction& node) {
     const bool has_own = pair[1]->node_case == PG_QUERY__NODE__NODE_LIST;
     functions.add(*pair[0], has_own ? pg::items_of(*pair[1]) : Nodes(node.coldeflist, node.n_coldeflist));
   }
+  // From here on their results are columns like any other.
+  std::erase_if(scope.calls, [](const LiftedCall& call) { return call.kind == CallKind::SetReturning; });
   return add_relation(scope, functions.finish(node), node.alias);
 }
 

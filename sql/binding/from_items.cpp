@@ -15,8 +15,8 @@ std::size_t system_columns_of(const Table& table) {
   return static_cast<std::size_t>(own - table.columns.rbegin());
 }
 
-Relation scan_relation(Binding& binding, const TablePtr& table, const std::string& alias) {
-  Scan scan{table, alias, {}, {}};
+Relation scan_relation(Binding& binding, const TablePtr& table, const std::string& alias, int offset) {
+  Scan scan{table, alias, {}, {}, binding.hints.add_table(offset)};
   Relation relation{table->name, {}, nullptr, table};
   for (const TableColumn& column : table->columns) {
     const int position = static_cast<int>(scan.columns.size());
@@ -46,6 +46,24 @@ FromItem bind_derived_table(Scope& scope, const PgQuery__RangeSubselect& node) {
   return add_relation(scope, {"", std::move(query.targets), query.plan}, node.alias);
 }
 
+FromItem bind_by_kind(Scope& scope, const pg::Node& node, const Namespace& lateral) {
+  switch (node.node_case) {
+    case PG_QUERY__NODE__NODE_RANGE_VAR: return bind_named_item(scope, *node.range_var);
+    case PG_QUERY__NODE__NODE_JOIN_EXPR: return bind_join(scope, *node.join_expr, lateral);
+    case PG_QUERY__NODE__NODE_RANGE_SUBSELECT: {
+      const Override visible(scope.visible, node.range_subselect->lateral != 0 ? lateral : Namespace());
+      return bind_derived_table(scope, *node.range_subselect);
+    }
+    case PG_QUERY__NODE__NODE_RANGE_FUNCTION: {
+      const Override visible(scope.visible, lateral);
+      return bind_from_function(scope, *node.range_function);
+    }
+    case PG_QUERY__NODE__NODE_RANGE_TABLE_SAMPLE:
+      throw unsupported("TABLESAMPLE").at(node.range_table_sample->location);
+    default: throw unsupported("XMLTABLE");
+  }
+}
+
 }  // namespace
 
 FromItem add_relation(Scope& scope, Relation relation, const PgQuery__Alias* alias) {
@@ -68,25 +86,19 @@ FromItem add_relation(Scope& scope, Relation relation, const PgQuery__Alias* ali
 FromItem bind_table(Scope& scope, const PgQuery__RangeVar& node) {
   const TablePtr table = resolve_table(pg::table_name(node), scope.binding.context.names);
   const std::string alias = node.alias != nullptr ? node.alias->aliasname : node.relname;
-  return add_relation(scope, scan_relation(scope.binding, table, alias), node.alias);
+  return add_relation(scope, scan_relation(scope.binding, table, alias, node.location), node.alias);
 }
 
 FromItem bind_from_item(Scope& scope, const pg::Node& node, const Namespace& lateral) {
-  switch (node.node_case) {
-    case PG_QUERY__NODE__NODE_RANGE_VAR: return bind_named_item(scope, *node.range_var);
-    case PG_QUERY__NODE__NODE_JOIN_EXPR: return bind_join(scope, *node.join_expr, lateral);
-    case PG_QUERY__NODE__NODE_RANGE_SUBSELECT: {
-      const Override visible(scope.visible, node.range_subselect->lateral != 0 ? lateral : Namespace());
-      return bind_derived_table(scope, *node.range_subselect);
-    }
-    case PG_QUERY__NODE__NODE_RANGE_FUNCTION: {
-      const Override visible(scope.visible, lateral);
-      return bind_from_function(scope, *node.range_function);
-    }
-    case PG_QUERY__NODE__NODE_RANGE_TABLE_SAMPLE:
-      throw unsupported("TABLESAMPLE").at(node.range_table_sample->location);
-    default: throw unsupported("XMLTABLE");
+  HintTargets& hints = scope.binding.hints;
+  const std::size_t mark = hints.mark();
+  FromItem item = bind_by_kind(scope, node, lateral);
+  item.for_hints.tables = hints.tables_since(mark);
+  hints.add_from_item(mark, item.for_hints);
+  if (node.node_case != PG_QUERY__NODE__NODE_JOIN_EXPR) {
+    scope.named_items.push_back({item.names.front().relation->name, item.for_hints.tables});
   }
+  return item;
 }
 
 }  // namespace sluice::binding

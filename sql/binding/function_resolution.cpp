@@ -89,6 +89,11 @@ Operand pass_argument(Binding& binding, const Operand& argument, Type declared, 
   return declared.id > TypeId::Any ? coerce(binding, argument, type) : coerce_argument(binding, argument, type);
 }
 
+// The direct arguments of a hypothetical-set aggregate get their types from its sort keys.
+bool takes_untyped_arguments(const Function& function) {
+  return function.has(Hypothetical) || function.name == "pg_typeof";
+}
+
 ResolvedCall apply(Binding& binding, const Function& function, Operands arguments) {
   Signature signature;
   for (std::size_t index = 0; index < arguments.size(); ++index) {
@@ -96,7 +101,8 @@ ResolvedCall apply(Binding& binding, const Function& function, Operands argument
   }
   const Polymorphism polymorphism = Polymorphism::match(types_of(arguments), signature).value_or(Polymorphism());
   for (std::size_t index = 0; index < arguments.size(); ++index) {
-    arguments[index] = pass_argument(binding, arguments[index], signature[index], polymorphism);
+    if (!takes_untyped_arguments(function))
+      arguments[index] = pass_argument(binding, arguments[index], signature[index], polymorphism);
   }
   const DerivedCollation collation = share_collation(arguments);
   const auto result_type = [&](Type declared) { return collation.applied_to(polymorphism.resolve(declared)); };
@@ -144,7 +150,8 @@ std::optional<ResolvedCall> find_call(Binding& binding, const CallSite& site) {
   }
   std::vector<std::pair<const Function*, std::vector<std::size_t>>> candidates;
   std::vector<Signature> signatures;
-  for (const Function* function : functions_named(site.name)) {
+  for (const Function* function :
+       site.source_functions.empty() ? functions_named(site.name) : std::span(site.source_functions)) {
     const auto places = function->has(Internal) ? std::nullopt : place_arguments(*function, site);
     if (!places) continue;
     candidates.emplace_back(function, *places);

@@ -16,7 +16,8 @@ struct CallSite {
   std::string name;
   Operands arguments;
   int offset = -1;
-  std::vector<std::string> argument_names = {};  // of the last arguments
+  std::vector<std::string> argument_names = {};        // of the last arguments
+  std::vector<const Function*> source_functions = {};  // the overloads, when the name is qualified by a source's schema
 };
 
 // A function, with its arguments in its own order and of its own types.

@@ -128,14 +128,14 @@ Plan join_plan(PgQuery__JoinType type, const FromItem& left, const FromItem& rig
 }  // namespace
 
 FromItem bind_join(Scope& scope, const PgQuery__JoinExpr& node, const Namespace& lateral) {
-  const FromItem left = bind_from_item(scope, *node.larg, lateral);
+  FromItem left = bind_from_item(scope, *node.larg, lateral);
   Namespace beside = left.names;
   for (VisibleRelation& entry : beside) {
     entry.referable =
         node.jointype == PG_QUERY__JOIN_TYPE__JOIN_INNER || node.jointype == PG_QUERY__JOIN_TYPE__JOIN_LEFT;
   }
   const std::size_t references = scope.references.size();
-  const FromItem right = bind_from_item(scope, *node.rarg, concatenated(lateral, beside));
+  FromItem right = bind_from_item(scope, *node.rarg, concatenated(lateral, beside));
   const bool is_lateral = reads_left(scope, references, left.plan, right.plan);
   check_distinct_names(left.names, right.names);
 
@@ -154,7 +154,9 @@ FromItem bind_join(Scope& scope, const PgQuery__JoinExpr& node, const Namespace&
   } else {
     join.plan = join_plan(node.jointype, left, right, bind_on(scope, node.quals, join.names), is_lateral);
   }
-  return node.alias == nullptr ? join : add_relation(scope, {"", visible_columns(join.names), join.plan}, node.alias);
+  if (node.alias != nullptr) join = add_relation(scope, {"", visible_columns(join.names), join.plan}, node.alias);
+  for (FromItem* side : {&left, &right}) join.for_hints.parts.push_back(std::move(side->for_hints));
+  return join;
 }
 
 Plan bind_from_clause(Scope& scope, pg::Nodes items) {

@@ -54,6 +54,7 @@ SqlError misplaced_reference(const CommonTable& table, std::string_view where, i
 struct FromItem {
   Plan plan;
   Namespace names;
+  HintTarget for_hints = {};
 };
 // `lateral` is what a LATERAL item can see.
 FromItem bind_from_item(Scope& scope, const pg::Node& node, const Namespace& lateral);

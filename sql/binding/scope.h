@@ -92,8 +92,9 @@ struct CommonTable {
   State state = State::Unbound;
   std::uint32_t handle = 0;  // of the Recursion while its step is bound, then of the With
   Subquery query = {};
-  std::vector<int> references = {};   // their offsets
-  std::size_t added_columns = 0;      // by SEARCH and CYCLE
+  std::vector<int> references = {};  // their offsets
+  std::size_t added_columns = 0;     // by SEARCH and CYCLE
+  TableItems tables = {};
   bool added_columns_passed = false;  // by the SELECT of the step
 };
 
@@ -115,6 +116,8 @@ struct Scope {
   std::vector<std::shared_ptr<Relation>> relations;  // also those that are out of sight
   ColumnSet input;                                   // the columns of all of them
   std::vector<ColumnReference> references;           // for the positions of errors
+
+  std::vector<NamedItem> named_items;  // for hints
 
   pg::Nodes named_windows;
   std::vector<PendingAggregate> aggregates;

@@ -225,6 +225,7 @@ Subquery bind_body(Binding& binding, Scope* parent, const PgQuery__SelectStmt& n
   }
   Scope scope(binding, parent);
   const Plan from = bind_from_clause(scope, {node.from_clause, node.n_from_clause});
+  binding.hints.add_block(node.n_target_list > 0 ? node.target_list[0]->res_target->location : -1, scope.named_items);
   scope.named_windows = {node.window_clause, node.n_window_clause};
   scope.matches_subqueries = node.n_group_clause > 0 || node.n_distinct_clause > 0;
   SelectList list(scope, Nodes(node.target_list, node.n_target_list));

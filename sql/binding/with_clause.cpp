@@ -15,6 +15,7 @@ void bind_definition(Scope& scope, CommonTable& table) {
     throw unsupported("a data-modifying statement in WITH").at(node.location);
   }
   table.state = State::Binding;
+  const std::size_t mark = scope.binding.hints.mark();
   const CommonTable* const outer = std::exchange(scope.current_table, &table);
   table.query = bind_select(scope.binding, &scope, *node.ctequery->select_stmt,
                             {.recursive = scope.recursive ? &table : nullptr});
@@ -24,6 +25,7 @@ void bind_definition(Scope& scope, CommonTable& table) {
   }
   apply_column_names(node, table.query.targets);
   table.state = State::Bound;
+  table.tables = scope.binding.hints.tables_since(mark);
   table.handle = scope.binding.columns.next_handle();
   table.references.clear();
   scope.bound_tables.push_back(&table);
@@ -49,6 +51,7 @@ void prepare_for_reference(Scope& scope, CommonTable& table, int offset) {
 
 Relation scan(Binding& binding, CommonTable& table, int offset) {
   table.references.push_back(offset);
+  binding.hints.add_common_table_reference(offset, table.tables);
   SharedScan shared{table.handle, {}, {}};
   std::vector<Target> targets = table.query.targets;
   for (Target& target : targets) {

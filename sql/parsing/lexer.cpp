@@ -1,5 +1,7 @@
 #include "sql/parsing/lexer.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <array>
 
@@ -32,12 +34,43 @@ bool is(char character, std::uint8_t classes) {
 
 }  // namespace
 
+bool Token::is(std::string_view lower) const {
+  return std::equal(text.begin(), text.end(), lower.begin(), lower.end(), [](char written, char wanted) {
+    return absl::ascii_tolower(static_cast<unsigned char>(written)) == wanted;
+  });
+}
+
+std::optional<std::string> token_value(const Token& token) {
+  const std::string_view text = token.text;
+  if (token.kind == TokenKind::Number || token.kind == TokenKind::Word) return absl::AsciiStrToLower(std::string(text));
+  const bool quoted_name = text.size() > 2 && text.front() == '"' && text.back() == '"';
+  if (token.kind != TokenKind::String && !quoted_name) return std::nullopt;
+  std::string content;
+  for (std::size_t index = 1; index + 1 < text.size(); index += text[index] == text.front() ? 2 : 1)
+    content += text[index];
+  return content;
+}
+
 Token Lexer::next() {
   skip_while(kSpace);
   const std::size_t start = at_;
   if (start >= text_.size()) return {TokenKind::End, {}, text_.size()};
   const TokenKind kind = read_token();
   return {kind, {text_.data() + start, at_ - start}, start};
+}
+
+Token Lexer::next_code() {
+  Token token = next();
+  while (token.kind == TokenKind::Comment) token = next();
+  return token;
+}
+
+Token Lexer::skip_brackets() {
+  for (std::size_t depth = 1;;) {
+    const Token token = next();
+    if (token.is("(")) ++depth;
+    if (token.kind == TokenKind::End || (token.is(")") && --depth == 0)) return token;
+  }
 }
 
 void Lexer::skip_while(std::uint8_t classes) {

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <string_view>
 
 namespace sluice {
@@ -21,7 +23,15 @@ struct Token {
   TokenKind kind = TokenKind::End;
   std::string_view text;
   std::size_t offset = 0;
+
+  std::size_t end() const { return offset + text.size(); }
+  // Whether it is this mark, or this word (given in lower case) in any case.
+  bool is(std::string_view lower) const;
+  bool starts_query() const { return is("select") || is("with") || is("values") || is("table"); }
 };
+
+// What a number, a word (in lower case), a quoted name or a plain string stands for; nullopt for other tokens.
+std::optional<std::string> token_value(const Token& token);
 
 // Cuts text where PostgreSQL's scanner does, with no allocation and no error. It serves the passes that come before
 // the parser, for which libpg_query's own scanner is a hundred times too slow.
@@ -30,6 +40,9 @@ class Lexer {
   explicit Lexer(std::string_view text) : text_(text) {}
 
   Token next();
+  Token next_code();  // not a comment
+  // After an opening bracket: reads up to the one that closes it, or to the end, and returns that token.
+  Token skip_brackets();
 
  private:
   char peek(std::size_t ahead = 0) const { return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0'; }

@@ -1,7 +1,5 @@
 #include "sql/parsing/nesting.h"
 
-#include <absl/strings/match.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <utility>
@@ -44,12 +42,9 @@ constexpr std::pair<std::string_view, Role> kKeywords[] = {
     {"end", Role::End},
 };
 
-Role role_of(std::string_view word) {
+Role role_of(const Token& word) {
   for (const auto& [keyword, role] : kKeywords) {
-    if (keyword.size() == word.size() &&
-        absl::EqualsIgnoreCase({keyword.data(), keyword.size()}, {word.data(), word.size()})) {
-      return role;
-    }
+    if (word.is(keyword)) return role;
   }
   return Role::None;
 }
@@ -79,7 +74,7 @@ struct Group {
 class NestingMeter {
  public:
   void add(const Token& token) {
-    if (token.kind == TokenKind::Word && !after_dot_) add_word(token.text);
+    if (token.kind == TokenKind::Word && !after_dot_) add_word(token);
     if (token.kind == TokenKind::Other) add_mark(token.text.front());
     if (token.kind == TokenKind::Operator) {
       // The scanner may split a run such as +-+- into single signs.
@@ -91,7 +86,7 @@ class NestingMeter {
   }
 
  private:
-  void add_word(std::string_view word) {
+  void add_word(const Token& word) {
     Group& group = groups_.back();
     switch (role_of(word)) {
       case Role::None: break;

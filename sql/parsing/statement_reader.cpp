@@ -167,8 +167,8 @@ TableName qualified_name(Nodes parts) {
 
 class StatementReader {
  public:
-  StatementReader(const Syntax& root, std::string_view text, std::size_t offset)
-      : root_(root), text_(text), offset_(offset) {}
+  StatementReader(const Syntax& root, std::string_view text, std::size_t offset, const WrittenHints& hints)
+      : root_(root), text_(text), offset_(offset), hints_(hints) {}
 
   Statement read(const Node& node) const {
     try {
@@ -192,7 +192,7 @@ class StatementReader {
     switch (node.node_case) {
       case PG_QUERY__NODE__NODE_SELECT_STMT:
         if (const auto* into = pg::into_clause(*node.select_stmt)) return create(node, *into->rel, into->on_commit, 0);
-        return QueryStatement{syntax(node)};
+        return QueryStatement{syntax(node), hints_};
       case PG_QUERY__NODE__NODE_EXPLAIN_STMT:
         return ExplainStatement{inner(*node.explain_stmt->query),
                                 read_options({node.explain_stmt->options, node.explain_stmt->n_options})};
@@ -231,11 +231,11 @@ class StatementReader {
         return create(node, *as.into->rel, as.into->on_commit, as.if_not_exists);
       }
       case PG_QUERY__NODE__NODE_INSERT_STMT:
-        return WriteStatement{Kind::Insert, pg::table_name(*node.insert_stmt->relation), syntax(node)};
+        return WriteStatement{Kind::Insert, pg::table_name(*node.insert_stmt->relation), syntax(node), hints_};
       case PG_QUERY__NODE__NODE_UPDATE_STMT:
-        return WriteStatement{Kind::Update, pg::table_name(*node.update_stmt->relation), syntax(node)};
+        return WriteStatement{Kind::Update, pg::table_name(*node.update_stmt->relation), syntax(node), hints_};
       case PG_QUERY__NODE__NODE_DELETE_STMT:
-        return WriteStatement{Kind::Delete, pg::table_name(*node.delete_stmt->relation), syntax(node)};
+        return WriteStatement{Kind::Delete, pg::table_name(*node.delete_stmt->relation), syntax(node), hints_};
       case PG_QUERY__NODE__NODE_TRUNCATE_STMT: return read_truncate(*node.truncate_stmt);
       case PG_QUERY__NODE__NODE_INDEX_STMT: return read_index(*node.index_stmt);
       case PG_QUERY__NODE__NODE_DROP_STMT: return read_drop(*node.drop_stmt);
@@ -250,8 +250,9 @@ class StatementReader {
     if (has(kCursorScroll) && has(kCursorNoScroll)) {
       throw SqlError(SqlState::InvalidCursorDefinition, "cannot specify both SCROLL and NO SCROLL");
     }
-    return {declare.portalname, {syntax(*declare.query)}, has(kCursorBinary),
-            has(kCursorScroll), has(kCursorNoScroll),     has(kCursorHold)};
+    return {declare.portalname,   {syntax(*declare.query), hints_},
+            has(kCursorBinary),   has(kCursorScroll),
+            has(kCursorNoScroll), has(kCursorHold)};
   }
 
   StatementBody read_copy(const Node& node) const {
@@ -262,7 +263,7 @@ class StatementReader {
     if (copy.is_from != 0) {
       return CopyFromStatement{pg::table_name(*copy.relation), pg::names_of({copy.attlist, copy.n_attlist}), options};
     }
-    return CopyToStatement{{syntax(copy.query != nullptr ? *copy.query : node)}, options};
+    return CopyToStatement{{syntax(copy.query != nullptr ? *copy.query : node), hints_}, options};
   }
 
   CallStatement read_call(const PgQuery__FuncCall& call) const {
@@ -277,7 +278,7 @@ class StatementReader {
     if (action == PG_QUERY__ON_COMMIT_ACTION__ONCOMMIT_DELETE_ROWS) on_commit = OnCommit::DeleteRows;
     if (action == PG_QUERY__ON_COMMIT_ACTION__ONCOMMIT_DROP) on_commit = OnCommit::Drop;
     const bool temporary = *table.relpersistence == 't' || std::string_view(table.schemaname) == "pg_temp";
-    return {pg::table_name(table), temporary, if_not_exists != 0, on_commit, syntax(node)};
+    return {pg::table_name(table), temporary, if_not_exists != 0, on_commit, syntax(node), hints_};
   }
 
   DropStatement read_drop(const PgQuery__DropStmt& drop) const {
@@ -293,6 +294,7 @@ class StatementReader {
   const Syntax& root_;
   std::string_view text_;
   std::size_t offset_;
+  const WrittenHints& hints_;
 };
 
 }  // namespace
@@ -304,8 +306,8 @@ bool StatementOption::as_flag() const {
   throw SqlError(SqlState::SyntaxError, "{} requires a Boolean value", name);
 }
 
-Statement read_statement(const Syntax& root, std::string_view text, std::size_t offset) {
-  return StatementReader(root, text, offset).read(*root);
+Statement read_statement(const Syntax& root, std::string_view text, std::size_t offset, const WrittenHints& hints) {
+  return StatementReader(root, text, offset, hints).read(*root);
 }
 
 }  // namespace sluice

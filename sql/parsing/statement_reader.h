@@ -8,6 +8,6 @@
 namespace sluice {
 
 // The statement that `root` is the tree of. `text` is its own text, which stands at `offset` in what was parsed.
-Statement read_statement(const Syntax& root, std::string_view text, std::size_t offset);
+Statement read_statement(const Syntax& root, std::string_view text, std::size_t offset, const WrittenHints& hints);
 
 }  // namespace sluice

@@ -37,7 +37,7 @@ SELECT e, e.key, a, a.value FROM json_each('{"a": 1}') e, json_array_elements_te
 
 SELECT * FROM json_to_recordset('[{"a": 1, "b": "x"}]') AS t (a int, b text)
 
-SELECT i.id, l.* FROM pgc.item i, (pgc.part p JOIN LATERAL (SELECT i.id + p.id AS total) l ON p.item = i.id)
+SELECT i.id, l.* FROM pgc.item i, (pgc.part p JOIN LATERAL (SELECT i.id + p.id AS total) l ON total > 3)
 
 SELECT id, (SELECT max(p.id + i.id) FROM pgc.part p WHERE EXISTS (SELECT WHERE p.item = i.id)), ARRAY(SELECT note FROM
   pgc.part WHERE item = i.id ORDER BY id DESC) FROM pgc.item i

@@ -16,7 +16,7 @@ SELECT -id AS id FROM pgc.item ORDER BY id + 0 USING >
 
 SELECT k / 20 AS k, count(*) FROM pgc.item GROUP BY k
 
-SELECT k / 20 AS bucket, (k / 20) * 2, 'x' AS label, count(*) + 1 FROM pgc.item GROUP BY bucket, 3 ORDER BY sum(id)
+SELECT k / 20 AS bucket, (k / 20) * 2, 'x' AS label, count(*) + 1 FROM pgc.item GROUP BY bucket, 3 ORDER BY min(id)
 
 SELECT i.*, count(p.id), (SELECT i.name) FROM pgc.item i LEFT JOIN pgc.part p ON p.item = i.id GROUP BY i.id
 
@@ -79,3 +79,7 @@ SELECT unnest(tags) AS tag, count(*) FROM pgc.item GROUP BY 1 ORDER BY tag
 SELECT generate_series(1, count(*)), rank() OVER () FROM pgc.item
 
 SELECT json_each('{"a": 1}'), (json_each_text('{"b": 2, "c": 3}')).*
+
+SELECT sum(n), sum(count(n)) OVER () FROM generate_series(1, 3) n
+
+SELECT percent_rank(NULL, '2') WITHIN GROUP (ORDER BY k, id), pg_typeof('a'), pg_typeof(NULL) FROM pgc.item

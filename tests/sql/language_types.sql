@@ -63,7 +63,7 @@ SELECT (1, NULL) IS NULL, (1, NULL) IS NOT NULL, (NULL, NULL) IS NULL, (1, 2) = 
   WHERE false)
 
 SELECT ARRAY[1, 2.5], ARRAY['a', NULL], ARRAY[[1, 2], [3, 4]], ARRAY[]::int[], ARRAY['1', 2]::int8[],
-  ARRAY['abc']::varchar(2)[], ARRAY[ROW(1, 'a')]
+  ARRAY['abc']::varchar(2)[], ARRAY[ROW(1, 'a'::text)]
 
 SELECT a[2], a[1.6], a[2:], a[:2], a[0], m[2][1], m[2][1:1], ('{"a": [1, 2]}'::jsonb)['a'][1] FROM (SELECT ARRAY[1, 2,
   3] a, ARRAY[[1, 2], [3, 4]] m) t

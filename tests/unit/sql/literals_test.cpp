@@ -6,22 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "binding_support.h"
 #include "core/codec.h"
-#include "sql/binder.h"
-#include "sql/parser.h"
 
 namespace sluice {
 namespace {
 
 using Texts = std::vector<std::string>;
-
-class NoTables : public NameResolver {
- public:
-  TablePtr find_table(std::string_view /*schema*/, std::string_view /*name*/) const override { return nullptr; }
-  std::optional<Type> find_type(std::string_view /*schema*/, std::string_view /*name*/) const override { return {}; }
-  bool has_schema(std::string_view /*schema*/) const override { return false; }
-  std::string_view database_name() const override { return "test"; }
-};
 
 ScannedText scan(std::string_view text) {
   ScannedText scanned;
@@ -35,14 +26,7 @@ Texts literals_of(std::string_view text) {
   return texts;
 }
 
-std::string query(const std::string& condition) {
-  return "SELECT FROM (VALUES (1, 1.5, 'a', date '2020-01-01')) t (i, n, s, d) WHERE " + condition;
-}
-
-BoundQuery bound(const std::string& text) {
-  const ScannedText scanned = scan(text);
-  return bind_query(*parse_sql(text).front().as<QueryStatement>(), {NoTables(), {}, {}, true, scanned.literals});
-}
+std::string query(const std::string& condition) { return "SELECT FROM t WHERE " + condition; }
 
 // The parameters with which the query of the first condition serves the second; nullopt if it does not.
 std::optional<Texts> reuse(const std::string& first, const std::string& second) {
