@@ -54,6 +54,15 @@ void builtin_pg_type(SystemRows& rows, const CatalogView& /*view*/) {
   for (const TypeInfo& info : builtin_types()) add_type(rows, kCatalogSchemaOid, {info.id}, info.array_oid);
 }
 
+void domain_pg_type(SystemRows& rows, const CatalogView& /*view*/) {
+  for (const Domain& domain : kDomains) {
+    rows.add({{"oid", domain.oid}, {"typname", domain.name}, {"typnamespace", kInformationSchemaOid}, {"typtype", 'd'},
+              {"typcategory", info_of(domain.base.id).category}, {"typbasetype", oid_of(domain.base)},
+              {"typtypmod", domain.base.typmod}, {"typcollation", collation_oid(domain.base)}});
+    set_representation(rows, domain.base);
+  }
+}
+
 void source_pg_type(SystemRows& rows, const CatalogView& /*view*/, const Schema& schema) {
   for (const Type type : schema.types) add_type(rows, schema.oid, type, type.detail->array_oid);
 }
@@ -134,7 +143,8 @@ void pg_opclass(SystemRows& rows, const CatalogView& /*view*/) {
   for (const TypeInfo& info : builtin_types()) {
     const Oid oid = operator_class_oid({info.id});
     if (oid == 0) continue;
-    rows.add({{"oid", oid}, {"opcname", fmt::format("{}_ops", info.name)}, {"opcfamily", oid}, {"opcintype", info.oid}});
+    rows.add({{"oid", oid}, {"opcname", fmt::format("{}_ops", info.name)}, {"opcfamily", oid},
+              {"opcintype", info.oid}});
   }
 }
 
@@ -165,9 +175,19 @@ void pg_language(SystemRows& rows, const CatalogView& /*view*/) {
 }
 
 constexpr RowMaker kMakers[] = {
-    {"pg_type", builtin_pg_type}, {"pg_type", source_pg_type},    {"pg_type", row_pg_type},       {"pg_enum", pg_enum},
-    {"pg_proc", pg_proc},         {"pg_aggregate", pg_aggregate}, {"pg_operator", pg_operator},   {"pg_cast", pg_cast},
-    {"pg_opclass", pg_opclass},   {"pg_opfamily", pg_opfamily},   {"pg_collation", pg_collation}, {"pg_am", pg_am},
+    {"pg_type", builtin_pg_type},
+    {"pg_type", domain_pg_type},
+    {"pg_type", source_pg_type},
+    {"pg_type", row_pg_type},
+    {"pg_enum", pg_enum},
+    {"pg_proc", pg_proc},
+    {"pg_aggregate", pg_aggregate},
+    {"pg_operator", pg_operator},
+    {"pg_cast", pg_cast},
+    {"pg_opclass", pg_opclass},
+    {"pg_opfamily", pg_opfamily},
+    {"pg_collation", pg_collation},
+    {"pg_am", pg_am},
     {"pg_language", pg_language},
 };
 

@@ -214,7 +214,8 @@ CatalogView::Part CatalogView::index_by_oid(Oid oid) const {
 // A user who is not an admin sees no other user, and only their own roles.
 std::vector<Role> CatalogView::roles() const {
   const User& self = *scope_.user;
-  std::vector<Role> roles = {{kOwnerOid, kOwnerName}, {self.oid, self.name, &self}};
+  std::vector<Role> roles = {
+      {kOwnerOid, kOwnerName}, {kReadAllDataOid, "pg_read_all_data"}, {self.oid, self.name, &self}};
   if (!scope_.config) return roles;
   for (const auto& user : scope_.config->users) {
     if (self.admin && user->name != self.name) roles.push_back({user->oid, user->name, user.get()});
@@ -225,6 +226,19 @@ std::vector<Role> CatalogView::roles() const {
     ++oid;
   }
   return roles;
+}
+
+bool Role::is_member_of(Oid group, std::string_view group_name) const {
+  if (user == nullptr) return false;
+  if (group == kReadAllDataOid) return user->admin;
+  return group >= kFirstRoleOid && std::count(user->roles.begin(), user->roles.end(), group_name) > 0;
+}
+
+// Every name leads to the same database. Tools expect to find "postgres" beside the one that they asked for.
+std::vector<NamedOid> CatalogView::databases() const {
+  std::vector<NamedOid> databases = {{kMaintenanceDatabaseOid, "postgres"}};
+  if (scope_.database != databases[0].name) databases.push_back({kDatabaseOid, scope_.database});
+  return databases;
 }
 
 char CatalogView::relation_kind(const Table& table) const {

@@ -11,10 +11,17 @@
 
 namespace sluice {
 
+struct NamedOid {
+  Oid oid;
+  std::string_view name;
+};
+
 struct Role {
   Oid oid;
   std::string_view name;
   const User* user = nullptr;  // null for a role that cannot log in
+
+  bool is_member_of(Oid group, std::string_view group_name) const;
 };
 
 // The one implementation of SessionCatalog. Names are resolved in catalog_view.cpp, objects are named in
@@ -57,6 +64,7 @@ class CatalogView final : public SessionCatalog {
   const Table* table_by_oid(Oid oid) const;
   std::optional<Type> type_by_oid(Oid oid) const;
   std::vector<Role> roles() const;
+  std::vector<NamedOid> databases() const;
   char relation_kind(const Table& table) const;
   std::string index_definition(const Table& table, const Index& index, bool always_qualified) const;
 

@@ -89,7 +89,8 @@ void columns(SystemRows& rows, const TableInView& in) {
     add_table(rows, in.view, in.table);
     set_type(rows, in.view, type);
     rows.set({{"column_name", column.name}, {"ordinal_position", position}, {"dtd_identifier", position},
-              {"column_default", null_if_empty(column.default_expression)}, {"is_nullable", yes_or_no(!column.not_null)},
+              {"column_default", null_if_empty(column.default_expression)},
+              {"is_nullable", yes_or_no(!column.not_null)},
               {"character_maximum_length", maximum_characters(type)}, {"character_octet_length", maximum_octets(type)},
               {"numeric_precision", numeric_precision(type)}, {"numeric_precision_radix", numeric_radix(type)},
               {"numeric_scale", numeric_scale(type)}, {"datetime_precision", datetime_precision(type)}});
@@ -117,7 +118,8 @@ void key_column_usage(SystemRows& rows, const TableInView& in) {
     for (std::size_t position = 0; position < constraint.columns.size(); ++position) {
       add_table(rows, in.view, in.table);
       set_constraint(rows, in, constraint);
-      rows.set({{"column_name", in.table.columns[constraint.columns[position]].name}, {"ordinal_position", position + 1}});
+      rows.set({{"column_name", in.table.columns[constraint.columns[position]].name},
+                {"ordinal_position", position + 1}});
       if (unique == nullptr) continue;
       const auto in_unique = std::find(unique->columns.begin(), unique->columns.end(), key->target_columns[position]);
       rows.set({{"position_in_unique_constraint", in_unique - unique->columns.begin() + 1}});
@@ -129,7 +131,8 @@ void referential_constraints(SystemRows& rows, const TableInView& in) {
   for (const Constraint& constraint : constraints_of(in)) {
     const ForeignKey* key = constraint.foreign_key;
     if (key == nullptr) continue;
-    rows.add({{"update_rule", referential_action(key->on_update)}, {"delete_rule", referential_action(key->on_delete)}});
+    rows.add({{"update_rule", referential_action(key->on_update)},
+              {"delete_rule", referential_action(key->on_delete)}});
     set_constraint(rows, in, constraint);
     const Index* unique = referenced_index(constraint.used_table, *key);
     if (unique == nullptr || unique->constraint_oid == 0) continue;

@@ -136,8 +136,7 @@ std::optional<bool> CatalogView::has_privilege(Oid role, ObjectKind kind, Oid oi
     for (const Role& candidate : roles()) user = candidate.oid == role ? candidate.user : user;
   }
   if (kind == ObjectKind::Role) {
-    return role == oid ||
-           (user != nullptr && (user->admin || std::count(user->roles.begin(), user->roles.end(), *name) > 0));
+    return role == oid || (user != nullptr && (user->admin || Role{role, user->name, user}.is_member_of(oid, *name)));
   }
   if (user == nullptr) return false;
   if (kind == ObjectKind::Relation) {

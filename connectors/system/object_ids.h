@@ -12,7 +12,8 @@ inline constexpr Oid kCatalogSchemaOid = 11;
 inline constexpr Oid kInformationSchemaOid = 13'000;
 inline constexpr Oid kSysSchemaOid = 14'000;  // its views follow
 inline constexpr Oid kTemporarySchemaOid = 15'000;
-inline constexpr Oid kDatabaseOid = 5;
+inline constexpr Oid kMaintenanceDatabaseOid = 5;
+inline constexpr Oid kDatabaseOid = 16'384;
 inline constexpr Oid kTablespaceOid = 1663;
 inline constexpr Oid kInternalLanguageOid = 12;
 inline constexpr Oid kHeapMethodOid = 2;
@@ -23,6 +24,9 @@ inline constexpr Oid kPgClassOid = 1259;
 // Owns every object.
 inline constexpr Oid kOwnerOid = 6171;
 inline constexpr std::string_view kOwnerName = "pg_database_owner";
+
+// Admins are its members.
+inline constexpr Oid kReadAllDataOid = 6181;
 
 // Objects of these kinds are numbered in order.
 inline constexpr Oid kFirstBuiltinOid = 10'000;  // functions, operators, operator classes, casts and collations

@@ -11,15 +11,10 @@
 namespace sluice {
 namespace {
 
-struct NamedOid {
-  Oid oid;
-  std::string_view name;
-};
-
 // For the kinds that have few objects and no schema.
 std::vector<NamedOid> objects_of(const CatalogView& view, ObjectKind kind) {
   std::vector<NamedOid> objects;
-  if (kind == ObjectKind::Database) return {{kDatabaseOid, view.database_name()}};
+  if (kind == ObjectKind::Database) return view.databases();
   if (kind == ObjectKind::Tablespace) return {{kTablespaceOid, "pg_default"}};
   if (kind == ObjectKind::Language) return {{kInternalLanguageOid, "internal"}};
   if (kind == ObjectKind::Role) {
@@ -47,6 +42,12 @@ ObjectKind kind_named_by(TypeId id) {
 
 std::span<const Routine> routines_of(ObjectKind kind) {
   return kind == ObjectKind::Function ? builtin_functions() : builtin_operators();
+}
+
+const Domain* domain_by_oid(Oid oid) {
+  const auto* found =
+      std::find_if(std::begin(kDomains), std::end(kDomains), [&](const Domain& one) { return one.oid == oid; });
+  return found != std::end(kDomains) ? found : nullptr;
 }
 
 std::string qualified(std::string_view schema, std::string_view name, bool visible) {
@@ -181,6 +182,8 @@ std::optional<bool> CatalogView::is_visible(ObjectKind kind, Oid oid) const {
     return part.index != nullptr ? std::optional(finds_table(*part.table)) : std::nullopt;
   }
   if (kind == ObjectKind::Type) {
+    if (domain_by_oid(oid) != nullptr)
+      return std::count(path_names_.begin(), path_names_.end(), "information_schema") > 0;
     const std::optional<Type> type = type_by_oid(oid);
     return type ? std::optional(type->detail == nullptr || finds_type(*type->detail)) : std::nullopt;
   }
@@ -189,7 +192,10 @@ std::optional<bool> CatalogView::is_visible(ObjectKind kind, Oid oid) const {
 
 std::optional<std::string> CatalogView::format_type(Oid oid, std::optional<std::int32_t> typmod) const {
   const std::optional<Type> type = type_by_oid(oid);
-  if (!type) return std::nullopt;
+  if (!type) {
+    const Domain* domain = domain_by_oid(oid);
+    return domain != nullptr ? std::optional(qualified("information_schema", domain->name, false)) : std::nullopt;
+  }
   if (const TypeDetail* detail = type->detail) {
     return qualified(detail->schema, detail->name, finds_type(*detail)) + (type->is_array ? "[]" : "");
   }

@@ -16,7 +16,7 @@ constexpr RelationDefinition kRelations[] = {
      "attnum int2!, attndims int4!, attcacheoff int4!=-1, atttypmod int4!, attbyval bool!, attalign char!, "
      "attstorage char!, attcompression char!, attnotnull bool!, atthasdef bool!, atthasmissing bool!, "
      "attidentity char!, attgenerated char!, attisdropped bool!, attislocal bool!=t, attinhcount int4!, "
-     "attcollation oid!, attacl aclitem[], attoptions text[], attfdwoptions text[], attmissingval text"},
+     "attcollation oid!, attacl aclitem[], attoptions text[], attfdwoptions text[], attmissingval anyarray"},
     {1261, "pg_auth_members", 'r', "roleid oid!, member oid!, grantor oid!, admin_option bool!"},
     {12085, "pg_available_extension_versions", 'v', "name name, version text, installed bool, superuser bool, "
      "trusted bool, relocatable bool, schema name, requires name[], comment text"},
@@ -164,8 +164,9 @@ constexpr RelationDefinition kRelations[] = {
     {3381, "pg_statistic_ext", 'r', "oid oid!, stxrelid oid!, stxname name!, stxnamespace oid!, stxowner oid!, "
      "stxstattarget int4!, stxkeys int2vector!, stxkind char[]!, stxexprs pg_node_tree"},
     {12053, "pg_stats", 'v', "schemaname name, tablename name, attname name, inherited bool=f, null_frac float4, "
-     "avg_width int4, n_distinct float4, most_common_vals text, most_common_freqs float4[], histogram_bounds text, "
-     "correlation float4, most_common_elems text, most_common_elem_freqs float4[], elem_count_histogram float4[]"},
+     "avg_width int4, n_distinct float4, most_common_vals anyarray, most_common_freqs float4[], "
+     "histogram_bounds anyarray, "
+     "correlation float4, most_common_elems anyarray, most_common_elem_freqs float4[], elem_count_histogram float4[]"},
     {6100, "pg_subscription", 'r', "oid oid!, subdbid oid!, subskiplsn text!, subname name!, subowner oid!, "
      "subenabled bool!, subbinary bool!, substream bool!, subtwophasestate char!, subdisableonerr bool!, "
      "subconninfo text!, subslotname name, subsynccommit text!, subpublications text[]!"},

@@ -128,7 +128,8 @@ void pg_constraint(SystemRows& rows, const TableInView& in) {
     const Index* index = referenced_index(*target, key);
     rows.add({{"oid", key.oid}, {"conname", key.name}, {"connamespace", in.schema.oid}, {"contype", 'f'},
               {"conrelid", in.table.oid}, {"conindid", index != nullptr ? index->oid : 0}, {"confrelid", target->oid},
-              {"conkey", attribute_numbers(key.columns, true)}, {"confkey", attribute_numbers(key.target_columns, true)},
+              {"conkey", attribute_numbers(key.columns, true)},
+              {"confkey", attribute_numbers(key.target_columns, true)},
               {"confupdtype", key.on_update}, {"confdeltype", key.on_delete}, {"confmatchtype", 's'}});
   }
 }

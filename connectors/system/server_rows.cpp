@@ -1,7 +1,5 @@
 #include <absl/strings/ascii.h>
 
-#include <algorithm>
-
 #include "connectors/system/object_ids.h"
 #include "connectors/system/row_makers.h"
 #include "core/settings_table.h"
@@ -13,11 +11,6 @@
 
 namespace sluice {
 namespace {
-
-bool is_member(const Role& member, const Role& group) {
-  return member.user != nullptr && group.user == nullptr &&
-         std::count(member.user->roles.begin(), member.user->roles.end(), group.name) > 0;
-}
 
 // Numbers are shown in the setting's own unit, which has a column of its own.
 std::string setting_text(const Settings& settings, const SettingInfo& info) {
@@ -31,9 +24,11 @@ Value offset_interval(int seconds) {
 
 // clang-format off
 void pg_database(SystemRows& rows, const CatalogView& view) {
-  rows.add({{"oid", kDatabaseOid}, {"datname", view.database_name()}, {"encoding", static_cast<int>(Encoding::Utf8)},
-            {"datlocprovider", 'c'}, {"datallowconn", true}, {"datconnlimit", -1}, {"dattablespace", kTablespaceOid},
-            {"datcollate", "C.UTF-8"}, {"datctype", "C.UTF-8"}});
+  for (const NamedOid& database : view.databases()) {
+    rows.add({{"oid", database.oid}, {"datname", database.name}, {"encoding", static_cast<int>(Encoding::Utf8)},
+              {"datlocprovider", 'c'}, {"datallowconn", true}, {"datconnlimit", -1}, {"dattablespace", kTablespaceOid},
+              {"datcollate", "C.UTF-8"}, {"datctype", "C.UTF-8"}});
+  }
 }
 
 void pg_tablespace(SystemRows& rows, const CatalogView& /*view*/) {
@@ -49,7 +44,8 @@ void pg_roles(SystemRows& rows, const CatalogView& view) {
 
 void pg_user(SystemRows& rows, const CatalogView& view) {
   for (const Role& role : view.roles()) {
-    if (role.user != nullptr) rows.add({{"usename", role.name}, {"usesysid", role.oid}, {"usesuper", role.user->admin}});
+    if (role.user != nullptr) rows.add({{"usename", role.name}, {"usesysid", role.oid},
+                                        {"usesuper", role.user->admin}});
   }
 }
 
@@ -57,7 +53,8 @@ void pg_auth_members(SystemRows& rows, const CatalogView& view) {
   const std::vector<Role> roles = view.roles();
   for (const Role& group : roles) {
     for (const Role& member : roles) {
-      if (is_member(member, group)) rows.add({{"roleid", group.oid}, {"member", member.oid}, {"grantor", kOwnerOid}});
+      if (!member.is_member_of(group.oid, group.name)) continue;
+      rows.add({{"roleid", group.oid}, {"member", member.oid}, {"grantor", kOwnerOid}});
     }
   }
 }
@@ -68,7 +65,8 @@ void pg_group(SystemRows& rows, const CatalogView& view) {
     if (group.user != nullptr) continue;
     std::string members;
     for (const Role& member : roles) {
-      if (is_member(member, group)) members += (members.empty() ? "" : ",") + std::to_string(member.oid);
+      if (!member.is_member_of(group.oid, group.name)) continue;
+      members += (members.empty() ? "" : ",") + std::to_string(member.oid);
     }
     rows.add({{"groname", group.name}, {"grosysid", group.oid}, {"grolist", '{' + members + '}'}});
   }

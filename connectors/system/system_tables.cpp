@@ -56,11 +56,9 @@ Schema empty_schema(Oid oid, std::string_view name) {
 }  // namespace
 
 std::optional<Type> information_schema_domain(std::string_view name) {
-  if (name == "sql_identifier") return types::Name;
-  if (name == "character_data") return types::Varchar;
-  if (name == "yes_or_no") return types::Varchar.with_typmod(length_typmod(3));
-  if (name == "cardinal_number") return types::Int4;
-  if (name == "time_stamp") return types::TimestampTz.with_typmod(2);
+  for (const Domain& domain : kDomains) {
+    if (domain.name == name) return domain.base;
+  }
   return std::nullopt;
 }
 

@@ -29,6 +29,7 @@ enum Part : unsigned {
   kDaylight = 1U << 12U,
   kDaylightWord = 1U << 13U,
   kSpecial = 1U << 14U,
+  kChangingZone = 1U << 15U,
   kDate = kYear | kMonth | kDay,
   kTime = kHour | kMinute | kSecond | kFraction,
 };
@@ -75,10 +76,9 @@ class DateTimeParser {
     supply_zone(ZoneReference(zone));
     zone_needs_date_ = !zone.is_fixed();
   }
-  void supply_exact_date(std::int64_t date) {
+  void supply_date(std::int64_t date) {
     supply(kDate);
     date_ = civil_from_days(date);
-    year_is_exact_ = true;
   }
 
   void read(const TimeToken& token) {
@@ -244,7 +244,8 @@ class DateTimeParser {
         if (!in.done()) supply(kFraction, clock_.microsecond, input_.read_microseconds(in));
         return supply(kSecond, clock_.second, value);
       case TimeUnit::Julian:
-        supply_exact_date(kFirstDate + value);
+        supply_date(kFirstDate + value);
+        year_is_exact_ = true;
         if (in.done()) return;
         clock_ = clock_from_micros(static_cast<std::int64_t>(in.fraction() * kMicrosPerDay));
         return supply(kTime);
@@ -254,7 +255,11 @@ class DateTimeParser {
 
   void read_word(std::string_view text) {
     if (const std::optional<ZoneReference> abbreviation = ZoneReference::find_abbreviation(text)) {
-      if (abbreviation->zone() == nullptr && abbreviation->is_dst_at(0)) supply(kDaylight);
+      if (abbreviation->zone() != nullptr) {
+        supply(kChangingZone);
+      } else if (abbreviation->is_dst_at(0)) {
+        supply(kDaylight);
+      }
       daylight_shift_ = 0;
       return supply_zone(*abbreviation);
     }
@@ -277,7 +282,10 @@ class DateTimeParser {
         [[fallthrough]];
       case Label: label_ = word; return;
       case Now: return read_now();
-      case Midnight: supply(kTime); return supply_zone(ZoneReference(0));
+      case Midnight:
+        special_date_.reset();
+        supply(kTime);
+        return supply_zone(ZoneReference(0));
       default: require(!time_only_); return read_date_keyword(word);
     }
   }
@@ -295,7 +303,7 @@ class DateTimeParser {
         named_month_ = true;
         return;
       case Weekday: return supply(kWeekday);
-      case RelativeDay: special_date_.reset(); return supply_exact_date(date_of(local_now()) + word.value);
+      case RelativeDay: special_date_.reset(); return supply_date(date_of(local_now()) + word.value);
       case Epoch: special_date_ = kUnixEpochDate; return supply(kSpecial);
       default: special_date_ = word.value > 0 ? kTimeInfinity : kTimeMinusInfinity; return supply(kSpecial);
     }
@@ -308,7 +316,7 @@ class DateTimeParser {
     clock_ = clock_from_micros(time_of(local_now()));
     if (time_only_) return;
     special_date_.reset();
-    supply_exact_date(date_of(local_now()));
+    supply_date(date_of(local_now()));
     supply_zone(ZoneReference(TimeZone::of(context_).offset_at(context_.transaction_start)));
   }
 

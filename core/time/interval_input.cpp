@@ -228,7 +228,7 @@ class DurationParser {
       const std::size_t designator = half.designators.find(in.peek());
       if (designator != std::string_view::npos || (in.peek() == 'W' && half.units[0] == Year)) {
         sum_.add(quantity, in.take(1) == "W" ? Week : half.units[designator]);
-      } else if (!first) {
+      } else if (!first || !(at_half_end(in) || in.peek() == half.separator)) {
         throw input_.bad_format();
       } else if (at_half_end(in) && digits.take_while(is_ascii_digit).size() == half.packed_digits) {
         add_packed(quantity, half);

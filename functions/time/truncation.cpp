@@ -82,6 +82,7 @@ Vector truncate_in_named_zone(const KernelCall& call) {
   return map_units(call, kTimestampUnits, [&](TimeUnit unit, std::size_t row) {
     if (const auto wanted = call.arguments[2].get<std::string_view>(row); wanted != name) {
       zone = ZoneReference::named(wanted);
+      if (zone.zone() != nullptr) zone = ZoneReference(*zone.zone());
       name = wanted;
     }
     return truncate_in(zone, unit, call.arguments[1].get<int64_t>(row));

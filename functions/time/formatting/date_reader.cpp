@@ -205,6 +205,7 @@ class FieldReader {
   }
 
   void read_year_with_comma() {
+    in_.take_while(absl::ascii_isspace);
     const bool starts_well = is_ascii_digit(in_.peek(in_.peek() == '-' || in_.peek() == '+' ? 1 : 0));
     const std::optional<int64_t> thousands = in_.integer();
     if (!starts_well || !thousands || !std::in_range<int>(*thousands) || !in_.accept(',') ||

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <optional>
+#include <utility>
 
 #include "core/error.h"
 #include "core/numeric/numeric.h"
@@ -197,7 +198,12 @@ std::string fixed_notation(double value, int fraction_digits) {
 
 void format_numeric(std::string& out, const NumberPicture& picture, NumericValue value, Arena& scratch) {
   if (picture.has(Exponent)) return write_scientific(out, picture, value, scratch);
-  if (picture.has(Roman)) return write_roman(out, picture, static_cast<double>(numeric_to_int64(value).value_or(0)));
+  if (picture.has(Roman)) {
+    const std::optional<std::int64_t> rounded = numeric_to_int64(value);
+    if (!rounded || !std::in_range<std::int32_t>(*rounded))
+      throw SqlError(SqlState::NumericOutOfRange, "integer out of range");
+    return write_roman(out, picture, static_cast<double>(*rounded));
+  }
   if (picture.has(Shift)) value = numeric_multiply(value, power_of_ten(picture.shifted_digits, scratch), scratch);
   const int scale = picture.fraction_digits;
   NumberWriter(out, picture, numeric_to_text(numeric_round(value, scale, scratch)), scale).write();
