@@ -21,7 +21,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--per-round", type=int, default=500, help="queries on one set of tables")
     parser.add_argument("--modes", type=int, default=2, choices=range(len(MODES)), help="tried besides the default")
     parser.add_argument("--sources", nargs="+", default=["pg", "pgc", "my", "lite"], choices=SOURCE_NAMES)
-    parser.add_argument("--shrink", type=int, default=5, help="failures to shrink and print, for each symptom")
+    parser.add_argument("--shrink", type=int, default=5, help="wrong answers to shrink, and one of each error")
     parser.add_argument("--output", type=Path, help="a folder for the shrunk cases, in place of printing them")
     return parser.parse_args()
 
@@ -46,7 +46,7 @@ def main() -> int:
                 current = Round(federation, seed, options.sources, outcomes)
                 for failure in current.failures(min(options.per_round, options.queries - done), options.modes):
                     symptoms[failure.symptom] += 1
-                    if symptoms[failure.symptom] <= options.shrink:
+                    if symptoms[failure.symptom] <= (1 if failure.sqlstate else options.shrink):
                         report(failure, current, f"seed_{seed}_{symptoms.total()}", options.output)
                     if time.monotonic() > deadline:
                         break

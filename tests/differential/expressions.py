@@ -44,6 +44,7 @@ def accepted_for(kind: str) -> list[str]:
 class Expressions:
     rng: random.Random
     subquery: Callable[[str, Scope], Node | None]
+    deepest: int = 3
     labels: list[str] = field(default_factory=list)
 
     def chance(self, probability: float) -> bool:
@@ -98,7 +99,7 @@ class Expressions:
         return self.fill(f"({self.rng.choice(forms.PREDICATES)})", "bool", scope, depth, subject)
 
     def any(self, kind: str, scope: Scope, depth: int) -> Node:
-        special = None
+        depth, special = min(depth, self.deepest), None
         if scope.allows_windows and self.chance(0.5):
             special = self.window(kind, replace(scope, allows_windows=False, allows_subqueries=False))
         elif scope.grouped and self.chance(0.7 if depth == 0 else 0.3):

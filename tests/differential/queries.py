@@ -4,7 +4,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from .expressions import KINDS, TIGHT_KINDS, Expressions, Scope, accepted_for
+from .expressions import KINDS, TIGHT_KINDS, Expressions, Scope, accepted_for, is_column
 from .forms import MIXABLE
 from .schema import Table
 from .tree import Node, listed, sql
@@ -34,11 +34,13 @@ class QueryMaker:
 
     def __init__(self, rng: random.Random, tables: Sequence[Table]) -> None:
         self.rng = rng
-        self.make = Expressions(rng, self.subquery)
+        # Plain joins with sums on top are what the planner has the most ways to run.
+        self.is_report = rng.random() < 0.4
+        self.make = Expressions(rng, self.subquery, deepest=rng.choice([0, 1]) if self.is_report else 3)
         self.chance = self.make.chance
         # Queries that stay within one source are the ones that get pushed whole.
         home = rng.choice(tables).source
-        self.tables = [table for table in tables if table.source == home] if self.chance(0.4) else tables
+        self.tables = [table for table in tables if table.source == home] if self.chance(0.3) else tables
         self.fuel = rng.choice([0, 0, 1, 1, 2, 2, 3, 5])  # how many more queries may be nested
         self.shared: list[tuple[str, Outputs]] = []
 
@@ -110,10 +112,11 @@ class QueryMaker:
         return Relation(sql(left, f" {self.rng.choice(SET_OPERATIONS)} ", right, kind=role), outputs)
 
     def select(self, outer: Sequence[Node], outputs: Outputs | None, tight: bool, one_row: bool = False) -> Relation:
-        source = self.joined(outer, self.rng.choice([1, 1, 1, 2] if outer else [1, 1, 1, 2, 2, 2, 3, 3, 4]))
+        widths = [1, 2, 2, 2, 3, 3, 4, 5] if self.is_report else [1, 1, 1, 2, 2, 2, 3, 4]
+        source = self.joined(outer, self.rng.choice([1, 1, 1, 2] if outer else widths))
         scope = Scope(source.columns, outer, source.key)
         clauses = [sql(" FROM ", source.node), self.where(scope)]
-        if one_row or self.chance(0.3):
+        if one_row or self.chance(0.55 if self.is_report else 0.3):
             scope, grouping = self.grouping(scope, 0 if one_row else self.rng.choice([0, 1, 1, 1, 2, 2, 3]))
             clauses += grouping
         is_distinct = not one_row and self.chance(0.12)
@@ -155,7 +158,8 @@ class QueryMaker:
         ]
         groups = Scope(keys, rows.outer, keys, grouped=rows)
         items = listed(map(self.make.optional, keys))
-        if keys and self.chance(0.15):
+        # PostgreSQL 15 does not always turn a constant key to NULL in the sets that lack it.
+        if keys and all(map(is_column, keys)) and self.chance(0.25):
             form = self.rng.choice(["ROLLUP (", "CUBE (", "GROUPING SETS ((), ", "GROUPING SETS ("])
             items = sql(form, items, ")")
             groups = replace(groups, columns=[*keys, sql("GROUPING(", listed(keys), ")", kind="int")], key=None)
@@ -179,7 +183,7 @@ class QueryMaker:
             return self.from_item(outer)
         right_count = 2 if count > 2 and self.chance(0.25) else 1
         left = self.joined(outer, count - right_count)
-        join = self.rng.choice(JOINS)
+        join = "JOIN" if self.is_report and self.chance(0.5) else self.rng.choice(JOINS)
         if join not in ("RIGHT JOIN", "FULL JOIN") and right_count == 1 and self.may_nest(0.15):
             right, condition = self.lateral([*left.columns, *outer]), sql("true")
         else:
@@ -205,7 +209,16 @@ class QueryMaker:
         if self.chance(0.03):
             rows = [self.make.optional(self.make.fill("({=int}, {text})", None, Scope(), 0)) for _ in range(3)]
             return self.aliased(sql("(VALUES ", listed(rows), ")"), {"column1": "int", "column2": "text"})
-        return self.base_table()
+        return self.merged_tables() if self.chance(0.05) else self.base_table()
+
+    def merged_tables(self) -> FromItem:
+        """Two tables joined with USING, whose merged column comes from either side."""
+        left, right = self.base_table(), self.base_table()
+        name, kind = self.rng.choice([("id", "int"), ("i1", "int"), ("s2", "text")])
+        join = self.rng.choice([join for join in JOINS if join != "CROSS JOIN"])
+        alias = self.make.fresh("r")
+        node = sql("(", left.node, f" {join} ", right.node, f" USING ({name}) AS {alias})", kind="from")
+        return FromItem(node, [*[sql(f"{alias}.{name}", kind=kind)] * 4, *left.columns, *right.columns])
 
     def lateral(self, outer: Sequence[Node]) -> FromItem:
         if self.chance(0.8):
@@ -217,8 +230,12 @@ class QueryMaker:
 
     def base_table(self) -> FromItem:
         table = self.rng.choice(self.tables)
-        item = self.aliased(table.qualified_name, {column.name: column.type.kind for column in table.columns})
+        name = sql(self.hint("MAKEDEP", "MAKEDEP(JOIN)", "MAKEDEP(MAX:2)", "MAKEIND", "MAKENOTDEP"), table.qualified_name)
+        item = self.aliased(name, {column.name: column.type.kind for column in table.columns})
         return replace(item, key=[sql(item.columns[0].parts[0])])
+
+    def hint(self, *hints: str) -> Node | str:
+        return self.make.optional(f"/*+ {self.rng.choice(hints)} */ ") if self.chance(0.08) else ""
 
     def aliased(self, relation: Node | str, outputs: Outputs, names: str = "") -> FromItem:
         alias = self.make.fresh("r")
@@ -249,7 +266,7 @@ class QueryMaker:
             sql(self.make.any(kind, scope, self.rng.choice([0, 0, 1])), label=name) for name, kind in outputs.items()
         )
         test = self.rng.choice(["IN", "IN", "IN", "NOT IN", "NOT IN", "< ANY", ">= ALL", "<> ANY", "= ALL"])
-        return sql("((", operands, f") {test} (", self.nested(outer, outputs).node, "))", kind="bool")
+        return sql("((", operands, f") {test} ", self.hint("NO_UNNEST", "MJ", "DJ"), "(", self.nested(outer, outputs).node, "))", kind="bool")
 
 
 def random_query(rng: random.Random, tables: Sequence[Table]) -> Node:

@@ -15,11 +15,17 @@ from harness.federation import Federation
 from .queries import random_query
 from .schema import Table, random_tables
 from .shrink import shrink_query, shrink_rows, with_columns_of
-from .tree import Node, listed, with_other_literals
+from .tree import Node, listed, with_other_literals, with_parameters
+from .values import SQL_TYPES
 
 MODES = answers.MODES | {
     "tiny": "SET batch_rows = 2",
     "tiny local": "SET batch_rows = 1; SET pushdown = off",
+    "prepared": "",
+    "local filters": "SET filter_pushdown = off",
+    "local aggregates": "SET aggregate_pushdown = off",
+    "nested subqueries": "SET subquery_unnesting = off",
+    "as written": "SET join_order_by_user = on; SET optimization_level = 0",
     "hash": "SET join_pushdown = off; SET merge_joins = off; SET nested_joins = off",
 }
 TIME_ZONES = ["UTC", "UTC", "America/New_York", "Asia/Kolkata"]
@@ -57,6 +63,9 @@ class Round:
             own = [table for table in self.tables if table.source == source]
             federation.sources[source].execute(script_of(own, at_source=True))
             federation.set_up_reference(source, script_of(own, at_source=False))
+        for table in self.tables:
+            for call in table.claiming():
+                federation.connection.execute(call.encode())
 
     def failures(self, count: int, other_modes: int) -> Iterator[Failure]:
         """Runs each query in the default mode, in some others, and then with other literals."""
@@ -64,7 +73,7 @@ class Round:
             query, want = self.next_query()
             variant = with_other_literals(query, self.rng)
             modes = ["default", *self.rng.sample(sorted(MODES.keys() - {"default"}), other_modes)]
-            found = (self.check(query, mode, None if mode == "binary" else want) for mode in modes)
+            found = (self.check(query, mode, None if mode in ("binary", "prepared") else want) for mode in modes)
             failure = next(filter(None, found), None) or self.check_repeat(query, variant)
             self.outcomes["different" if failure else "same" if want.rows else "same, no rows"] += 1
             if failure:
@@ -74,7 +83,7 @@ class Round:
         """One that PostgreSQL can answer. Most of those without rows are passed over, since they show little."""
         while True:
             query = random_query(self.rng, self.tables)
-            want = self.expected(query, binary=False)
+            want = self.expected(query, "default")
             if not want.sqlstate and len(want.rows) <= MOST_ROWS and (want.rows or self.rng.random() < 0.15):
                 return query, want
 
@@ -84,17 +93,17 @@ class Round:
             return replace(failure, query=listed([query, variant], "; "))
         return failure
 
-    def expected(self, query: Node, binary: bool) -> Answer:
+    def expected(self, query: Node, mode: str) -> Answer:
         prelude = f"{self.zone}; SET jit = off; SET statement_timeout = '1s'"
-        return ask(self.federation.reference_connection, str(query), binary, prelude)
+        return ask(self.federation.reference_connection, script_for(query, mode), mode == "binary", prelude)
 
     def check(self, query: Node, mode: str, want: Answer | None = None) -> Failure | None:
         """Whether an overflow is reported depends on the plan, on either side, so it counts as no difference."""
-        want = want or self.expected(query, mode == "binary")
+        want = want or self.expected(query, mode)
         if want.sqlstate or len(want.rows) > MOST_ROWS:
             return None
         prelude = f"{self.zone}; SET statement_timeout = '10s'; {MODES[mode]}"
-        got = ask(self.federation.connection, str(query), mode == "binary", prelude)
+        got = ask(self.federation.connection, script_for(query, mode), mode == "binary", prelude)
         if got.sqlstate in ("22003", "0A000") and OUT_OF_RANGE.search(got.message):
             self.outcomes["runs that overflowed in the gateway alone"] += 1
             return None
@@ -125,27 +134,40 @@ class Round:
             small.append(shrink_rows(table, partial(fails_with, query)))
             self.load(small[-1])
         query = shrink_query(query, still_fails)
+        plan = ask(self.federation.connection, f"EXPLAIN {query}", prelude=f"{self.zone}; {MODES[failure.mode]}")
         for table in used:
             self.load(table)
         self.outcomes = outcomes
-        return self.case_text(failure, [with_columns_of(table, str(query)) for table in small])
+        plan_lines = [(row[0] or b"").decode() for row in plan.rows if len(row) == 1]
+        return self.case_text(failure, [with_columns_of(table, str(query)) for table in small], plan_lines)
 
     def load(self, table: Table) -> None:
         script = "; ".join([f"DELETE FROM {table.name}", *table.insertion()])
         self.federation.sources[table.source].execute(script)
         self.federation.set_up_reference(table.source, script)
 
-    def case_text(self, failure: Failure, tables: Sequence[Table]) -> str:
+    def case_text(self, failure: Failure, tables: Sequence[Table], plan: Sequence[str]) -> str:
         blocks = [
             f"-- {side}: {table.source}\n{script_of([table], side == 'source')};"
             for table in tables
             if f"{table.qualified_name} " in str(failure.query)
             for side in ("source", "reference")
         ]
-        notes = [f"Seed {self.seed}, {failure.mode} mode.", *failure.problem.splitlines()]
-        statements = [self.zone if "UTC" not in self.zone else "", MODES[failure.mode], str(failure.query)]
-        query = "".join(f"-- {note.strip()}\n" for note in notes) + "; ".join(filter(None, statements))
+        notes = [f"Seed {self.seed}, {failure.mode} mode.", *failure.problem.splitlines(), *plan]
+        notes += [f"{call};" for table in tables for call in table.claiming()]
+        statements = [self.zone if "UTC" not in self.zone else "", MODES[failure.mode], script_for(failure.query, failure.mode)]
+        query = "".join(f"-- {note}\n" for note in notes) + "; ".join(filter(None, statements))
         return "\n\n".join([*blocks, query]) + "\n"
+
+
+def script_for(query: Node, mode: str) -> str:
+    if mode != "prepared":
+        return str(query)
+    body, literals = with_parameters(query)
+    types = ", ".join(SQL_TYPES[literal.kind or ""] for literal in literals)
+    if not literals:
+        return str(query)
+    return f"DEALLOCATE ALL; PREPARE q ({types}) AS {body}; EXECUTE q ({listed(literals)})"
 
 
 def with_folded_typmods(got: Answer, want: Answer, query: str) -> Answer:

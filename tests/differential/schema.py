@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from . import values
 
@@ -42,6 +42,7 @@ OTHER_TYPES = [
     VARCHAR,
     ColumnType("i", "int", everywhere("smallint", lite=("smallint", "bigint")), values.INTEGERS, ["32767", "-32768"]),
     ColumnType("u", "int", {"my": ("int unsigned", "bigint")}, ["0", "1", "2", "3", "7"], ["4294967295"]),
+    ColumnType("u", "decimal", {"my": ("bigint unsigned", "numeric(20)")}, ["0", "1", "2", "7"], [str(2**64 - 1)]),
     ColumnType("d", "decimal", everywhere("decimal(9,4)"), [*values.DECIMALS, "0.0001", "2.4999"]),
     ColumnType("n", "numeric", {"pg": ("numeric", "numeric")}, [*values.DECIMALS, "1.5", "2"], ["NaN", "1e25", "1e-25"]),
     ColumnType("q", "quarters", everywhere("double precision"), values.QUARTERS),
@@ -57,11 +58,16 @@ OTHER_TYPES = [
         }
     ),
     text_type({"my": ("varchar(8) CHARACTER SET latin1", "varchar(8)")}, values.LATIN_WORDS),
+    text_type({"my": ("varchar(8) COLLATE utf8mb4_unicode_ci", "varchar(8)")}),
+    text_type({"my": ("char(4)", "varchar(4)")}, [word for word in values.WORDS if not word.endswith(" ")]),
+    text_type({"my": ("enum('b', 'a', 'Z', '10')", "text")}, ["b", "a", "Z", "10"]),
     ColumnType("c", "char", {"pg": ("char(4)", "char(4)")}, values.WORDS),
     ColumnType("ok", "bool", {"pg": ("boolean", "boolean"), "lite": ("boolean", "boolean")}, ["true", "false"]),
     *[ColumnType("dt", "date", everywhere("date"), values.DATES, ["1000-01-01", "9999-12-31"])] * 2,
     ColumnType("ts", "timestamp", everywhere("timestamp", my=("datetime(6)", "timestamp")), values.TIMESTAMPS),
+    ColumnType("ts", "timestamp", {"my": ("datetime", "timestamp")}, [at for at in values.TIMESTAMPS if "." not in at]),
     ColumnType("tz", "instant", {"pg": ("timestamptz", "timestamptz")}, [f"{at}+00" for at in values.TIMESTAMPS]),
+    ColumnType("tz", "instant", {"my": ("timestamp(6)", "timestamptz")}, values.TIMESTAMPS),
 ]
 
 
@@ -82,6 +88,7 @@ class Table:
     rows: Sequence[Row]
     indexes: Sequence[Sequence[str]] = field(default_factory=list)
     analysed: bool = False
+    claims: dict[str, int] = field(default_factory=dict)  # false statistics: distinct values by column, rows at "id"
 
     @property
     def qualified_name(self) -> str:
@@ -100,6 +107,16 @@ class Table:
             if self.analysed:
                 statements.append(f"ANALYZE {'TABLE ' if family == 'my' else ''}{self.name}")
         return statements
+
+    def claiming(self) -> list[str]:
+        """Tells the gateway the false statistics, so that it plans as it would for large tables."""
+        name = f"'{self.qualified_name}'"
+        rows = [f"CALL sys.set_table_stats({name}, {self.claims['id']})"] if self.claims else []
+        return rows + [
+            f"CALL sys.set_column_stats({name}, '{column.name}', {self.claims[column.name]}, 0, NULL, NULL)"
+            for column in self.columns
+            if column.name in self.claims
+        ]
 
     def insertion(self) -> list[str]:
         rows = [", ".join(spell(row[column.name], column) for column in self.columns) for row in self.rows]
@@ -145,7 +162,14 @@ def random_table(rng: random.Random, source: str, name: str, with_extremes: bool
     )
 
 
+def with_claims(rng: random.Random, table: Table) -> Table:
+    rows = rng.choice([5, 100, 10_000, 1_000_000, 50_000_000])
+    distinct = {column.name: min(rows, rng.choice([3, 50, 5000, rows])) for column in table.columns}
+    return replace(table, claims=distinct | {"id": rows})
+
+
 def random_tables(rng: random.Random, sources: Sequence[str]) -> list[Table]:
     with_extremes = rng.random() < 0.3
     homes = [source for source in sources for _ in range(3)]
-    return [random_table(rng, source, f"t{number}", with_extremes) for number, source in enumerate(homes)]
+    tables = [random_table(rng, source, f"t{number}", with_extremes) for number, source in enumerate(homes)]
+    return [with_claims(rng, table) for table in tables] if rng.random() < 0.7 else tables

@@ -1,5 +1,6 @@
 """Makes a failing query and its tables small."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
@@ -75,6 +76,6 @@ def shrink_rows(table: Table, fails: Callable[[Table], bool]) -> Table:
 
 
 def with_columns_of(table: Table, query: str) -> Table:
-    kept = [column for column in table.columns if f".{column.name}" in query] or table.columns[:1]
+    kept = [column for column in table.columns if re.search(rf"\b{column.name}\b", query)] or table.columns[:1]
     names = {column.name for column in kept}
     return replace(table, columns=kept, indexes=[index for index in table.indexes if names.issuperset(index)])

@@ -61,3 +61,16 @@ def with_other_literals(root: Node, rng: random.Random) -> Node:
         return node
 
     return rewrite(root, redraw)
+
+
+def with_parameters(root: Node) -> tuple[Node, list[Node]]:
+    """With $1, $2 and so on in place of the literals that have a kind, and those literals."""
+    literals: list[Node] = []
+
+    def lift(node: Node) -> Node:
+        if not node.alternatives or not node.kind:
+            return node
+        literals.append(node)
+        return sql(f"${len(literals)}")
+
+    return rewrite(root, lift), literals
