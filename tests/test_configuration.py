@@ -89,9 +89,7 @@ def test_rejected_password_is_not_shown(check, sources, kind, password):
     assert '"nobody"' in output or "'nobody'" in output
 
 
-def test_state_of_a_later_format_is_refused(check, tmp_path):
-    (tmp_path / "sluice-state").mkdir()
-    sqlite3.connect(tmp_path / "sluice-state/state.db").execute("PRAGMA user_version = 99")
-    status, output = check({})
-    assert status != 0
-    assert "it has format 99" in output
+def test_state_of_a_later_format_is_refused(start_gateway, tmp_path):
+    sqlite3.connect(tmp_path / "state.db").execute("PRAGMA user_version = 99")
+    with pytest.raises(RuntimeError, match="it has format 99"):
+        start_gateway({"state": str(tmp_path)})

@@ -38,7 +38,8 @@ std::string settings_statement(const SourceConfig& config, bool is_mariadb) {
                                            "information_schema_stats_expiry = 0",
                                            config.statement_timeout.count());
   return fmt::format(
-      "SET NAMES utf8mb4 COLLATE {}, autocommit = 1, sql_mode = 'NO_UNSIGNED_SUBTRACTION', time_zone = '+00:00', "
+      "SET character_set_client = utf8mb4, character_set_results = utf8mb4, collation_connection = {}, "
+      "autocommit = 1, sql_mode = 'NO_UNSIGNED_SUBTRACTION', time_zone = '+00:00', "
       "lc_time_names = 'en_US', max_sort_length = 8192, div_precision_increment = 30, sql_auto_is_null = 0, "
       "sql_select_limit = 18446744073709551615, sql_big_selects = 1, lock_wait_timeout = {}, net_write_timeout = {}, "
       "{}",
@@ -190,11 +191,12 @@ class MysqlConnection final : public Connection {
       if (broken_) return;
       status = mysql_stmt_fetch(statement_);
     }
-    broken_ |= status == 1 && is_client_error(mysql_stmt_errno(statement_));
+    broken_ |= status == 1 && is_client_error(statement_error());
   }
 
   static bool is_client_error(unsigned int error) {
-    return is_lost_connection(error) || (error >= CR_MIN_ERROR && error <= CR_MAX_ERROR) || error >= CER_MIN_ERROR;
+    return error == 0 || is_lost_connection(error) || (error >= CR_MIN_ERROR && error <= CR_MAX_ERROR) ||
+           error >= CER_MIN_ERROR;
   }
 
   // One command at a time may be unanswered. The next is sent once its answer has come.
@@ -256,7 +258,14 @@ class MysqlConnection final : public Connection {
     if (silent_) throw source_silent(endpoint_.source);
     throw_mysql_error(endpoint_.source, error, message);
   }
-  [[noreturn]] void fail_statement() { fail(mysql_stmt_errno(statement_), mysql_stmt_error(statement_)); }
+  // The library leaves an error that comes among the rows on the connection, not on the statement.
+  unsigned int statement_error() const {
+    return mysql_stmt_errno(statement_) != 0 ? mysql_stmt_errno(statement_) : mysql_errno(handle_.get());
+  }
+  [[noreturn]] void fail_statement() {
+    fail(statement_error(),
+         mysql_stmt_errno(statement_) != 0 ? mysql_stmt_error(statement_) : mysql_error(handle_.get()));
+  }
   [[noreturn]] void fail_command() {
     broken_ = true;
     fail(mysql_errno(handle_.get()), mysql_error(handle_.get()));

@@ -1,5 +1,6 @@
 #include "connectors/odbc/connection.h"
 
+#include <absl/strings/match.h>
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
@@ -18,6 +19,16 @@ namespace sluice {
 namespace {
 
 SQLULEN whole_seconds(std::chrono::milliseconds time) { return std::chrono::ceil<std::chrono::seconds>(time).count(); }
+
+// MySQL's drivers convert text by the character set that they connected with, which must be the session's.
+bool asks_for_utf8mb4(const std::string& source, const std::string& settings) {
+  for (const auto& [key, value] : parse_settings(settings)) {
+    if (key != "charset") continue;
+    if (!absl::EqualsIgnoreCase(value, "utf8mb4")) throw source_unreachable(source, "its Charset must be utf8mb4");
+    return true;
+  }
+  return false;
+}
 
 // While it lives, a cancel reaches the statement. SQLCancel() may block, and does nothing between two calls, so a
 // thread of its own repeats it.
@@ -61,8 +72,14 @@ OdbcConnection::OdbcConnection(const SourceConfig& config, const std::optional<s
       handle_(allocate_odbc_handle(SQL_HANDLE_DBC, odbc_environment())),
       timeout_seconds_(whole_seconds(config.statement_timeout)) {
   if (!handle_) throw source_unreachable(source_, "the ODBC driver manager did not start");
-  connect(config, password);
+  std::string settings = config.url.substr(config.url.find(':') + 1);
+  if (password) settings += fmt::format(";PWD={{{}}}", absl::StrReplaceAll(*password, {{"}", "}}"}}));
+  connect(config, settings);
   product_ = product_of(handle_, config);
+  if (product_.is_mysql() && !asks_for_utf8mb4(source_, settings)) {
+    SQLDisconnect(handle_.get());
+    connect(config, settings + ";CHARSET=utf8mb4");
+  }
   const std::string quote = info_text(handle_, SQL_IDENTIFIER_QUOTE_CHAR);
   server_.dialect = product_.dialect;
   server_.version = info_text(handle_, SQL_DBMS_VER);
@@ -75,9 +92,7 @@ OdbcConnection::OdbcConnection(const SourceConfig& config, const std::optional<s
   wide_ = !product_.speaks_utf8 && offers_wide_text();
 }
 
-void OdbcConnection::connect(const SourceConfig& config, const std::optional<std::string>& password) {
-  std::string settings = config.url.substr(config.url.find(':') + 1);
-  if (password) settings += fmt::format(";PWD={{{}}}", absl::StrReplaceAll(*password, {{"}", "}}"}}));
+void OdbcConnection::connect(const SourceConfig& config, const std::string& settings) {
   SQLSetConnectAttr(handle_.get(), SQL_ATTR_LOGIN_TIMEOUT, as_attribute(whole_seconds(config.connect_timeout)), 0);
   if (SQL_SUCCEEDED(SQLDriverConnect(handle_.get(), nullptr, as_argument(settings), SQL_NTS, nullptr, 0, nullptr,
                                      SQL_DRIVER_NOPROMPT))) {

@@ -29,7 +29,7 @@ class OdbcConnection final : public Connection {
   bool alive(std::chrono::steady_clock::duration idle) override;
 
  private:
-  void connect(const SourceConfig& config, const std::optional<std::string>& password);
+  void connect(const SourceConfig& config, const std::string& settings);
   void set_up(const SourceConfig& config);
   bool offers_wide_text();
   OdbcHandle new_statement();
