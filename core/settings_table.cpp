@@ -106,7 +106,10 @@ Rows execution_settings() {
               kShapesPlans),
       flag("skew_explain", "off", "Show skewed join keys in plans.", kShapesPlans),
       integer("batch_rows", "2048", 1, 1 << 20, "", "Rows that operators handle at once."),
-      integer("pdqpriority", "-1", -1, 100, "", "With 0, statements run on one thread."),
+      integer("pdqpriority", "-1", -1, 100, "",
+              "Percent of the memory pool that a statement is granted. -1 goes by its estimate; 0 is the least, and "
+              "one thread."),
+      integer("max_pdqpriority", "100", 0, 100, "", "Percent of the memory pool that pdqpriority is a share of."),
   };
 }
 
@@ -119,6 +122,12 @@ Rows limit_settings() {
               "End a session that waits longer outside a transaction. 0 is no limit."),
       integer("query_max_memory", "0", 0, kLargest, "kB",
               "Most memory that one statement may hold. With 0, only the gateway's own limit applies."),
+      integer("admission_timeout", "300000", 0, kLargest, "ms", "How long a statement may wait for its memory."),
+      integer("query_max_rows", "0", 0, kLargest, "", "End a statement whose result has more rows. 0 is no limit."),
+      integer("query_max_source_bytes", "0", 0, kLargest, "kB",
+              "End a statement that reads more from its sources. 0 is no limit."),
+      integer("query_limit_sql_process_cpu", "0", 0, kLargest, "s",
+              "End a statement that uses more of the gateway's processor time. 0 is no limit."),
       integer("temp_file_limit", "16777216", -1, kLargest, "kB",
               "Most disk space for the rows of one cursor, temporary table or unread result. -1 is no limit."),
       integer("stalled_client_timeout", "5000", 1, kLargest, "ms",

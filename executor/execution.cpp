@@ -52,10 +52,12 @@ Execution::~Execution() = default;
 std::optional<Batch> Execution::next() {
   State& state = *state_;
   if (state.failure) std::rethrow_exception(state.failure);
-  const MemoryScope charged(state.run.request().memory);
+  const MemoryScope charged(state.run.request().memory.account());
+  state.run.start_counting_cpu();
   try {
     if (!state.root) state.start();
     std::optional<Batch> batch = state.root->next(0);
+    if (batch) state.run.count_result_rows(batch->rows);
     if (!batch || state.compiled->gives_result_columns) return batch;
     return execution::pick_columns(*batch, state.run.request().plan->result_positions);
   } catch (...) {

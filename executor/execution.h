@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/settings.h"
+#include "executor/admission.h"
 #include "planner/physical_plan.h"
 #include "planner/run_profile.h"
 
@@ -19,7 +20,7 @@ struct ExecutionRequest {
   SourceAccess& sources;
   LocalTables& local_tables;
   Cancellation& cancellation;
-  std::shared_ptr<MemoryAccount> memory;
+  MemoryGrant& memory;
   bool timed = false;  // for EXPLAIN ANALYZE; rows are always counted
   // The caller only prints the result, as text in the default styles. A column may then come as a vector of type
   // Unknown that holds that text.

@@ -9,6 +9,7 @@
 #include "connectors/federation.h"
 #include "connectors/system/system_tables.h"
 #include "core/settings.h"
+#include "executor/admission.h"
 #include "gateway/activity.h"
 #include "gateway/log/command_log.h"
 #include "gateway/net/tls.h"
@@ -43,6 +44,7 @@ class Gateway {
   std::int64_t started() const { return started_; }  // timestamptz
   std::int64_t next_transaction_id() { return next_transaction_id_++; }
   const std::shared_ptr<MemoryAccount>& memory() const { return memory_; }
+  Admission& admission() { return admission_; }
   CommandLog& log() { return log_; }
   Federation& federation() { return federation_; }
   SystemTables& system_tables() { return system_tables_; }
@@ -59,6 +61,7 @@ class Gateway {
   std::int64_t started_;
   std::atomic<std::int64_t> next_transaction_id_ = 3;
   std::shared_ptr<MemoryAccount> memory_;
+  Admission admission_{memory_};
   CommandLog log_;
   Federation federation_;
   SystemTables system_tables_;

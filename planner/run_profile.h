@@ -25,6 +25,13 @@ struct NodeProfile {
   std::uint64_t bytes = 0;
   std::uint64_t keys_sent = 0;
   std::string first_sql;
+
+  std::vector<std::uint64_t> worker_rows;  // of each worker that has ended, when there were several
+
+  // At this moment.
+  bool running = false;
+  std::uint64_t rows_in_last_second = 0;
+  std::uint64_t memory = 0;
 };
 
 using RunProfile = std::vector<NodeProfile>;  // by PhysicalNode::id

@@ -40,7 +40,7 @@ def analyzed(federation, settings, query):
 
 @pytest.mark.parametrize(("settings", "query", "strategy"), [
     (HASH, SMALL_JOIN, "hash on"),
-    (HASH + LITTLE_MEMORY, BIG_JOIN.format("INNER"), "hash in partitions"),
+    (HASH + LITTLE_MEMORY, BIG_JOIN.format("INNER"), "hash on disk"),
     (HASH + LITTLE_MEMORY + "SET skew_explain = on; SET skew_rowcount_threshold = 0;",
      "SELECT count(*), max(a.s || b.s) FROM pg.big a JOIN pgc.big b ON a.skewed = -b.skewed", "skewed keys: 1"),
     (SORT, SMALL_JOIN, "sorted index on"),
@@ -59,9 +59,17 @@ def test_strategy(numbers, settings, query, strategy):
 
 
 def test_holds_the_side_that_turns_out_smaller(numbers):
-    misjudged = "(SELECT generate_series(1, i * 100) AS i FROM pg.small WHERE i % 2 + 1 = k % 2 + 1)"
-    query = f"SELECT count(*) FROM {misjudged} m JOIN pgc.big b ON b.i = m.i WHERE b.i % 1000 < 1"
+    always = "a.i + a.k = a.k + a.i AND a.i - a.k = -(a.k - a.i)"
+    query = f"SELECT count(*) FROM pg.big a JOIN pgc.big b ON a.k = b.k WHERE {always} AND b.i < 5000"
     assert "swapped" in analyzed(numbers, HASH, query)
+    assert "swapped" not in analyzed(numbers, HASH, query.replace("SELECT", "SELECT /*+ REPLICATED(b, a) */"))
+
+
+def test_a_partitioned_join_sets_skewed_keys_apart(numbers):
+    query = "SELECT /*+ PARTITIONED(a, b) */ count(*) FROM pg.big a JOIN pgc.big b ON a.skewed = -b.skewed"
+    settings = HASH + "SET skew_explain = on; SET skew_rowcount_threshold = 0;"
+    assert "skewed keys: 1" in analyzed(numbers, settings, query)
+    assert "skewed keys: 0" in analyzed(numbers, settings + "SET skew_sensitivity_threshold = -1;", query)
 
 
 def test_a_met_limit_stops_reading(numbers):
@@ -73,6 +81,18 @@ def test_an_error_on_a_worker_thread_reaches_the_client(numbers):
     query = "SELECT count(*) FROM pg.big a JOIN pgc.big b ON a.i / (a.i - 59999) = b.i / (b.i - 59998)"
     assert numbers.ask(HASH + query).sqlstate == "22012"
     assert numbers.difference(SMALL_JOIN) is None
+
+
+@pytest.mark.parametrize(("setting", "query"), [
+    ("query_max_rows = 49", "SELECT * FROM pg.small"),
+    ("query_max_source_bytes = '100kB'", "SELECT s FROM pg.big"),
+    ("query_limit_sql_process_cpu = 1", "SELECT count(*) FROM pg.big a JOIN pgc.big b ON a.s || b.s = 'none'"),
+])
+def test_a_limit_ends_the_statement_and_is_named(numbers, setting, query):
+    answer = numbers.ask(f"SET {setting}; {query}")
+    assert answer.sqlstate == "53400"
+    assert setting.split()[0] in answer.summary()
+    assert numbers.ask(f"SET {setting}; SELECT * FROM pg.small LIMIT 49").sqlstate is None
 
 
 def test_a_timeout_stops_a_long_join(numbers):

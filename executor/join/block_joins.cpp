@@ -1,7 +1,6 @@
 #include "executor/join/block_joins.h"
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 #include "executor/join/matcher.h"
@@ -9,9 +8,6 @@
 
 namespace sluice::execution {
 namespace {
-
-constexpr std::size_t kPartitions = 32;
-constexpr std::size_t kSkewPartitions = 8;
 
 class BlockJoin : public Flow {
  public:
@@ -144,45 +140,18 @@ FlowPtr open_merge_join(const JoinSpec& spec, Side held_side, std::array<BatchSo
 
 PartitionedJoinBuilder::PartitionedJoinBuilder(const JoinSpec& spec, Side sampled_side, std::span<const Batch> sample,
                                                const Context& context)
-    : spec_(spec), context_(context), partitions_(spec.step.keys.empty() ? 1 : kPartitions) {
-  if (partitions_ > 1) find_skewed_keys(sampled_side, sample);
-}
-
-void PartitionedJoinBuilder::find_skewed_keys(Side side, std::span<const Batch> sample) {
-  constexpr std::size_t kSampleRows = 8192;
-  constexpr double kLeastEvidence = 4;
-  const Settings& settings = context_.run->request().settings;
-  const double sensitivity = settings.real("skew_sensitivity_threshold");
-  std::size_t rows = 0;
-  for (const Batch& batch : sample) rows += batch.rows;
-  const double expected_rows = std::max(static_cast<double>(rows), spec_.sides[side].stage.node->rows);
-  if (sensitivity < 0 || expected_rows < static_cast<double>(settings.integer("skew_rowcount_threshold"))) return;
-  const std::size_t stride = rows / kSampleRows + 1;
-  std::map<std::uint64_t, double> counts;
-  double sampled = 0;
-  for (const Batch& batch : sample) {
-    const HashedKeys keys(key_columns(batch, spec_.sides[side].keys));
-    for (std::size_t row = 0; row < batch.rows; row += stride, ++sampled) ++counts[keys.hashes[row]];
-  }
-  for (const auto& [hash, count] : counts) {
-    if (count > std::max(kLeastEvidence, sensitivity * sampled / kPartitions)) skewed_.push_back(hash);
-  }
-}
-
-std::size_t PartitionedJoinBuilder::partition_of(std::uint64_t hash) const {
-  const auto found = std::ranges::lower_bound(skewed_, hash);
-  if (found == skewed_.end() || *found != hash) return hash % partitions_;
-  return partitions_ + (found - skewed_.begin()) % kSkewPartitions;
+    : spec_(spec), context_(context), partitions_(spec.step.keys.empty() ? 1 : KeyPartitions::kOnDisk) {
+  partitions_.set_skewed_keys_apart(spec.sides[sampled_side], sample, context);
 }
 
 void PartitionedJoinBuilder::add_input(Side side, Flow& rows) {
   const JoinSide& input = spec_.sides[side];
-  Partitioner partitioner(context_, partitions_ + std::min(skewed_.size(), kSkewPartitions));
+  Partitioner partitioner(context_, partitions_.count());
   drain_serially(context_, rows, [&](const Batch& batch) {
     const HashedKeys keys(key_columns(batch, input.keys));
     const auto kept =
         spec_.gives_unmatched_rows(side) ? all_rows(batch.rows) : rows_without_nulls(batch, input.strict_keys);
-    partitioner.add(batch, kept, [&](RowIndex row) { return partition_of(keys.hashes[row]); });
+    partitioner.add(batch, kept, [&](RowIndex row) { return partitions_.partition_of(keys.hashes[row]); });
   });
   files_[side] = partitioner.finish();
 }

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "executor/join/held_rows.h"
+#include "executor/join/key_partitions.h"
 #include "executor/rows/ordered_reader.h"
 
 // Joins that hold only a block of rows at a time.
@@ -21,17 +22,13 @@ class PartitionedJoinBuilder {
                          const Context& context);
 
   void add_input(Side side, Flow& rows);
-  std::size_t skewed_keys() const { return skewed_.size(); }
+  const KeyPartitions& partitions() const { return partitions_; }
   FlowPtr finish();
 
  private:
-  void find_skewed_keys(Side side, std::span<const Batch> sample);
-  std::size_t partition_of(std::uint64_t hash) const;
-
   const JoinSpec& spec_;
   Context context_;
-  std::size_t partitions_;
-  std::vector<std::uint64_t> skewed_;  // the hashes, in order, of keys that go to partitions apart from the others
+  KeyPartitions partitions_;
   std::array<std::vector<SpillFile>, 2> files_;
 };
 

@@ -9,15 +9,15 @@
 namespace sluice::execution {
 namespace {
 
-constexpr std::size_t kRowsWorthAShard = 100000;
-
 // A large index is split by hash, so that several threads can build it without a lock.
 class HashIndex final : public JoinIndex {
  public:
-  HashIndex(const IndexRequest& request, const Context& context)
-      : streamed_keys_(request.streamed_keys),
-        shards_(std::clamp<std::size_t>(request.members.size() / kRowsWorthAShard, 1, context.run->degree())) {
-    run_in_parallel(context, shards_.size(), [&](std::size_t shard) { build(shard, request, context); });
+  HashIndex(const IndexRequest& request, KeyPartitions partitions, const Context& context)
+      : streamed_keys_(request.streamed_keys), partitions_(std::move(partitions)), shards_(partitions_.count()) {
+    const std::size_t workers = std::min(shards_.size(), context.run->degree());
+    run_in_parallel(context, workers, [&](std::size_t worker) {
+      for (std::size_t shard = worker; shard < shards_.size(); shard += workers) build(shard, request, context);
+    });
     if (shards_.size() == 1) {
       const bool in_place = shards_[0].keys->size() == request.held.rows;
       ChargedArray<RowIndex> order = std::move(shards_[0].rows);
@@ -44,7 +44,7 @@ class HashIndex final : public JoinIndex {
     for (const RowIndex row : rows) {
       const RowIndex number = numbers[row];
       if (number == kNoRow) continue;
-      const Shard& shard = shards_[shard_of(keys.hashes[row])];
+      const Shard& shard = shards_[partitions_.partition_of(keys.hashes[row])];
       const bool unique = shard.starts.size() == 0;
       found.push_back({row, shard.first_place + (unique ? number : shard.starts[number]),
                        shard.first_place + (unique ? number + 1 : shard.starts[number + 1])});
@@ -59,8 +59,6 @@ class HashIndex final : public JoinIndex {
     RowIndex first_place = 0;
   };
 
-  std::size_t shard_of(std::uint64_t hash) const { return (static_cast<std::uint32_t>(hash) * shards_.size()) >> 32U; }
-
   Selection rows_of_shard(std::size_t shard, const HashedKeys& keys, Selection rows,
                           std::vector<RowIndex>& scratch) const {
     if (shards_.size() == 1) return rows;
@@ -68,7 +66,7 @@ class HashIndex final : public JoinIndex {
     std::size_t count = 0;
     for (const RowIndex row : rows) {
       scratch[count] = row;
-      count += static_cast<std::size_t>(shard_of(keys.hashes[row]) == shard);
+      count += static_cast<std::size_t>(partitions_.partition_of(keys.hashes[row]) == shard);
     }
     return {scratch.data(), count};
   }
@@ -78,7 +76,7 @@ class HashIndex final : public JoinIndex {
     const Batch all_keys = key_columns(request.held, request.held_keys);
     std::vector<Type> types;
     for (const OrderKey& key : request.held_keys) types.push_back(key.type);
-    const std::size_t share = request.members.size() / shards_.size();
+    const std::size_t share = index < partitions_.regular() ? request.members.size() / partitions_.regular() : 0;
     shard.keys.emplace(types, shards_.size() == 1 ? share : share + share / 16);
     shard.rows.resize(share);
     ChargedArray<RowIndex> key_numbers(share);
@@ -118,13 +116,15 @@ class HashIndex final : public JoinIndex {
   }
 
   std::span<const OrderKey> streamed_keys_;
+  KeyPartitions partitions_;
   std::vector<Shard> shards_;
 };
 
 }  // namespace
 
-std::unique_ptr<JoinIndex> make_hash_index(const IndexRequest& request, const Context& context) {
-  return std::make_unique<HashIndex>(request, context);
+std::unique_ptr<JoinIndex> make_hash_index(const IndexRequest& request, KeyPartitions partitions,
+                                           const Context& context) {
+  return std::make_unique<HashIndex>(request, std::move(partitions), context);
 }
 
 Batch key_columns(const Batch& batch, std::span<const OrderKey> keys) {

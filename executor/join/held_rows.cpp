@@ -15,11 +15,26 @@ Vector marks_of(const Match* matches, std::size_t rows) {
   return marks;
 }
 
+std::size_t partitions_for(const JoinStep& step, std::size_t rows, const Context& context) {
+  constexpr std::size_t kRowsWorthAThread = 100000;
+  if (step.method != JoinMethod::Hash || step.keys.empty()) return 1;
+  switch (step.distribution) {
+    case JoinStep::Distribution::Replicated: return 1;
+    case JoinStep::Distribution::Partitioned: return std::max<std::size_t>(2, context.run->degree());
+    default: return std::clamp<std::size_t>(rows / kRowsWorthAThread, 1, context.run->degree());
+  }
+}
+
 }  // namespace
 
 HeldRows::HeldRows(const JoinSpec& spec, Side side, Batch rows, const Context& context)
-    : spec_(spec), side_(side), rows_(std::move(rows)), context_(context) {
+    : spec_(spec),
+      side_(side),
+      rows_(std::move(rows)),
+      context_(context),
+      partitions_(partitions_for(spec.step, rows_.rows, context)) {
   if (rows_.rows == 0) return;
+  if (!spec.sides[side].mark_key) partitions_.set_skewed_keys_apart(spec.sides[side], {&rows_, 1}, context);
   if (spec.gives_lone_rows(side)) matches_ = ChargedArray<Match>(rows_.rows, Match::None);
   lookup_for(EqualKeys);
 }
@@ -48,7 +63,8 @@ const HeldRows::Lookup& HeldRows::lookup_for(Search search) {
     const IndexRequest request{rows_, members, keys_of(side_), keys_of(opposite(side_))};
     const bool hashed = spec_.step.method != JoinMethod::Sort && !request.held_keys.empty();
     if (side_ == Left && !spec_.gives_pairs()) lookup.settled_until = ChargedArray<RowIndex>(members.size(), 0);
-    lookup.index = hashed ? make_hash_index(request, context_) : make_sorted_index(request, spec_, side_, context_);
+    lookup.index =
+        hashed ? make_hash_index(request, partitions_, context_) : make_sorted_index(request, spec_, side_, context_);
   });
   return lookup;
 }

@@ -29,6 +29,7 @@ class HeldRows {
   const JoinSpec& spec() const { return spec_; }
   Side side() const { return side_; }
   const Batch& rows() const { return rows_; }
+  const KeyPartitions& partitions() const { return partitions_; }
 
   // Appends the candidates of the streamed rows, and returns the index that they are in; null if there are none.
   const JoinIndex* find(Search search, const Batch& streamed, std::vector<Candidates>& found);
@@ -56,6 +57,7 @@ class HeldRows {
   Side side_;
   Batch rows_;
   Context context_;
+  KeyPartitions partitions_;  // of a hash index
   std::array<Lookup, SearchCount> lookups_;
   ChargedArray<Match> matches_;
   std::size_t rows_judged_ = 0;

@@ -94,6 +94,8 @@ class JoinFlow final : public Flow {
   JoinInput& streamed() { return *inputs_[streamed_side()]; }
   bool is_sort_join() const { return spec_.step.method == JoinMethod::Sort && !spec_.step.keys.empty(); }
 
+  bool may_swap() const { return spec_.step.distribution != JoinStep::Distribution::Replicated; }
+
   bool arrive_in_order() {
     return is_sort_join() && spec_.step.inputs_ordered && feeds_.empty() && held().prepare() == 1 &&
            streamed().prepare() == 1;
@@ -119,12 +121,12 @@ class JoinFlow final : public Flow {
   bool has_room_to_read_ahead(const JoinInput& input) const {
     constexpr std::size_t kMostBytes = std::size_t{128} << 20U;
     const std::size_t bytes = input.bytes_to_hold();
-    return bytes < context_.memory_share(8, kMostBytes) && !context_.must_spill(bytes);
+    return bytes < std::min(context_.run->request().memory.ceiling() / 8, kMostBytes) && !context_.must_spill(bytes);
   }
 
   bool streamed_is_smaller() {
     constexpr std::size_t kRowsThatMatter = 1000;
-    return streamed().read_to_end() && held().bytes_to_hold() > 2 * streamed().bytes_to_hold() &&
+    return may_swap() && streamed().read_to_end() && held().bytes_to_hold() > 2 * streamed().bytes_to_hold() &&
            (held().rows_read_ahead() > kRowsThatMatter || streamed().rows_read_ahead() == 0);
   }
 
@@ -133,9 +135,9 @@ class JoinFlow final : public Flow {
     const auto worth_holding = [this] {
       return !context_.must_spill(held().bytes_to_hold()) && !streamed_is_smaller();
     };
-    if (context_.run->degree() > 1 && spec_.sides[streamed_side()].stage.heavy) {
+    if (context_.run->uses_threads() && spec_.sides[streamed_side()].stage.heavy) {
       read_streamed_input_meanwhile();
-    } else if (feeds_.empty()) {
+    } else if (feeds_.empty() && may_swap()) {
       constexpr double kFewRows = 8192;
       const double surprise = std::max(kFewRows, 4 * spec_.sides[held_side_].stage.node->rows);
       held().read_ahead([&] { return static_cast<double>(held().rows_read_ahead()) < surprise && worth_holding(); });
@@ -172,7 +174,7 @@ class JoinFlow final : public Flow {
       description_ = held_side_ == Left ? "left input empty" : "right input empty";
       return empty_flow();
     }
-    raise_to(context_.counters->peak_memory, held().bytes_to_hold());
+    context_.record_memory(held().bytes_to_hold());
     held_rows_.emplace(spec_, held_side_, held().take_rows_read_ahead(), context_);
     take_over_streamed_input();
     // A search in a few batches of rows stays in the processor's cache. In more, it pays to search in order.
@@ -180,6 +182,7 @@ class JoinFlow final : public Flow {
     const bool in_sorted_runs = is_sort_join() && held_rows_->rows().rows > kBatchesInCache * context_.batch_rows();
     description_ = in_sorted_runs ? "sorted runs merged against" : name_of_index();
     description_ += held_side_ == Left ? " left" : " right";
+    description_ += held_rows_->partitions().describe(context_);
     if (swapped_) description_ += ", swapped";
     return std::make_unique<InMemoryJoin>(*held_rows_, streamed(), in_sorted_runs, context_);
   }
@@ -196,10 +199,8 @@ class JoinFlow final : public Flow {
     builder.add_input(held_side_, held());
     take_over_streamed_input();
     builder.add_input(streamed_side(), streamed());
-    description_ = spec_.step.keys.empty() ? "blocks from disk" : "hash in partitions";
-    if (context_.run->request().settings.flag("skew_explain")) {
-      description_ += ", skewed keys: " + std::to_string(builder.skewed_keys());
-    }
+    description_ =
+        spec_.step.keys.empty() ? "blocks from disk" : "hash on disk" + builder.partitions().describe(context_);
     return builder.finish();
   }
 

@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "executor/join/join_spec.h"
+#include "executor/join/key_partitions.h"
 #include "executor/rows/charged_array.h"
 
 namespace sluice::execution {
@@ -37,7 +37,8 @@ struct IndexRequest {
   std::span<const OrderKey> streamed_keys;
 };
 
-std::unique_ptr<JoinIndex> make_hash_index(const IndexRequest& request, const Context& context);
+std::unique_ptr<JoinIndex> make_hash_index(const IndexRequest& request, KeyPartitions partitions,
+                                           const Context& context);
 // Also narrows the candidates by the join's inequalities. With neither those nor keys, it makes a nested loop.
 std::unique_ptr<JoinIndex> make_sorted_index(const IndexRequest& request, const JoinSpec& spec, Side held_side,
                                              const Context& context);

@@ -8,8 +8,6 @@ namespace {
 
 thread_local std::uint64_t nested_time = 0;
 
-std::size_t memory_limit(const Run& run) { return run.request().memory ? run.request().memory->limit() : 0; }
-
 }  // namespace
 
 std::size_t Context::lanes_for(std::size_t rows) const {
@@ -24,16 +22,20 @@ Context Context::publishing(Published& item) const {
   return inner;
 }
 
+void Context::record_memory(std::size_t bytes) const {
+  raise_to(counters->peak_memory, bytes);
+  counters->memory.store(bytes, std::memory_order_relaxed);
+}
+
 bool Context::must_spill(std::size_t bytes) const {
   constexpr std::size_t kNegligibleShare = 32;
-  raise_to(counters->peak_memory, bytes);
-  const std::size_t limit = memory_limit(*run);
-  return limit != 0 && bytes > limit / kNegligibleShare && run->request().memory->used() + bytes > limit / 3 * 2;
+  record_memory(bytes);
+  MemoryGrant& grant = run->request().memory;
+  return !grant.extend_to((grant.account()->used() + bytes) / 2 * 3) && bytes > grant.bytes() / kNegligibleShare;
 }
 
 std::size_t Context::memory_share(std::size_t shares, std::size_t most) const {
-  const std::size_t limit = memory_limit(*run);
-  return limit == 0 ? most : std::min(most, limit / shares);
+  return std::min(most, run->request().memory.bytes() / shares);
 }
 
 void Context::spill(SpillFile& file, const Batch& batch) const {

@@ -35,7 +35,10 @@ struct Context {
 
   Bindings bindings() const { return {run->request().session, run->request().parameters, outer_row}; }
   std::size_t batch_rows() const { return run->batch_rows(); }
-  void check_cancellation() const { cancellation->check(); }
+  void check_cancellation() const {
+    cancellation->check();
+    run->count_cpu();
+  }
   void record_strategy(std::string strategy) const { run->record(counters->strategy, std::move(strategy)); }
   // The lanes that are worth their threads for this many rows at hand.
   std::size_t lanes_for(std::size_t rows) const;
@@ -49,6 +52,7 @@ struct Context {
     return nullptr;
   }
 
+  void record_memory(std::size_t bytes) const;
   // Whether an operator that holds `bytes` must stop growing. Leaves it room to grow by as much once more.
   bool must_spill(std::size_t bytes) const;
   // One of `shares` parts of the statement's memory, but no more than `most`.

@@ -30,6 +30,7 @@ class MeteredFlow final : public Flow {
     const Stopwatch working(context_, &counters().own_time);
     context_.check_cancellation();
     add(counters().loops, 1);
+    counters().running.store(true, std::memory_order_relaxed);
     lanes_.resize(inner_->prepare());
     open_lanes_ = lanes_.size();
     raise_to(counters().workers, lanes_.size());
@@ -42,8 +43,8 @@ class MeteredFlow final : public Flow {
     Lane& lane = lanes_[index];
     if (lane.handed_over == lane.batch.rows && !refill(lane, index)) return std::nullopt;
     const std::size_t rows = std::min(context_.batch_rows(), lane.batch.rows - lane.handed_over);
-    add(counters().rows, rows);
-    add(counters().batches, 1);
+    counters().count_batch(rows);
+    lane.rows += rows;
     if (timed() && counters().first_row_time == 0) counters().first_row_time = nanoseconds_since(start_);
     if (rows == lane.batch.rows) return std::exchange(lane.batch, {});
     lane.handed_over += rows;
@@ -54,6 +55,7 @@ class MeteredFlow final : public Flow {
   struct Lane {
     Batch batch;
     std::size_t handed_over = 0;
+    std::uint64_t rows = 0;
     bool ended = false;
   };
 
@@ -67,6 +69,7 @@ class MeteredFlow final : public Flow {
       std::optional<Batch> batch = inner_->next(index);
       if (!batch) {
         lane.ended = true;
+        if (lanes_.size() > 1) context_.run->add_worker_rows(counters(), index, lane.rows);
         if (--open_lanes_ == 0) finish();
       } else if (batch->rows != 0) {
         lane.batch = std::move(*batch);
@@ -80,6 +83,8 @@ class MeteredFlow final : public Flow {
   void finish() {
     if (inner_ && timed()) add(counters().total_time, nanoseconds_since(start_));
     inner_.reset();
+    counters().running.store(false, std::memory_order_relaxed);
+    counters().memory.store(0, std::memory_order_relaxed);
   }
 
   Context context_;
@@ -172,7 +177,7 @@ void drain_serially(const Context& context, Flow& flow, const std::function<void
 }
 
 Branch::Branch(const Context& outer) : context_(outer) {
-  if (outer.run->degree() > 1) context_.cancellation = &cancellation_.emplace(outer.cancellation);
+  if (outer.run->uses_threads()) context_.cancellation = &cancellation_.emplace(outer.cancellation);
 }
 
 void Branch::stop() {

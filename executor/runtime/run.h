@@ -17,11 +17,18 @@ using Counter = std::atomic<std::uint64_t>;
 
 // A NodeProfile while it is being filled. Times are in nanoseconds.
 struct NodeCounters {
+  void count_batch(std::size_t size);
+  std::uint64_t rows_in_last_second() const;
+
+  std::atomic<bool> running;
   Counter loops, rows, batches, workers;
   Counter first_row_time, total_time, own_time, wait_time;
-  Counter peak_memory, spilled_bytes;
+  Counter second, rows_in_second, rows_in_second_before;
+  Counter memory, peak_memory, spilled_bytes;
   Counter queries, bytes, keys_sent;
-  std::string strategy;  // these two are written through Run::record()
+  // These are written through the Run.
+  std::vector<std::uint64_t> worker_rows;
+  std::string strategy;
   std::string first_sql;
 };
 
@@ -36,26 +43,49 @@ class Run {
 
   const ExecutionRequest& request() const { return request_; }
   std::size_t batch_rows() const { return batch_rows_; }
-  // The most lanes that an operator may have. With 1, the run never leaves the calling thread.
-  std::size_t degree() const { return degree_; }
+  // The most lanes that an operator may have.
+  std::size_t degree() const { return request_.plan->serial ? 1 : source_degree_; }
+  // The most queries that a scan is split into for the sake of speed. A serial plan still keeps its sources busy.
+  std::size_t source_degree() const { return source_degree_; }
+  bool uses_threads() const { return source_degree_ > 1; }
   Cancellation& cancellation() { return own_cancellation_ ? *own_cancellation_ : request_.cancellation; }
 
   // Stops every thread of the run. The first failure stands, and is returned.
   std::exception_ptr fail(std::exception_ptr failure);
+
+  // These throw when the statement passes a limit.
+  void count_result_rows(std::size_t rows);
+  void count_source_bytes(std::uint64_t bytes);
+  void start_counting_cpu() const;  // when a thread begins to work for the run
+  void count_cpu() {
+    if (cpu_.limit != 0) count_thread_cpu();
+  }
 
   // Whether a query can go to the source ahead of need without displacing one that went earlier.
   bool reserve_early_query(const Source& source);
 
   NodeCounters& counters(std::uint32_t node) { return counters_[node]; }
   void record(std::string& field, std::string text);
+  void add_worker_rows(NodeCounters& node, std::size_t lane, std::uint64_t rows);
   RunProfile profile() const;
 
  private:
   friend class QueryPermit;
 
+  struct Quota {
+    bool is_passed_by(std::uint64_t amount) { return limit != 0 && used.fetch_add(amount) + amount > limit; }
+    std::uint64_t limit;  // 0 is none
+    Counter used = 0;
+  };
+
+  void count_thread_cpu();
+
   ExecutionRequest request_;
   std::size_t batch_rows_;
-  std::size_t degree_;
+  std::size_t source_degree_;
+  Quota result_rows_;
+  Quota source_bytes_;
+  Quota cpu_;  // in nanoseconds
   std::optional<Cancellation> own_cancellation_;
   std::vector<NodeCounters> counters_;
   std::atomic<std::size_t> permits_ = 0;

@@ -80,7 +80,8 @@ void run_guarded(const Context& context, const std::function<void()>& work) {
 
 Task::Task(const Context& context, std::function<void()> work) : context_(context) {
   std::packaged_task<void()> job([context, work = std::move(work)] {
-    const MemoryScope charged(context.run->request().memory);
+    const MemoryScope charged(context.run->request().memory.account());
+    context.run->start_counting_cpu();
     const Stopwatch working(context, &context.counters->own_time);
     run_guarded(context, work);
   });

@@ -10,7 +10,7 @@
 namespace sluice::execution {
 
 // Work on a thread of the process's pool, charged to the run's memory account. If it throws, the run fails, unless the
-// context was cancelled already. Only for runs whose degree is above 1.
+// context was cancelled already. Only for runs that use threads.
 class Task {
  public:
   Task(const Context& context, std::function<void()> work);

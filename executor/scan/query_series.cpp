@@ -87,8 +87,8 @@ void QuerySeries::use_list(const KeyUse& use, const Batch& keys) {
   std::size_t queries = divided_up(keys.rows, use.keys_per_query);
   if (use.splittable && use.indexed && scan_.source_cost > 2 * kMicrosecondsWorthAConnection) {
     const auto worthwhile = static_cast<std::size_t>(scan_.source_cost / kMicrosecondsWorthAConnection);
-    queries =
-        std::max(queries, std::min({connections(), context_.run->degree(), worthwhile, keys.rows / kKeysWorthAQuery}));
+    queries = std::max(
+        queries, std::min({connections(), context_.run->source_degree(), worthwhile, keys.rows / kKeysWorthAQuery}));
   }
   note(queries == 1 ? "key list" : "key lists");
   keys_.push_back({use.feed, KeyArgument::Form::List, sorted(keys)});

@@ -53,7 +53,8 @@ class SourceScanFlow final : public Flow {
     while (lane.stream || take_stream(lane)) {
       std::optional<Batch> batch = lane.stream->next();
       const std::uint64_t bytes = lane.stream->bytes_read();
-      add(context_.counters->bytes, bytes - std::exchange(lane.bytes_counted, bytes));
+      add(context_.counters->bytes, bytes - lane.bytes_counted);
+      context_.run->count_source_bytes(bytes - std::exchange(lane.bytes_counted, bytes));
       if (batch) {
         if (several_queries_) keep_forms_alike(*batch);
         return batch;

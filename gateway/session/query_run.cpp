@@ -69,19 +69,20 @@ void QueryRun::start() {
   const SettingsDigest& digest = request.digest();
   session.free_connections_for(*plan_);
   const Instant began = Clock::now();
+  const bool may_wait = !digest.holds_snapshots && !session.has_live_portal();
+  memory_.emplace(session.gateway().admission(),
+                  GrantRequest{*plan_, digest.settings, request.connection().backend_pid, request.record().id(),
+                               request.connection().session_user, may_wait},
+                  request.cancellation());
   access_ =
       session.gateway().federation().access(plan_->sources, request.cancellation(), &request.record(),
                                             digest.holds_snapshots ? &session.transaction().snapshots() : nullptr);
   request.record().figures().queued += Clock::now() - began;
   request.set_running_plan(plan_.get());
 
-  // By default one statement spills before it has taken the memory of all.
-  const std::shared_ptr<MemoryAccount>& shared = session.gateway().memory();
-  memory_ = std::make_shared<MemoryAccount>(
-      digest.max_memory != 0 ? std::min(digest.max_memory, shared->limit()) : shared->limit() / 2, shared);
   const bool as_text = options_.as_text && prints_by_default(bound_.query->bound().result, request.evaluation());
   execution_.emplace(ExecutionRequest{plan_, bound_.parameters, request.evaluation(), digest.settings, *access_,
-                                      request, request.cancellation(), memory_, options_.timed, as_text});
+                                      request, request.cancellation(), *memory_, options_.timed, as_text});
   first_ = next();
 }
 
@@ -98,7 +99,8 @@ void QueryRun::stop() {
   execution_.reset();
   access_.reset();
   request_->set_running_plan(nullptr);
-  if (memory_) request_->record().figures().peak_memory = memory_->peak();
+  if (memory_) request_->record().figures().peak_memory = memory_->account()->peak();
+  memory_.reset();
 }
 
 }  // namespace sluice

@@ -49,7 +49,7 @@ class QueryRun : public RowStream {
   Options options_;
   Bound bound_;
   std::shared_ptr<const PhysicalPlan> plan_;
-  std::shared_ptr<MemoryAccount> memory_;
+  std::optional<MemoryGrant> memory_;
   std::unique_ptr<SourceAccess> access_;
   std::optional<Execution> execution_;
   std::optional<Batch> first_;

@@ -44,7 +44,7 @@ SettingsDigest::SettingsDigest(Settings all)
       formats(formats_of(settings)),
       application(settings.text("application_name")),
       statement_timeout(settings.integer("statement_timeout")),
-      max_memory(in_bytes(settings.integer("query_max_memory"))),
+
       max_disk(in_bytes(settings.integer("temp_file_limit"))),
       uses_plan_cache(settings.integer("query_cache") > 0),
       holds_snapshots(!settings.text("transaction_isolation").starts_with("read")) {}

@@ -21,7 +21,7 @@ struct SettingsDigest {
   EvalContext formats;
   std::string application;
   std::chrono::milliseconds statement_timeout;
-  std::size_t max_memory;  // 0 is none
+
   std::size_t max_disk;
   bool uses_plan_cache;
   bool holds_snapshots;  // REPEATABLE READ or above
