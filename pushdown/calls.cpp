@@ -229,6 +229,13 @@ Operand apply_rule(Scope& scope, const FunctionRule& rule, const CallSite& site,
   return result;
 }
 
+// Whether the least or greatest value is that of the bare column, which the source finds at the end of an index.
+bool has_stored_extreme(const Function& function, const Operand& argument) {
+  const ColumnRule* rule = argument.rule();
+  if (rule == nullptr || (function.name != "min" && function.name != "max")) return false;
+  return rule->stored != ColumnRule::Stored::Nothing || (function.name == "max" && !rule->null_as.empty());
+}
+
 Operand retyped(Operand operand, Type type) {
   operand.type = type;
   return operand;
@@ -290,7 +297,14 @@ Operand translate_aggregate(Scope& scope, const Function& function, std::span<co
   site.clauses = &clauses;
   site.ignores_nulls = !function.has(SeesNulls) || function.name == "count";
   const FunctionRule& rule = choose_rule(scope, site);
-  Operand operand = apply_rule(scope, rule, site, translate_arguments(scope, rule, site));
+  std::vector<Operand> operands = translate_arguments(scope, rule, site);
+  std::optional<StoredColumn> stored;
+  if (!clauses.filter && clauses.over.empty() && operands.size() == 1 && has_stored_extreme(function, operands[0])) {
+    stored = operands[0].stored;
+    operands[0].sql = stored->sql;
+  }
+  Operand operand = apply_rule(scope, rule, site, std::move(operands));
+  if (stored) operand.sql = stored->fill(stored->rule->value, {operand.sql});
   operand.nullable = function.name != "count";
   return operand;
 }

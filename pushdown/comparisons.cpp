@@ -31,10 +31,6 @@ std::string infix(const std::string& left, CompareOp op, const std::string& righ
 
 bool has_null_stand_in(const Operand& operand) { return operand.rule() != nullptr && !operand.rule()->null_as.empty(); }
 
-std::string is_no_stand_in(const Operand& operand) {
-  return infix(operand.stored->sql, CompareOp::Greater, operand.rule()->null_as);
-}
-
 std::string lookup_form(const Operand& column, const std::string& other, bool other_is_value) {
   const ColumnRule& rule = *column.rule();
   const SqlTemplate& form = other_is_value && rule.lookup_value ? rule.lookup_value : rule.lookup;
@@ -74,8 +70,8 @@ std::string compare_operands(const Operand& left, CompareOp op, const Operand& r
     add_index_terms(right, commuted(op), left.sql, false, terms);
   }
   terms.push_back(infix(form_in_condition(left), op, form_in_condition(right)));
-  if (has_null_stand_in(left)) terms.push_back(is_no_stand_in(left));
-  if (has_null_stand_in(right)) terms.push_back(is_no_stand_in(right));
+  if (has_null_stand_in(left)) terms.push_back(left.stored_value_test());
+  if (has_null_stand_in(right)) terms.push_back(right.stored_value_test());
   return connect(terms, " AND ");
 }
 
@@ -208,7 +204,7 @@ std::optional<std::string> compare_with_value(Renderer& renderer, const Operand&
   std::vector<std::string> terms;
   add_index_terms(subject, op, sql, true, terms);
   terms.push_back(infix(form_in_condition(subject), op, sql));
-  if (has_null_stand_in(subject) && !bounds_below(op)) terms.push_back(is_no_stand_in(subject));
+  if (has_null_stand_in(subject) && !bounds_below(op)) terms.push_back(subject.stored_value_test());
   return connect(terms, " AND ");
 }
 

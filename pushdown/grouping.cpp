@@ -46,6 +46,25 @@ Operand translate_aggregate_call(Scope& scope, const AggregateCall& call, bool i
   return translate_aggregate(scope, function, call.arguments, call.result.type, clauses);
 }
 
+// When all rows make one group and every call skips the NULLs of one column, WHERE can leave out what stands for NULL.
+// The calls then take the bare column, and min() finds its value in an index.
+void filter_null_stand_ins(Scope& scope, const Aggregate& aggregate, Block& block) {
+  if (!aggregate.keys.empty() || aggregate.calls.empty() || aggregate.calls[0].arguments.empty()) return;
+  const Expr& argument = aggregate.calls[0].arguments[0];
+  const auto column = argument->kind == ExprKind::Column ? scope.columns.find(argument->index) : scope.columns.end();
+  if (column == scope.columns.end() || column->second.rule() == nullptr || column->second.rule()->null_as.empty())
+    return;
+  const bool all_skip_nulls =
+      std::all_of(aggregate.calls.begin(), aggregate.calls.end(), [&](const AggregateCall& call) {
+        return !call.function->has(SeesNulls) && call.arguments.size() == 1 && same_expr(call.arguments[0], argument);
+      });
+  Operand& operand = column->second;
+  if (!all_skip_nulls || operand.searchability() != Searchability::All || !scope.capabilities.has(Feature::Filter))
+    return;
+  block.where.push_back(operand.stored_value_test());
+  operand = derived_column(operand, operand.stored->sql);
+}
+
 // The key as the rest of the block sees it.
 Operand grouped_key(Operand key) {
   if (key.stored && key.compared() != key.stored->sql) key.stored.reset();
@@ -153,6 +172,7 @@ Block translate_grouping(Scope& scope, const Aggregate& aggregate, const PlanNod
   block.order.clear();
   if (block.has_subqueries) block = nest(scope, block, node.input()->output);
 
+  filter_null_stand_ins(scope, aggregate, block);
   std::vector<Operand> keys;
   for (const Assignment& key : aggregate.keys) keys.push_back(translate_operand(scope, key.value));
   // A constant in GROUP BY is a position, and in a grouping set an expression is also matched inside others.

@@ -71,8 +71,7 @@ Block split_by_nulls(Scope& scope, const Block& block, const std::vector<Column>
 
   nulls.where.push_back(first.null_test());
   nulls.order.erase(nulls.order.begin());
-  const std::string& null_as = first.rule()->null_as;
-  values.where.push_back(absl::StrCat("(", stored, null_as.empty() ? " IS NOT NULL" : " > " + null_as, ")"));
+  values.where.push_back(first.stored_value_test());
   values.order.front().operand.sql = stored;
   values.order.front().operand.nullable = false;
 

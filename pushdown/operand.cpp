@@ -64,6 +64,10 @@ std::string Operand::null_test() const {
   return absl::StrCat("(", stored->sql, " IS NULL OR ", stored->sql, " = ", rule()->null_as, ")");
 }
 
+std::string Operand::stored_value_test() const {
+  return absl::StrCat("(", stored->sql, rule()->null_as.empty() ? " IS NOT NULL" : " > ", rule()->null_as, ")");
+}
+
 Operand column_operand(const Capabilities& capabilities, StoredColumn stored, bool nullable) {
   const TableColumn& column = *stored.column;
   const Type type = column.type;

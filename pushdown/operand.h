@@ -70,6 +70,8 @@ struct Operand {
   // The form to compare or group by, which the source's index serves if any does.
   const std::string& compared() const;
   std::string null_test() const;
+  // For a column with a rule: the condition that it is neither NULL nor what stands for NULL.
+  std::string stored_value_test() const;
 };
 
 inline bool is_collatable(Type type) { return is_string(type.element()); }

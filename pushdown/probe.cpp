@@ -49,6 +49,9 @@ std::string shown(const Row& row) {
 std::vector<Subject> subjects_of(const Function& function) {
   if (function.volatility == Volatile || function.has(OrderedSet) || function.has(OrderSensitive)) return {};
   if (!function.is<Kernel>() && !function.is<AccumulatorFactory>()) return {};
+  // What such a function takes is for the binder to say.
+  if (function.has(Internal) && std::count(function.parameters.begin(), function.parameters.end(), types::Any) != 0)
+    return {};
   const auto is_open = [](Type type) { return type.id >= TypeId::Any; };
   const bool polymorphic = std::any_of(function.parameters.begin(), function.parameters.end(), is_open);
   std::vector<Subject> subjects;

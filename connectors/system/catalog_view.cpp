@@ -5,6 +5,7 @@
 #include "connectors/system/object_ids.h"
 #include "core/error.h"
 #include "core/text/identifier.h"
+#include "pushdown/source_profile.h"
 
 namespace sluice {
 namespace {
@@ -90,6 +91,12 @@ const Schema* CatalogView::find_schema(std::string_view name) const {
   const auto found =
       std::find_if(schemas_.begin(), schemas_.end(), [&](const Schema* schema) { return schema->name == name; });
   return found != schemas_.end() ? *found : nullptr;
+}
+
+std::vector<const Function*> CatalogView::source_functions(std::string_view schema, std::string_view name) const {
+  const Schema* found = find_schema(schema);
+  if (found == nullptr || !found->source || found->source->capabilities_file.empty()) return {};
+  return sluice::source_functions(*found->source, name);
 }
 
 template <class Holds>

@@ -33,6 +33,7 @@ class CatalogView final : public SessionCatalog {
   TablePtr find_table(std::string_view schema, std::string_view name) const override;
   std::optional<Type> find_type(std::string_view schema, std::string_view name) const override;
   bool has_schema(std::string_view schema) const override { return find_schema(schema) != nullptr; }
+  std::vector<const Function*> source_functions(std::string_view schema, std::string_view name) const override;
 
   const CatalogScope& scope() const override { return scope_; }
   std::string_view database_name() const override { return scope_.database; }

@@ -138,6 +138,7 @@ def queries(table: str, kind: Kind) -> Iterator[str]:
     if kind.type != "interval":  # either of '1 mon' and '30 days' may stand for both
         yield f"SELECT c, count(*) FROM {table} GROUP BY c"
     yield f"SELECT count(c), count(DISTINCT c) FROM {table}"
+    yield from (f"SELECT {call}(c) FROM {table}" for call in ("min", "max") if kind.type in COMMON.keys() - {"bool", "bytea"})
     for order in "", "DESC", "NULLS FIRST", "DESC NULLS LAST":
         yield from (f"SELECT id, c FROM {table} ORDER BY c {order}, id DESC LIMIT {rows} OFFSET 1" for rows in (3, 400))
     few = f"(SELECT * FROM {table} WHERE id < 35)"

@@ -124,7 +124,7 @@ def scripts_for(samples: Samples, row) -> Iterator[str]:
             yield from (f"SET TimeZone = '{zone}'; {query}" for query in samples.queries(call, zone))
 
 
-# ICU differs from C.UTF-8 only in text, and there it may refuse.
+# ICU differs from C.UTF-8 only in text, and there the gateway may keep the work.
 CASES = [
     pytest.param(target, row, target != POSTGRES_ICU, id=f"{target}-{row}")
     for target in TARGETS for row in function_rows(target.dialect)

@@ -46,13 +46,19 @@ SELECT id FROM {a}.people WHERE serial = 77
 -- plan lacks: Hash Join
 SELECT l.id, r.id FROM {a}.people l JOIN {a}.people r ON l.name = r.name WHERE l.id < 4
 
--- plan has: SUM\(.*COUNT\(.*GROUP BY
-SELECT left(name, 5), avg(score) FROM {a}.people GROUP BY 1
+-- plan has: SUM\(.*COUNT\(
+SELECT avg(score) FROM {a}.people
 
 -- Zero dates are NULL, and lie below every range.
 -- source plan has: range by_born by_born
 -- plan lacks: Filter
 SELECT id FROM {a}.people WHERE born < '2000-01-20'
+
+-- source plan has: optimized away
+SELECT min(born), max(born) FROM {a}.people
+
+-- source plan has: optimized away
+SELECT max(born), min(serial) FROM {a}.people
 
 -- source plan has: by_born by_born
 SELECT id FROM {a}.people WHERE born IS NULL
