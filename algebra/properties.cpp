@@ -5,6 +5,7 @@
 
 #include "core/compare.h"
 #include "functions/function.h"
+#include "functions/source_function.h"
 
 namespace sluice {
 namespace {
@@ -226,6 +227,7 @@ std::optional<SplitEquality> split_equality(const Expr& predicate, const ColumnS
 }
 
 bool needs_source(const Expr& expr) {
+  if (expr->kind == ExprKind::Call && is_source_function(*expr->function)) return true;
   if (expr->arguments.empty() || expr->arguments[0]->type.id != TypeId::Carried) return false;
   const Type carried = expr->arguments[0]->type;
   // The cast to text is the output function, except for these two, which add the mask.

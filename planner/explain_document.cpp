@@ -66,6 +66,7 @@ class Describer {
     if (run.keys_sent != 0) details["Keys Sent"] = run.keys_sent;
     if (request_.verbose && !run.first_sql.empty()) details["First SQL Sent"] = run.first_sql;
     if (run.workers > 1) details["Workers"] = run.workers;
+    if (run.worker_rows.size() > 1) details["Rows Per Worker"] = run.worker_rows;
     if (run.loops != 0) details["Batches"] = run.batches;
     if (request_.timing && run.loops != 0) details["Own Time"] = rounded(run.own_ms, 0.001);
     if (request_.timing && run.wait_ms > 0) details["Wait Time"] = rounded(run.wait_ms, 0.001);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "planner/estimates/required_filters.h"
 #include "planner/placement/placement.h"
 #include "planner/plan_guards.h"
 #include "planner/statistics_warnings.h"
@@ -51,6 +52,7 @@ Steering steering_for(const Plan& plan, const Settings& settings) {
   if (contains_node(plan, [](const Plan& node) { return carried_type_used(node->op).has_value(); })) {
     steering.pushdown = steering.filter_pushdown = steering.aggregate_pushdown = steering.join_pushdown = true;
   }
+  if (has_required_filters(plan)) steering.filter_pushdown = steering.nested_joins = true;
   return steering;
 }
 

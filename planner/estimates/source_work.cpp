@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "algebra/properties.h"
+#include "planner/estimates/required_filters.h"
 #include "planner/rewrites/rewrites.h"
 
 namespace sluice {
@@ -322,7 +323,7 @@ double SourceWork::of_join_order(const JoinGraph& graph, Relations set, std::siz
         step = read(i) +
                sped_up((outer + inner) * (costs.hash_join_row > 0 ? costs.hash_join_row : costs.index_probe), costs);
       }
-      if (!keys.empty() && is_table) {
+      if (!keys.empty() && is_table && !missing_filter(relations[i].plan)) {
         const FeedEstimate values = graph.feed(keys, true, done);
         Probe lookups{{}, {outer, values.selectivity * outer / values.keys}};
         for (const JoinKey& key : keys) lookups.keys.push_back(key.right);
@@ -362,7 +363,11 @@ double SourceWork::of(const Plan& plan, const Probe* probe) {
 }
 
 double SourceWork::compute(const Plan& plan, const Probe* probe) {
-  if (filtered_scan(plan) != nullptr) return of_table(plan, probe).cost;
+  if (filtered_scan(plan) != nullptr) {
+    constexpr double kRefused = 1e12;
+    return missing_filter(plan, probe != nullptr ? probe->keys : std::vector<Expr>()) ? kRefused
+                                                                                      : of_table(plan, probe).cost;
+  }
   if (is_join_region(plan)) return of_joins(estimator_.graph_of(plan), estimator_.graph_of(plan).all(), probe);
   if (const auto* aggregate = plan->as<Aggregate>()) return of_aggregate(plan, *aggregate, probe);
   if (const auto* limit = plan->as<Limit>()) return of_limit(plan, *limit);
@@ -386,6 +391,11 @@ double SourceWork::compute(const Plan& plan, const Probe* probe) {
       lower = *probe;
       for (Expr& key : lower->keys) key = substitute(key, substitution_of(*set, i));
     }
+    const auto* window = plan->as<Window>();
+    const auto* distinct = plan->as<DistinctOn>();
+    if (window != nullptr || distinct != nullptr)
+      lower = below(probe, passed_on(window != nullptr ? window->partition : distinct->keys));
+    if (lower && set == nullptr) return of(plan->input(), &*lower) + work * lower->size.selectivity;
     const bool only_passes_rows = set != nullptr && set->kind == SetOpKind::Union;
     work += of(plan->inputs[i], lower ? &*lower : nullptr) +
             (only_passes_rows ? 0 : estimator_.of(plan->inputs[i]).rows * costs.aggregate_row);

@@ -5,6 +5,7 @@
 
 #include "algebra/describe.h"
 #include "algebra/properties.h"
+#include "planner/estimates/required_filters.h"
 #include "planner/placement/placement.h"
 
 namespace sluice {
@@ -47,6 +48,17 @@ bool is_worth_sharing(const PhysicalNode& scan) {
   constexpr double kMostValues = 5'000'000;
   return scan.cost > kLeastCost && scan.rows * static_cast<double>(scan.output.size()) < kMostValues &&
          !scan.as<SourceScan>()->ordered;
+}
+
+void check_required_filters(const Plan& plan) {
+  const Scan* scan = filtered_scan(plan);
+  if (scan == nullptr) {
+    for (const Plan& input : plan->inputs) check_required_filters(input);
+  } else if (const auto missing = missing_filter(plan)) {
+    throw SqlError(SqlState::FeatureNotSupported, "table {} of source {} cannot be read without a filter on {}",
+                   quoted(scan->table->name), quoted(scan->table->source->name), *missing)
+        .with_hint("Compare the column with = or IN, or join it to a table that gives its values.");
+  }
 }
 
 const Table& table_below(const Plan& plan) {
@@ -118,6 +130,10 @@ KeyUse Placer::plan_key_use(const Remote& remote, const Expr& filter) {
   const bool filters_every_row =
       !contains_node(remote.fragment, [](const Plan& node) { return node->as<SetOp>() != nullptr; });
   // Chunks need a transaction, which a lookup of a few keys should not pay for.
+  if (filters_every_row && has_required_filters(remote.fragment)) {
+    return {filter->index, std::numeric_limits<double>::infinity(), static_cast<std::size_t>(per_query), true, true,
+            false};
+  }
   const bool indexed = work_.finds_by_index(remote.fragment, filter->index);
   const bool splittable =
       filters_every_row && (expected.keys * kSafeMargin > per_query || (indexed && expected.keys > kFewestKeysToSplit));
@@ -132,6 +148,7 @@ KeyUse Placer::plan_key_use(const Remote& remote, const Expr& filter) {
 SourceScan Placer::make_scan(const Remote& remote, std::shared_ptr<const Translation> translation, double cost) {
   constexpr double kDearestReusable = 2000;
   constexpr double kFewestRowsToSplit = 200'000;
+  check_required_filters(remote.fragment);
   SourceScan scan{remote.source, std::move(translation)};
   for (const Expr& filter : key_filters_of(remote.fragment)) {
     KeyUse use = plan_key_use(remote, filter);
@@ -143,8 +160,8 @@ SourceScan Placer::make_scan(const Remote& remote, std::shared_ptr<const Transla
   scan.ordered = is_ordered(remote.fragment);
   scan.source_cost = cost - query_cost(*remote.source);
   scan.reusable = scan.source_cost < kDearestReusable && remote.shipped.empty();
-  if (profile_of(*remote.source).splits_scans && scan.key_uses.empty() && work_.is_full_scan(remote.fragment) &&
-      estimator_.of(remote.fragment).rows >= kFewestRowsToSplit) {
+  if (profile_of(*remote.source).splits_scans && scan.key_uses.empty() && !stops_early_ &&
+      work_.is_full_scan(remote.fragment) && estimator_.of(remote.fragment).rows >= kFewestRowsToSplit) {
     const Table& table = table_below(remote.fragment);
     const bool has_pages =
         (table.kind == TableKind::Table || table.kind == TableKind::MaterializedView) && table.statistics;

@@ -290,7 +290,9 @@ std::vector<Relations> shipping_targets(const JoinGraph& graph, RemoteJoins& rem
   for (const auto& [name, set] : by_source) {
     constexpr double kMostShippedRows = 100'000;
     const Relations rest = graph.all() & ~set;
-    if (rest == 0 || graph.estimate().guessed) continue;
+    constexpr double kMostJoinedRows = 500'000;
+    // A source takes shipped rows for few, and looks each up by index, which is ruinous when they match a whole table.
+    if (rest == 0 || graph.estimate().guessed || graph.rows(graph.all()) > kMostJoinedRows) continue;
     if (graph.rows(rest) <= kMostShippedRows && graph.rows(graph.all()) > 2 * graph.rows(rest) + 100)
       targets.push_back(set);
   }

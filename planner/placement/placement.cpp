@@ -223,7 +223,9 @@ Placement Placer::place_operator(const Plan& plan, const ColumnSet& needed) {
   constexpr double kFoldingHandicap = 1.6;
   const bool folds =
       inputs.size() == 1 && estimator_.of(plan).rows * kStrongFolding < estimator_.of(lowest->input()).rows;
-  if (!ships || best_fetch.cost < placement.local.cost)
+  // Shipped rows wait for their whole input, and the source plans for them blindly.
+  constexpr double kShippingHandicap = 1.3;
+  if (!ships || best_fetch.cost * kShippingHandicap < placement.local.cost)
     prefer_source(placement.local, best_fetch, folds ? kFoldingHandicap : 1);
   return placement;
 }

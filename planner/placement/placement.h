@@ -138,6 +138,7 @@ class Placer {
   std::vector<Step> comparable_scans_;
   std::set<std::uint32_t> used_feeds_;
   Hoisted* hoisted_ = nullptr;
+  bool stops_early_ = false;  // the steps being built are below a limit, with nothing between that reads all rows
   std::uint32_t step_count_ = 0;
 };
 

@@ -32,7 +32,7 @@ const With::Blocks* blocks_of(const Plan& plan) {
 
 void require_local_operators(const Operator& op) {
   if (const auto type = carried_type_used(op)) {
-    throw unsupported(fmt::format("an operation on type {} that cannot run at its source", *type));
+    throw unsupported(fmt::format("a use of {} that cannot run at its source", *type));
   }
 }
 
@@ -41,7 +41,7 @@ void require_local_operators(const Operator& op) {
 std::optional<std::string> carried_type_used(const Operator& op) {
   std::optional<std::string> name;
   const auto note = [&](Type type) {
-    if (type.id == TypeId::Carried) name = type_name(type);
+    if (type.id == TypeId::Carried) name = "type " + type_name(type);
   };
   const auto note_order = [&](const std::vector<SortKey>& keys) {
     for (const SortKey& key : keys) note(key.column.type);
@@ -51,7 +51,11 @@ std::optional<std::string> carried_type_used(const Operator& op) {
   };
   for_each_expression(op, [&](const Expr& root) {
     contains(root, [&](const Expr& expr) {
-      if (needs_source(expr)) note(expr->arguments[0]->type);
+      if (needs_source(expr) && expr->kind == ExprKind::Call) {
+        name = fmt::format("function {}", expr->function->name);
+      } else if (needs_source(expr)) {
+        note(expr->arguments[0]->type);
+      }
       return false;
     });
   });
@@ -252,10 +256,15 @@ Option Placer::local_operator(const Plan& plan, const std::vector<const Placemen
     std::vector<Step> steps;
     steps.reserve(inputs.size());
     Hoisted scans;
+    const bool limits = (plan->as<Limit>() != nullptr && top_order == nullptr) || blocks_of(plan) != nullptr;
+    const bool streams =
+        plan->as<Project>() != nullptr || plan->as<Filter>() != nullptr || plan->as<SetOp>() != nullptr;
+    const bool stopped_early = std::exchange(stops_early_, limits || (streams && stops_early_));
     for (const Placement* input : inputs) {
       const bool repeats = !steps.empty() && (plan->as<Recursion>() != nullptr || blocks_of(plan) != nullptr);
       steps.push_back(repeats ? build_repeated(input->local, scans) : input->local.build());
     }
+    stops_early_ = stopped_early;
     if (const auto* filter = plan->as<Filter>())
       return filter_step(steps[0], conjuncts(filter->predicate), estimate, notes);
     require_local_operators(top_order != nullptr ? Operator(*top_order) : plan->op);

@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
@@ -54,7 +55,9 @@ def accepts_mysql_login(url: str) -> bool:
 class Servers:
     """Each property is an administrator's URL."""
 
-    def __init__(self) -> None:
+    def __init__(self, postgres_settings: dict[str, str] | None = None, mariadb_options: Sequence[str] = ()) -> None:
+        self._postgres_settings = postgres_settings or {}
+        self._mariadb_options = mariadb_options
         self._cleanup = ExitStack()
         self.folder = Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="sluice-test-")))
         self.folder.chmod(0o755)
@@ -89,7 +92,8 @@ class Servers:
         run([POSTGRES_BINARIES / "initdb", "-D", home / "data", "-U", ADMIN, "--pwfile", home / "password",
              "--auth=scram-sha-256", "--locale=C.UTF-8", "--no-sync"], user=SERVER_ACCOUNT)
         settings = {"port": port, "listen_addresses": LOOPBACK, "unix_socket_directories": "", "fsync": "off",
-                    "max_connections": 200, "timezone": "UTC", "jit": "off", "random_page_cost": 1.1}
+                    "max_connections": 200, "timezone": "UTC", "jit": "off", "random_page_cost": 1.1,
+                    **self._postgres_settings}
         command = [POSTGRES_BINARIES / "postgres", "-D", home / "data", *(f"--{k}={v}" for k, v in settings.items())]
         probe = [str(POSTGRES_BINARIES / "pg_isready"), "-q", "-h", LOOPBACK, "-p", str(port)]
         self._start(command, home, stop_signal=signal.SIGQUIT).wait_until(lambda: subprocess.call(probe) == 0)
@@ -102,7 +106,7 @@ class Servers:
         home = self._home("mariadb")
         run(["mariadb-install-db", "--no-defaults", f"--datadir={home}/data", "--skip-test-db",
              "--innodb-log-file-size=16M"], user=SERVER_ACCOUNT)
-        return self._start_mysql("/usr/sbin/mariadbd", home, "--innodb-log-file-size=16M")
+        return self._start_mysql("/usr/sbin/mariadbd", home, "--innodb-log-file-size=16M", *self._mariadb_options)
 
     @cached_property
     def mysql(self) -> str:

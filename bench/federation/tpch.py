@@ -1,0 +1,67 @@
+"""TPC-H's rows and queries, taken from the generator that conda-forge's Trino package holds, and dealt out to sources."""
+
+import re
+import tempfile
+import zipfile
+from pathlib import Path
+
+from harness.databases import Database, MysqlDatabase, PostgresDatabase, connect_mysql
+from harness.processes import run
+
+HERE = Path(__file__).resolve().parent
+# Each source's kind, and its tables.
+LAYOUTS = {
+    "default": {"shipping": ("pgc", "lineitem"), "sales": ("my", "orders customer"),
+                "supply": ("pgc", "part partsupp supplier nation region")},
+    "other": {"warehouse": ("my", "lineitem part nation"), "billing": ("pgc", "orders supplier"),
+              "partners": ("pgc", "customer partsupp region")},
+}
+
+
+class Generator:
+    def __init__(self, home: Path) -> None:
+        self._java = home / "bin/java"
+        self._libraries = home / "opt/trino-server/plugin/tpch"
+        if not self._libraries.exists():
+            run(["micromamba", "create", "-qy", "-p", home, "--override-channels", "-c", "conda-forge", "trino-server=434"])
+
+    def write(self, table: str, scale: str, path: Path) -> None:
+        run([self._java, "-cp", self._libraries / "*", HERE / "Generate.java", table, scale, path])
+
+    def queries(self) -> dict[str, str]:
+        with zipfile.ZipFile(next(self._libraries.glob("tpch-*.jar"))) as package:
+            texts = {f"q{n:02}": package.read(f"io/trino/tpch/queries/q{n}.sql").decode() for n in range(1, 23)}
+        # Query 15 starts by defining a view.
+        return {name: re.sub(r"(?s)CREATE OR REPLACE VIEW (\w+) AS(.*?);", r"WITH \1 AS (\2)", text) for name, text in texts.items()}
+
+
+def definition_of(table: str) -> tuple[str, str]:
+    """The statement that creates a table, and those that index it."""
+    statements = re.findall(rf"CREATE (?:TABLE|INDEX \w+ ON) {table} [^;]*;", (HERE / "schema.sql").read_text())
+    return re.sub(r"\b(int|bigint|date|varchar\(\d+\)|decimal\(15,2\)),", r"\1 NOT NULL,", statements[0]), " ".join(statements[1:])
+
+
+def load(table: str, rows: Path, database: Database) -> None:
+    create, indexes = definition_of(table)
+    database.execute(create)
+    if isinstance(database, PostgresDatabase):
+        with database.connect() as connection, connection.cursor().copy(f"COPY {table} FROM STDIN (DELIMITER '|')") as copy:
+            with rows.open("rb") as file:
+                while chunk := file.read(1 << 20):
+                    copy.write(chunk)
+        database.execute(indexes)
+        database.execute(f"VACUUM ANALYZE {table}")
+    elif isinstance(database, MysqlDatabase):
+        with connect_mysql(database.url, local_infile=True) as connection:
+            connection.cursor().execute(f"LOAD DATA LOCAL INFILE %s INTO TABLE {table} FIELDS TERMINATED BY '|'", [str(rows)])
+        database.execute(f"{indexes} ANALYZE TABLE {table} PERSISTENT FOR ALL")
+
+
+def deal_out(generator: Generator, scale: str, layout: str, sources: dict[str, Database], whole: Database) -> None:
+    for source, (_, tables) in LAYOUTS[layout].items():
+        for table in tables.split():
+            with tempfile.TemporaryDirectory() as folder:
+                rows = Path(folder) / table
+                generator.write(table, scale, rows)
+                load(table, rows, sources[source])
+                load(table, rows, whole)
