@@ -1,0 +1,124 @@
+#include <algorithm>
+
+#include "connectors/files/delimited_syntax.h"
+#include "connectors/files/record_reader.h"
+#include "core/scalar_text.h"
+
+namespace sluice::files {
+namespace {
+
+bool is_blank(const RawField& field) { return trim_spaces(field.text).empty(); }
+
+// A number other than a year, or a date.
+bool looks_like_data(const RawField& field) {
+  const std::string_view text = trim_spaces(field.text);
+  const bool is_year = text.size() == 4 && (text.starts_with("19") || text.starts_with("20"));
+  std::string unused;
+  return !is_year && (respell_number(text, DecimalMark::Point, unused) || respell_number(text, DecimalMark::Comma, unused) ||
+                      respell_moment(text, DayPlace::First, unused) || respell_moment(text, DayPlace::Second, unused));
+}
+
+class DelimitedReader final : public RecordReader {
+ public:
+  DelimitedReader(const DataFile& file, const Options& options, Cancellation& cancellation)
+      : RecordReader(file, options, cancellation) {
+    const bool is_whole = !input_.extend();
+    const Layout layout = find_layout(input_.window(), is_whole, options);
+    dialect_ = layout.dialect;
+    pass(layout.title_bytes, true);
+    const RecordExtent first = find_next();
+    if (first.bytes == 0) return;
+    split(first);
+    if (options.header == false) {
+      while (names().size() < fields_.size()) add_name({});
+      return;
+    }
+    read_header();
+    pass(first.bytes + 1, true);
+  }
+
+  bool next(std::uint64_t end) override {
+    while (input_.offset() < end) {
+      const RecordExtent record = find_next();
+      if (input_.window().empty()) break;
+      split(record);
+      pass(record.bytes + 1, record.has_quotes);
+      if (std::all_of(fields_.begin(), fields_.end(), is_blank) && !(record.has_quotes && cells_.size() == 1)) continue;
+      fill_cells();
+      return true;
+    }
+    return false;
+  }
+
+  void skip_to(std::uint64_t offset) override {
+    while (input_.offset() < offset) {
+      const RecordExtent record = find_next();
+      if (input_.window().empty()) break;
+      pass(record.bytes + 1, record.has_quotes);
+    }
+  }
+
+  bool may_have_decimal_commas() const override { return dialect_.delimiter == ';'; }
+
+ private:
+  RecordExtent find_next() {
+    line_ = next_line_;
+    RecordExtent record = find_record(input_.window(), dialect_);
+    while (record.bytes == input_.window().size() && input_.extend()) record = find_record(input_.window(), dialect_);
+    if (record.open_quote) throw error("a quote is never closed");
+    if (record.bytes == input_.window().size() && !input_.exhausted()) {
+      throw error(fmt::format("a row is longer than {} MB", Input::kMaxRecordBytes >> 20U), SqlState::ProgramLimitExceeded);
+    }
+    return record;
+  }
+
+  void pass(std::size_t bytes, bool may_span_lines) {
+    const std::string_view passed = input_.window().substr(0, bytes);
+    next_line_ += may_span_lines ? std::count(passed.begin(), passed.end(), dialect_.newline) : 1;
+    input_.consume(passed.size());
+  }
+
+  void split(RecordExtent record) {
+    if (scratch_.size() > 0) scratch_ = {};
+    if (split_record(input_.window().substr(0, record.bytes), dialect_.delimiter, scratch_, fields_)) return;
+    throw error("text follows a closing quote; a quote inside quotes is written twice");
+  }
+
+  void add_name(std::string_view given) {
+    const std::string stem = given.empty() ? fmt::format("column_{}", names().size() + 1) : std::string(given);
+    std::string name = stem;
+    for (int copy = 2; has_name(name); ++copy) name = fmt::format("{}_{}", stem, copy);
+    cell_named(name);
+  }
+
+  void read_header() {
+    const auto data = std::find_if(fields_.begin(), fields_.end(), looks_like_data);
+    if (!options_.header && data != fields_.end()) {
+      throw error(fmt::format("{} does not look like a column's name; say header=no or header=yes", quoted(data->text)));
+    }
+    while (!fields_.empty() && is_blank(fields_.back())) fields_.pop_back();
+    for (const RawField& field : fields_) add_name(trim_spaces(field.text));
+  }
+
+  void fill_cells() {
+    // Spreadsheets add empty fields at the end.
+    if (fields_.size() < cells_.size() || !std::all_of(fields_.begin() + std::ssize(cells_), fields_.end(), is_blank)) {
+      throw error(fmt::format("the row has {} fields, and the first row {}", fields_.size(), cells_.size()));
+    }
+    for (std::size_t i = 0; i < cells_.size(); ++i) {
+      cells_[i] = fields_[i].quoted ? Cell{fields_[i].text, Cell::Kind::Untyped} : untyped(fields_[i].text);
+    }
+  }
+
+  Dialect dialect_;
+  std::uint64_t next_line_ = 1;
+  std::vector<RawField> fields_;
+};
+
+}  // namespace
+
+std::unique_ptr<RecordReader> open_delimited(const DataFile& file, const Options& options, Cancellation& cancellation) {
+  return std::make_unique<DelimitedReader>(file, options, cancellation);
+}
+
+}  // namespace sluice::files
