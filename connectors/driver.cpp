@@ -8,6 +8,7 @@
 
 #include "catalog/config_node.h"
 #include "catalog/source_url.h"
+#include "connectors/files/file_driver.h"
 #include "connectors/mysql/mysql_driver.h"
 #include "connectors/odbc/odbc_driver.h"
 #include "connectors/postgres/postgres_driver.h"
@@ -22,11 +23,12 @@ constexpr Driver kPostgres{connect_to_postgres, describe_postgres, read_postgres
 constexpr Driver kMysql{connect_to_mysql, describe_mysql, read_mysql_statistics, false};
 constexpr Driver kOdbc{connect_to_odbc, describe_odbc, read_odbc_statistics, false};
 constexpr Driver kTrino{connect_to_trino, describe_trino, read_trino_statistics, false};
+constexpr Driver kFiles{connect_to_files, describe_files, read_file_statistics, true};
 constexpr Driver kSqlite{connect_to_sqlite, describe_sqlite, read_sqlite_statistics, false};
 
 constexpr std::pair<std::string_view, const Driver*> kSchemes[] = {
     {"postgresql", &kPostgres}, {"postgres", &kPostgres}, {"mysql", &kMysql}, {"mariadb", &kMysql},
-    {"sqlite", &kSqlite},       {"odbc", &kOdbc},         {"trino", &kTrino},
+    {"sqlite", &kSqlite}, {"file", &kFiles},       {"odbc", &kOdbc},         {"trino", &kTrino},
 };
 
 }  // namespace

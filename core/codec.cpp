@@ -215,6 +215,7 @@ const Codec& codec_for(Type type) {
     case TypeId::Char: return kCharCodec;
     case TypeId::Bytea: return kByteaCodec;
     case TypeId::Uuid: return kUuidCodec;
+    case TypeId::Xml: return kXmlCodec;
     case TypeId::Json: return kJsonCodec;
     case TypeId::Jsonb: return kJsonbCodec;
     case TypeId::Int2Vector:

@@ -28,7 +28,10 @@ Value written_value(const Literal& literal, bool negated) {
 Value converted_value(const Value& written, Type type, const EvalContext& context) {
   if (written.is_null()) return Value::null(type);
   if (written.type() == type) return written;
-  if (written.type().is(TypeId::Unknown)) return value_from_text(written.as<std::string_view>(), type, context);
+  // XML is checked by its cast, not by its input function.
+  if (written.type().is(TypeId::Unknown) && !type.is(TypeId::Xml)) {
+    return value_from_text(written.as<std::string_view>(), type, context);
+  }
   if (is_relabel(written.type(), type)) return {type, written.datum()};
   return cast_value(written, type, context);
 }

@@ -1,8 +1,11 @@
 #include "connectors/files/pieces.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 
+#include <algorithm>
 #include <limits>
+#include <set>
 
 #include "connectors/result_builder.h"
 #include "connectors/sqlite/handle.h"
@@ -36,6 +39,13 @@ class PageTable {
       definitions += ", " + quote_name(column.name) + (is_integer(column.type) ? " INTEGER" : " TEXT");
       marks += ", ?";
       keys.push_back(column.name);
+    }
+    std::set<std::string> taken;  // SQLite's names ignore case
+    for (const std::string& key : keys) taken.insert(absl::AsciiStrToLower(key));
+    for (const FileColumn& column : shape.columns) {
+      if (!taken.insert(absl::AsciiStrToLower(column.name)).second) continue;
+      definitions += ", " + quote_name(column.name);
+      marks += ", NULL";
     }
     step(prepare(fmt::format("CREATE TABLE {} ({})", quote_name(table), definitions)));
     const SqliteStatement insert = prepare(fmt::format("INSERT INTO {} VALUES ({})", quote_name(table), marks));

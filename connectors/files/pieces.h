@@ -9,8 +9,8 @@
 #include "pushdown/source_query.h"
 
 // A table is a list of pages: a few megabytes of one file each, or a whole file that cannot be entered in the middle.
-// A query of the "files" dialect selects partition columns and computes and filters on them, and stands for any other
-// column by its name as a string. So SQLite, given one row per page, can tell which pages it needs.
+// A query of the "files" dialect computes and filters on partition columns alone, and only selects the others.
+// So SQLite, given one row per page, can tell which pages it needs.
 
 namespace sluice::files {
 

@@ -7,6 +7,7 @@
 #include "core/text/identifier.h"
 #include "core/text/strings.h"
 #include "core/text/utf8.h"
+#include "core/text/xml_declaration.h"
 
 namespace sluice {
 namespace {
@@ -79,6 +80,10 @@ void write_bytea(Datum datum, Type /*type*/, const EvalContext& context, std::st
   }
 }
 
+void write_xml(Datum datum, Type /*type*/, const EvalContext& /*context*/, std::string& out) {
+  append_xml(datum.as<std::string_view>(), out);
+}
+
 std::string_view whole(std::string_view text) { return text; }
 
 // The ordering of the part of each string that `Significant` returns.
@@ -107,6 +112,7 @@ const Codec kVarcharCodec{read_varchar, write_bytes, read_checked<read_varchar>,
 const Codec kBpcharCodec{read_bpchar, write_bytes, read_checked<read_bpchar>, write_bytes};
 const Codec kNameCodec{read_name, write_bytes, read_binary_name, write_bytes};
 const Codec kCharCodec{read_char, write_char, read_binary_char, write_binary_char};
+const Codec kXmlCodec{read_bytes, write_xml, read_checked<read_bytes>, write_xml};
 const Codec kByteaCodec{read_bytea, write_bytea, read_bytes, write_bytes};
 
 const Ordering kBpcharOrdering = StringOrdering<without_padding>::kOrdering;

@@ -7,12 +7,13 @@
 
 namespace sluice {
 
-extern const Codec kTextCodec;  // also of unknown, xml, aclitem, pg_node_tree and carried types
+extern const Codec kTextCodec;  // also of unknown, aclitem, pg_node_tree and carried types
 extern const Codec kVarcharCodec;
 extern const Codec kBpcharCodec;
 extern const Codec kNameCodec;
 extern const Codec kCharCodec;  // a "char" is stored as one byte, or as none when it is zero
 extern const Codec kByteaCodec;
+extern const Codec kXmlCodec;  // takes any text: casts check it
 extern const Codec kJsonCodec;
 extern const Codec kJsonbCodec;
 extern const Codec kArrayCodec;

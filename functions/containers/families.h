@@ -12,5 +12,6 @@ Family json_building_family();
 Family jsonb_editing_family();
 Family json_record_family();
 Family json_path_family();
+Family xml_family();  // in functions/xml/
 
 }  // namespace sluice

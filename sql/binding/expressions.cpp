@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "sql/binding/coercion.h"
+#include "sql/binding/xml.h"
 #include "sql/binding/collations.h"
 #include "sql/binding/comparisons.h"
 #include "sql/binding/records.h"
@@ -189,8 +190,8 @@ Operand bind_expression(Scope& scope, const Node& node) {
                               {node.a_indirection->indirection, node.a_indirection->n_indirection});
     case PG_QUERY__NODE__NODE_SET_TO_DEFAULT:
       throw SqlError(SqlState::SyntaxError, "DEFAULT is not allowed in this context").at(node.set_to_default->location);
-    case PG_QUERY__NODE__NODE_XML_EXPR: throw unsupported("an XML function").at(node.xml_expr->location);
-    case PG_QUERY__NODE__NODE_XML_SERIALIZE: throw unsupported("XMLSERIALIZE").at(node.xml_serialize->location);
+    case PG_QUERY__NODE__NODE_XML_EXPR: return bind_xml_expression(scope, *node.xml_expr);
+    case PG_QUERY__NODE__NODE_XML_SERIALIZE: return bind_xml_serialize(scope, *node.xml_serialize);
     case PG_QUERY__NODE__NODE_CURRENT_OF_EXPR: throw unsupported("WHERE CURRENT OF");
     case PG_QUERY__NODE__NODE_NAMED_ARG_EXPR:
       throw unsupported("a named argument here").at(node.named_arg_expr->location);

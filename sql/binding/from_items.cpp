@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "sql/binding/queries.h"
+#include "sql/binding/xml.h"
 
 namespace sluice::binding {
 namespace {
@@ -60,7 +61,10 @@ FromItem bind_by_kind(Scope& scope, const pg::Node& node, const Namespace& later
     }
     case PG_QUERY__NODE__NODE_RANGE_TABLE_SAMPLE:
       throw unsupported("TABLESAMPLE").at(node.range_table_sample->location);
-    default: throw unsupported("XMLTABLE");
+    default: {
+      const Override visible(scope.visible, lateral);
+      return bind_xml_table(scope, *node.range_table_func);
+    }
   }
 }
 
