@@ -28,7 +28,7 @@ constexpr Driver kSqlite{connect_to_sqlite, describe_sqlite, read_sqlite_statist
 
 constexpr std::pair<std::string_view, const Driver*> kSchemes[] = {
     {"postgresql", &kPostgres}, {"postgres", &kPostgres}, {"mysql", &kMysql}, {"mariadb", &kMysql},
-    {"sqlite", &kSqlite}, {"file", &kFiles},       {"odbc", &kOdbc},         {"trino", &kTrino},
+    {"sqlite", &kSqlite},       {"file", &kFiles},        {"odbc", &kOdbc},   {"trino", &kTrino},
 };
 
 }  // namespace

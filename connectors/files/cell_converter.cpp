@@ -73,9 +73,11 @@ std::string_view CellConverter::plain_number(std::string_view text) {
   const bool with_point = mark != DecimalMark::Comma && respell_number(text, DecimalMark::Point, first_);
   const bool with_comma = mark != DecimalMark::Point && respell_number(text, DecimalMark::Comma, second_);
   const bool is_usual = conventions_.point_is_usual && text.find(',') == std::string_view::npos;
-  if (with_point && with_comma && first_ != second_ && !is_usual) throw ambiguous(text, "decimal=point or decimal=comma");
+  if (with_point && with_comma && first_ != second_ && !is_usual)
+    throw ambiguous(text, "decimal=point or decimal=comma");
   if (with_point || with_comma) return with_point ? first_ : second_;
-  if (mark == DecimalMark::Comma && text.find('.') != std::string_view::npos) throw invalid_input(type_name(type_), text);
+  if (mark == DecimalMark::Comma && text.find('.') != std::string_view::npos)
+    throw invalid_input(type_name(type_), text);
   return text;
 }
 
@@ -94,7 +96,8 @@ std::string_view CellConverter::plain_moment(std::string_view text) {
   const bool fits = found == type_.id || (found == TypeId::Date && type_.id == TypeId::Timestamp);
   if (found && (fits || pinned_)) return day_first ? first_ : second_;
   if (pinned_ && text.find_first_of("/.") == std::string_view::npos && text.find('-') >= 4) return text;
-  throw SqlError(SqlState::InvalidDatetimeFormat, "invalid input syntax for type {}: {}", type_name(type_), quoted(text));
+  throw SqlError(SqlState::InvalidDatetimeFormat, "invalid input syntax for type {}: {}", type_name(type_),
+                 quoted(text));
 }
 
 }  // namespace sluice::files

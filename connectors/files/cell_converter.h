@@ -11,7 +11,8 @@ namespace sluice::files {
 class CellConverter {
  public:
   // `pinned`: the configuration chose the type.
-  CellConverter(Type type, Conventions conventions, bool pinned) : type_(type), conventions_(conventions), pinned_(pinned) {}
+  CellConverter(Type type, Conventions conventions, bool pinned)
+      : type_(type), conventions_(conventions), pinned_(pinned) {}
 
   // Throws for a cell that the type cannot hold, or that can be read in two ways.
   void append(const Cell& cell, ResultBuilder::Column& column);

@@ -14,8 +14,9 @@ bool looks_like_data(const RawField& field) {
   const std::string_view text = trim_spaces(field.text);
   const bool is_year = text.size() == 4 && (text.starts_with("19") || text.starts_with("20"));
   std::string unused;
-  return !is_year && (respell_number(text, DecimalMark::Point, unused) || respell_number(text, DecimalMark::Comma, unused) ||
-                      respell_moment(text, DayPlace::First, unused) || respell_moment(text, DayPlace::Second, unused));
+  return !is_year &&
+         (respell_number(text, DecimalMark::Point, unused) || respell_number(text, DecimalMark::Comma, unused) ||
+          respell_moment(text, DayPlace::First, unused) || respell_moment(text, DayPlace::Second, unused));
 }
 
 class DelimitedReader final : public RecordReader {
@@ -67,7 +68,8 @@ class DelimitedReader final : public RecordReader {
     while (record.bytes == input_.window().size() && input_.extend()) record = find_record(input_.window(), dialect_);
     if (record.open_quote) throw error("a quote is never closed");
     if (record.bytes == input_.window().size() && !input_.exhausted()) {
-      throw error(fmt::format("a row is longer than {} MB", Input::kMaxRecordBytes >> 20U), SqlState::ProgramLimitExceeded);
+      throw error(fmt::format("a row is longer than {} MB", Input::kMaxRecordBytes >> 20U),
+                  SqlState::ProgramLimitExceeded);
     }
     return record;
   }
@@ -94,7 +96,8 @@ class DelimitedReader final : public RecordReader {
   void read_header() {
     const auto data = std::find_if(fields_.begin(), fields_.end(), looks_like_data);
     if (!options_.header && data != fields_.end()) {
-      throw error(fmt::format("{} does not look like a column's name; say header=no or header=yes", quoted(data->text)));
+      throw error(
+          fmt::format("{} does not look like a column's name; say header=no or header=yes", quoted(data->text)));
     }
     while (!fields_.empty() && is_blank(fields_.back())) fields_.pop_back();
     for (const RawField& field : fields_) add_name(trim_spaces(field.text));

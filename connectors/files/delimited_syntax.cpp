@@ -116,8 +116,9 @@ bool split_record(std::string_view record, char delimiter, Arena& arena, std::ve
 
 Layout find_layout(std::string_view start, bool is_whole, const Options& options) {
   const std::size_t first_break = start.find_first_of("\r\n");
-  const bool ends_in_returns = first_break != kNone && start[first_break] == '\r' && !start.substr(first_break).starts_with("\r\n") &&
-                               std::count(start.begin(), start.end(), '\r') > std::count(start.begin(), start.end(), '\n');
+  const bool ends_in_returns =
+      first_break != kNone && start[first_break] == '\r' && !start.substr(first_break).starts_with("\r\n") &&
+      std::count(start.begin(), start.end(), '\r') > std::count(start.begin(), start.end(), '\n');
   const char newline = ends_in_returns ? '\r' : '\n';
   std::string delimiters = options.delimiter ? std::string(1, *options.delimiter) : ",;\t|";
   std::size_t lines = options.skip.value_or(0);
@@ -126,7 +127,8 @@ Layout find_layout(std::string_view start, bool is_whole, const Options& options
     lines = 1;
   }
   std::size_t skipped = 0;
-  for (; lines > 0 && skipped < start.size(); --lines) skipped = std::min(start.find(newline, skipped), start.size() - 1) + 1;
+  for (; lines > 0 && skipped < start.size(); --lines)
+    skipped = std::min(start.find(newline, skipped), start.size() - 1) + 1;
 
   std::optional<Fit> best;
   for (const char delimiter : delimiters) {

@@ -99,7 +99,8 @@ std::vector<TablePointer> tables_of(Connection& connection, Cancellation& cancel
 
 }  // namespace
 
-std::unique_ptr<Connection> connect_to_files(const SourceConfig& config, const std::optional<std::string>& /*password*/) {
+std::unique_ptr<Connection> connect_to_files(const SourceConfig& config,
+                                             const std::optional<std::string>& /*password*/) {
   return std::make_unique<FileConnection>(config);
 }
 

@@ -39,7 +39,8 @@ std::map<std::string, FileList> Folder::list(Cancellation& cancellation, const s
 TablePointer Folder::sampled(const std::string& name, FileList files, Cancellation& cancellation) {
   {
     const std::lock_guard lock(mutex_);
-    if (const auto found = known_.find(name); found != known_.end() && found->second->files == files) return found->second;
+    if (const auto found = known_.find(name); found != known_.end() && found->second->files == files)
+      return found->second;
   }
   const auto table = std::make_shared<FileTable>(FileTable{name, std::move(files), options_for(name, options_), {}});
   table->shape = infer_shape(table->files, table->options, cancellation);
@@ -47,7 +48,8 @@ TablePointer Folder::sampled(const std::string& name, FileList files, Cancellati
   for (const auto& pinned : config_.columns) {
     if (!pinned.first.starts_with(name + '.') || table->files[0].format == Format::Delimited) continue;
     const std::string column = pinned.first.substr(name.size() + 1);
-    if (table->shape.find(column) == nullptr) table->shape.columns.push_back({column, types::Text, table->options.conventions});
+    if (table->shape.find(column) == nullptr)
+      table->shape.columns.push_back({column, types::Text, table->options.conventions});
   }
   const std::lock_guard lock(mutex_);
   return known_[name] = table;

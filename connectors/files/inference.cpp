@@ -39,7 +39,9 @@ struct Vote {
   std::array<bool, 3> seen{};
 
   void add(Convention convention) { seen[static_cast<std::size_t>(convention)] = true; }
-  Convention result() const { return seen[1] == seen[2] ? Convention::Unknown : static_cast<Convention>(seen[1] ? 1 : 2); }
+  Convention result() const {
+    return seen[1] == seen[2] ? Convention::Unknown : static_cast<Convention>(seen[1] ? 1 : 2);
+  }
 };
 
 class Evidence {
@@ -70,7 +72,10 @@ class Evidence {
 
   // `given` are the options, and `usual` what holds where the column itself shows nothing.
   FileColumn conclude(Conventions given, Conventions usual, double scale) const {
-    FileColumn column{name_, types::Text, {choose(given.decimal, proof().decimal, usual.decimal), choose(given.day, proof().day, usual.day)}};
+    FileColumn column{
+        name_,
+        types::Text,
+        {choose(given.decimal, proof().decimal, usual.decimal), choose(given.day, proof().day, usual.day)}};
     column.width = bytes_ / std::max(count_, 1.0);
     // Values that seldom repeat in the sample go on being different.
     const auto distinct = static_cast<double>(distinct_.size());
@@ -79,7 +84,9 @@ class Evidence {
     if (has_json_) {
       column.type = types::Jsonb;
     } else if (has_values_) {
-      column.type = {is_boolean_ ? TypeId::Bool : number != TypeId::Text ? number : type_under(moments_, column.conventions.day)};
+      column.type = {is_boolean_              ? TypeId::Bool
+                     : number != TypeId::Text ? number
+                                              : type_under(moments_, column.conventions.day)};
     }
     return column;
   }
@@ -133,7 +140,8 @@ Type partition_type(const FileList& files, const std::string& key) {
     const std::string& text = *found->second;
     const bool is_number = respell_number(text, DecimalMark::Point, plain) == TypeId::Int8 && plain == text;
     number.add(is_number && !looks_like_code(text) ? TypeId::Int8 : TypeId::Text);
-    date.add(respell_moment(text, DayPlace::First, plain) == TypeId::Date && plain == text ? TypeId::Date : TypeId::Text);
+    date.add(respell_moment(text, DayPlace::First, plain) == TypeId::Date && plain == text ? TypeId::Date
+                                                                                           : TypeId::Text);
   }
   if (number.type == TypeId::Int8) return types::Int8;
   return date.type == TypeId::Date ? types::Date : types::Text;
@@ -149,13 +157,15 @@ class Sampler {
     decimal_commas_ |= reader->may_have_decimal_commas();
     std::vector<std::size_t> places;
     std::size_t rows = 0;
-    for (place_names(*reader, places); rows < most_rows && reader->next(std::numeric_limits<std::uint64_t>::max()); ++rows) {
+    for (place_names(*reader, places); rows < most_rows && reader->next(std::numeric_limits<std::uint64_t>::max());
+         ++rows) {
       place_names(*reader, places);
       for (std::size_t i = 0; i < places.size(); ++i) columns_[places[i]].add(reader->cells()[i]);
     }
     const double bytes = static_cast<double>(file.size) * (file.compressed ? kUsualCompression : 1);
     sampled_rows_ += static_cast<double>(rows);
-    rows_ += static_cast<double>(rows) * (rows < most_rows ? 1 : std::max(1.0, bytes / static_cast<double>(reader->input().offset())));
+    rows_ += static_cast<double>(rows) *
+             (rows < most_rows ? 1 : std::max(1.0, bytes / static_cast<double>(reader->input().offset())));
   }
 
   void conclude(TableShape& shape) const {
@@ -166,7 +176,8 @@ class Sampler {
       day.add(column.proof().day);
     }
     for (const Evidence& column : columns_) {
-      shape.columns.push_back(column.conclude(options_.conventions, {decimal.result(), day.result()}, rows_ / std::max(sampled_rows_, 1.0)));
+      shape.columns.push_back(column.conclude(options_.conventions, {decimal.result(), day.result()},
+                                              rows_ / std::max(sampled_rows_, 1.0)));
       shape.columns.back().conventions.point_is_usual = !decimal_commas_;
     }
     shape.rows = rows_;
@@ -206,7 +217,8 @@ void add_partition_columns(const FileList& files, TableShape& shape) {
 }  // namespace
 
 const FileColumn* TableShape::find(std::string_view name) const {
-  const auto found = std::find_if(columns.begin(), columns.end(), [&](const FileColumn& column) { return column.name == name; });
+  const auto found =
+      std::find_if(columns.begin(), columns.end(), [&](const FileColumn& column) { return column.name == name; });
   return found == columns.end() ? nullptr : &*found;
 }
 

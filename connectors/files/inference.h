@@ -20,8 +20,8 @@ struct FileColumn {
 // What a sample of a table's files shows.
 struct TableShape {
   std::vector<FileColumn> columns;
-  double rows = 0;       // an estimate, unless the sample was everything
-  std::string problem;   // what cut the sample short; a scan meets it too
+  double rows = 0;      // an estimate, unless the sample was everything
+  std::string problem;  // what cut the sample short; a scan meets it too
 
   const FileColumn* find(std::string_view name) const;
 };

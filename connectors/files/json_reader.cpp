@@ -49,7 +49,8 @@ class JsonReader final : public RecordReader {
     } catch (const SqlError& cause) {
       throw error(cause.detail().empty() ? cause.what() : "invalid JSON: " + cause.detail(), cause.state());
     }
-    JsonText(*text).for_each_member(scratch_, [&](std::string_view key, JsonText value) { cell_named(key) = cell_of(value); });
+    JsonText(*text).for_each_member(scratch_,
+                                    [&](std::string_view key, JsonText value) { cell_named(key) = cell_of(value); });
     return true;
   }
 
@@ -89,8 +90,9 @@ class JsonReader final : public RecordReader {
     std::size_t bytes = value_bytes(input_.window());
     while (bytes == std::string_view::npos && input_.extend()) bytes = value_bytes(input_.window());
     if (bytes != std::string_view::npos) return take(bytes);
-    throw error(input_.exhausted() ? "a value is never closed"
-                                   : fmt::format("a value is longer than {} MB, or never closed", Input::kMaxRecordBytes >> 20U));
+    throw error(input_.exhausted()
+                    ? "a value is never closed"
+                    : fmt::format("a value is longer than {} MB, or never closed", Input::kMaxRecordBytes >> 20U));
   }
 
   void find_rows_member() {

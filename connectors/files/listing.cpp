@@ -33,7 +33,8 @@ std::optional<std::string> partition_value(std::string_view text) {
   if (text.empty() || text == "__HIVE_DEFAULT_PARTITION__") return std::nullopt;
   std::string value;
   for (std::size_t i = 0; i < text.size(); ++i) {
-    const bool escaped = text[i] == '%' && i + 2 < text.size() && std::min(hex_digit_value(text[i + 1]), hex_digit_value(text[i + 2])) >= 0;
+    const bool escaped = text[i] == '%' && i + 2 < text.size() &&
+                         std::min(hex_digit_value(text[i + 1]), hex_digit_value(text[i + 2])) >= 0;
     value += escaped ? static_cast<char>(hex_digit_value(text[i + 1]) * 16 + hex_digit_value(text[i + 2])) : text[i];
     if (escaped) i += 2;
   }
@@ -68,12 +69,19 @@ class Lister {
       return std::nullopt;
     }
     const fs::path name = entry.path().lexically_relative(folder_);
-    DataFile file{target, name, known->second, extension_of(entry) == ".gz", status.st_ino, static_cast<std::uint64_t>(status.st_size),
-                  status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec, {}};
+    DataFile file{target,
+                  name,
+                  known->second,
+                  extension_of(entry) == ".gz",
+                  status.st_ino,
+                  static_cast<std::uint64_t>(status.st_size),
+                  status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec,
+                  {}};
     for (const fs::path& step : name.parent_path()) {
       const std::string& text = step.native();
       const std::size_t equals = text.find('=');
-      if (equals != 0 && equals != std::string::npos) file.partition[text.substr(0, equals)] = partition_value(text.substr(equals + 1));
+      if (equals != 0 && equals != std::string::npos)
+        file.partition[text.substr(0, equals)] = partition_value(text.substr(equals + 1));
     }
     return file;
   }
@@ -89,7 +97,9 @@ std::map<std::string, FileList> list_tables(const fs::path& root, Cancellation& 
   const Lister lister(is_folder ? root : root.parent_path(), cancellation);
   std::vector<fs::directory_entry> entries;
   if (!is_folder) entries.emplace_back(root);
-  if (is_folder) std::copy_if(fs::directory_iterator(root), {}, std::back_inserter(entries), [](const auto& entry) { return !is_ignored(entry); });
+  if (is_folder)
+    std::copy_if(fs::directory_iterator(root), {}, std::back_inserter(entries),
+                 [](const auto& entry) { return !is_ignored(entry); });
   // Folders first, then files by name: that is who keeps a name that several would have.
   std::sort(entries.begin(), entries.end(), [](const auto& left, const auto& right) {
     return std::pair(!left.is_directory(), left.path()) < std::pair(!right.is_directory(), right.path());

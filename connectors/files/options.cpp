@@ -57,7 +57,8 @@ Options options_for(const std::string& table, const UrlOptions& given) {
   Options of_other_tables;
   for (const auto& [key, value] : given) {
     const std::size_t dot = key.rfind('.');
-    if (dot != std::string::npos) apply(key.substr(dot + 1), value, key.substr(0, dot) == table ? options : of_other_tables);
+    if (dot != std::string::npos)
+      apply(key.substr(dot + 1), value, key.substr(0, dot) == table ? options : of_other_tables);
   }
   return options;
 }

@@ -38,9 +38,7 @@ class RecordReader {
   // False at the end, or when the next record starts at `end` or later.
   virtual bool next(std::uint64_t end) = 0;
   // Passes the records that start before `offset`.
-  virtual void skip_to(std::uint64_t offset) {
-    while (next(offset)) continue;
-  }
+  virtual void skip_to(std::uint64_t offset) = 0;
   // Whether 1.234 may well be a thousand and more here.
   virtual bool may_have_decimal_commas() const { return false; }
 
@@ -77,6 +75,7 @@ std::unique_ptr<RecordReader> open_delimited(const DataFile& file, const Options
 std::unique_ptr<RecordReader> open_json(const DataFile& file, const Options& options, Cancellation& cancellation);
 std::unique_ptr<RecordReader> open_xml(const DataFile& file, const Options& options, Cancellation& cancellation);
 
-inline constexpr std::string_view kEncodingHint = "the text is not UTF-8; name its encoding, as in encoding=windows-1252";
+inline constexpr std::string_view kEncodingHint =
+    "the text is not UTF-8; name its encoding, as in encoding=windows-1252";
 
 }  // namespace sluice::files

@@ -42,7 +42,8 @@ bool take_whole_part(Cursor& cursor, DecimalMark mark, std::string& out) {
   out += first;
   if (first.empty() || first.size() > 3 || first[0] == '0' || cursor.at_end()) return true;
   const std::string_view punctuation = mark == DecimalMark::Comma ? "." : ",";
-  for (const std::string_view separator : std::array<std::string_view, 6>{punctuation, " ", "'", "\u00a0", "\u202f", "\u2019"}) {
+  for (const std::string_view separator :
+       std::array<std::string_view, 6>{punctuation, " ", "'", "\u00a0", "\u202f", "\u2019"}) {
     if (!cursor.rest().starts_with(separator)) continue;
     while (cursor.accept(separator)) {
       const std::string_view group = cursor.digits();
@@ -63,8 +64,9 @@ int number_of(std::string_view digits, std::size_t most_digits) {
 int month_named(const std::string& name) {
   constexpr std::array kMonths = {"january", "february", "march",     "april",   "may",      "june",
                                   "july",    "august",   "september", "october", "november", "december"};
-  const auto* found = std::find_if(kMonths.begin(), kMonths.end(),
-                                   [&](const char* month) { return name.size() >= 3 && absl::StartsWith(month, name); });
+  const auto* found = std::find_if(kMonths.begin(), kMonths.end(), [&](const char* month) {
+    return name.size() >= 3 && absl::StartsWith(month, name);
+  });
   return found == kMonths.end() ? -1 : static_cast<int>(found - kMonths.begin()) + 1;
 }
 
@@ -79,7 +81,9 @@ DatePart take_date_part(Cursor& cursor) {
 }
 
 std::string_view take_date_separator(Cursor& cursor) {
-  return cursor.take_while([](unsigned char byte) { return std::string_view("-/., ").find(static_cast<char>(byte)) != std::string_view::npos; });
+  return cursor.take_while([](unsigned char byte) {
+    return std::string_view("-/., ").find(static_cast<char>(byte)) != std::string_view::npos;
+  });
 }
 
 // The year has four digits, and stands first or last.
@@ -90,15 +94,16 @@ bool take_date(Cursor& cursor, DayPlace place, std::string& out) {
   const std::string_view next_separator = take_date_separator(cursor);
   const DatePart third = take_date_part(cursor);
   const bool has_name = first.digits == 0 || second.digits == 0;
-  if (!has_name && (separator != next_separator || separator.size() != 1 || separator == " " || separator == ",")) return false;
+  if (!has_name && (separator != next_separator || separator.size() != 1 || separator == " " || separator == ","))
+    return false;
   std::array parts = {first, second, third};  // year, month, day
   if (first.digits != 4) {
     const bool day_first = has_name ? second.digits == 0 : separator == "." || place == DayPlace::First;
     parts = {third, day_first ? second : first, day_first ? first : second};
   }
   const absl::CivilDay day(parts[0].value, parts[1].value, parts[2].value);
-  if (parts[0].digits != 4 || parts[0].value == 0 || parts[1].digits > 2 || parts[2].digits == 0 || parts[2].digits > 2 ||
-      day.month() != parts[1].value || day.day() != parts[2].value) {
+  if (parts[0].digits != 4 || parts[0].value == 0 || parts[1].digits > 2 || parts[2].digits == 0 ||
+      parts[2].digits > 2 || day.month() != parts[1].value || day.day() != parts[2].value) {
     return false;
   }
   out = fmt::format("{:04}-{:02}-{:02}", day.year(), day.month(), day.day());

@@ -14,7 +14,8 @@ TableScan::TableScan(const std::string& source, const FileTable& table, const So
     const std::optional<std::string_view> name = stored_name(wanted, table.name);
     if (!name) continue;
     const FileColumn* column = table.shape.find(*name);
-    if (column == nullptr || (!wanted.retyped && !column->type.same_base(wanted.type))) throw column_changed(source, wanted);
+    if (column == nullptr || (!wanted.retyped && !column->type.same_base(wanted.type)))
+      throw column_changed(source, wanted);
     if (!column->is_partition) output = {column, CellConverter(wanted.type, column->conventions, wanted.retyped)};
   }
   pieces_ = select_pieces(query, table.name, table.files, table.shape);
@@ -73,7 +74,8 @@ void TableScan::append_record() {
     }
   } catch (const SqlError& cause) {
     if (cause.state() == SqlState::OutOfMemory) throw;
-    throw reader_->error(fmt::format("column {}: {}", quoted(query_.columns[index].origin), cause.what()), cause.state())
+    throw reader_
+        ->error(fmt::format("column {}: {}", quoted(query_.columns[index].origin), cause.what()), cause.state())
         .with_hint("The source's \"columns\" key pins a column's type.");
   }
   const std::uint64_t bytes = reader_->input().offset() - offset_;

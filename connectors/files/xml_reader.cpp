@@ -26,6 +26,9 @@ class XmlReader final : public RecordReader {
     xmlTextReaderSetStructuredErrorHandler(reader_.get(), note_error, this);
   }
 
+  // An XML file is one page, so there is nowhere to skip to or stop at.
+  void skip_to(std::uint64_t /*offset*/) override {}
+
   bool next(std::uint64_t /*end*/) override {
     do {
       if (!advance()) return false;
@@ -70,7 +73,9 @@ class XmlReader final : public RecordReader {
   int node_type() const { return xmlTextReaderNodeType(reader_.get()); }
   std::string_view name() const { return text_of(xmlTextReaderConstLocalName(reader_.get())); }
   std::string_view value() const { return text_of(xmlTextReaderConstValue(reader_.get())); }
-  std::string path_below(const std::string& path) const { return (path.empty() ? "" : path + '_') + std::string(name()); }
+  std::string path_below(const std::string& path) const {
+    return (path.empty() ? "" : path + '_') + std::string(name());
+  }
 
   bool at_row() {
     if (node_type() != XML_READER_TYPE_ELEMENT) return false;

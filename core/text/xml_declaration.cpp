@@ -17,7 +17,8 @@ std::string_view attribute(std::string_view declaration, std::string_view name) 
 }  // namespace
 
 XmlParts split_xml_declaration(std::string_view text) {
-  const std::size_t end = text.starts_with("<?xml") && text.size() > 5 && is_sql_space(text[5]) ? text.find("?>") : kNone;
+  const std::size_t end =
+      text.starts_with("<?xml") && text.size() > 5 && is_sql_space(text[5]) ? text.find("?>") : kNone;
   if (end == kNone) return {{}, text};
   return {text.substr(0, end + 2), text.substr(end + 2)};
 }

@@ -66,6 +66,11 @@ template <class Document>
 Element by_path(const Row& row) {
   std::optional<Document> value = open_document<Document>(row.text(0));
   const ArrayView path = row.array(1);
+  if (!kIsJsonb<Document> && path.size() == 0 && !is_container(value->kind())) {
+    // A whole json scalar keeps the space before it, unless it becomes text by being decoded.
+    const bool is_decoded = row.call.result_type.id == TypeId::Text && value->kind() <= JsonKind::String;
+    if (!is_decoded) return Datum::of(string_view(row.text(0).begin(), value->bytes().end()));
+  }
   for (std::size_t i = 0; value && i < path.size(); ++i) {
     const Element step = path.at(i, row.arena);
     value = step ? step_into(*value, step->as<string_view>()) : std::nullopt;
@@ -89,7 +94,8 @@ template <class Document>
 Document expect(JsonKind wanted, Document document, string_view action) {
   if (document.kind() == wanted) return document;
   const string_view found = is_container(document.kind()) ? name_of(document.kind()) : "scalar";
-  throw invalid_json_argument(fmt::format("cannot {} {} {}", action, is_container(document.kind()) ? "an" : "a", found));
+  throw invalid_json_argument(
+      fmt::format("cannot {} {} {}", action, is_container(document.kind()) ? "an" : "a", found));
 }
 
 template <class Document>
@@ -125,7 +131,8 @@ bool contains(Jsonb outer, Jsonb inner, const Cancellation* cancellation) {
   for (std::size_t i = 0; i < inner.size(); ++i) {
     if (inner.kind() == JsonKind::Array) {
       if (!has_element(outer, inner.child(i), cancellation)) return false;
-    } else if (const auto value = outer.member(inner.key_at(i)); !value || !contains(*value, inner.value_at(i), cancellation)) {
+    } else if (const auto value = outer.member(inner.key_at(i));
+               !value || !contains(*value, inner.value_at(i), cancellation)) {
       return false;
     }
   }
@@ -217,7 +224,12 @@ constexpr Function kFunctions[] = {
     {"#>", {kJsonb, kTextArray}, kJsonb, Immutable, strict_rows<by_path<Jsonb>>, NeverFails},
     {"#>>", {Json, kTextArray}, Text, Immutable, strict_rows<by_path<JsonText>>},
     {"#>>", {kJsonb, kTextArray}, Text, Immutable, strict_rows<by_path<Jsonb>>, NeverFails},
-    {"jsonb_subscript", {kJsonb, Text}, kJsonb, Immutable, strict_rows<by_steps<Jsonb>>, Internal | Variadic | NeverFails},
+    {"jsonb_subscript",
+     {kJsonb, Text},
+     kJsonb,
+     Immutable,
+     strict_rows<by_steps<Jsonb>>,
+     Internal | Variadic | NeverFails},
     {"json_extract_path", {Json, Text}, Json, Immutable, strict_rows<by_steps<JsonText>>, Variadic},
     {"json_extract_path_text", {Json, Text}, Text, Immutable, strict_rows<by_steps<JsonText>>, Variadic},
     {"jsonb_extract_path", {kJsonb, Text}, kJsonb, Immutable, strict_rows<by_steps<Jsonb>>, Variadic | NeverFails},

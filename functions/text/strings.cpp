@@ -1,5 +1,7 @@
 // Measuring, cutting and searching strings. What bytea has in common with text is here too.
 
+#include "core/text/strings.h"
+
 #include <algorithm>
 #include <functional>
 #include <limits>
@@ -7,8 +9,6 @@
 #include "core/codec.h"
 #include "core/collation.h"
 #include "core/error.h"
-
-#include "core/text/strings.h"
 #include "core/text/utf8.h"
 #include "functions/row_kernel.h"
 #include "functions/text/families.h"
@@ -63,8 +63,6 @@ string_view left(string_view text, int64_t count) {
 }
 
 string_view right(string_view text, int64_t count) {
-  // PostgreSQL negates the count in 32 bits, which leaves the least integer negative.
-  if (count == std::numeric_limits<std::int32_t>::min()) return text;
   return substring_from(text, 1 + (count < 0 ? -count : length_in<Unit::Character>(text) - count), Unit::Character);
 }
 

@@ -85,8 +85,10 @@ Document::Document(std::string_view text) {
 }
 
 void Document::add_namespace(std::string_view prefix, std::string_view uri) {
-  if (xmlXPathRegisterNs(context_.get(), library_text(std::string(prefix)), library_text(std::string(uri))) == 0) return;
-  throw SqlError(SqlState::InternalError, "could not register XML namespace with name {} and URI {}", quoted(prefix), quoted(uri));
+  if (xmlXPathRegisterNs(context_.get(), library_text(std::string(prefix)), library_text(std::string(uri))) == 0)
+    return;
+  throw SqlError(SqlState::InternalError, "could not register XML namespace with name {} and URI {}", quoted(prefix),
+                 quoted(uri));
 }
 
 Expression Document::compile(std::string_view path, SqlState if_invalid) const {
@@ -100,7 +102,8 @@ Selection Document::select(const Expression& expression, xmlNode* from) const {
   context_->node = from != nullptr ? from : reinterpret_cast<xmlNode*>(tree_.get());
   context_->opCount = 0;
   if (xmlXPathObject* object = xmlXPathCompiledEval(expression.get(), context_.get())) return Selection(object);
-  if (context_->opCount >= context_->opLimit) throw SqlError(SqlState::ProgramLimitExceeded, "the XPath expression takes too many steps");
+  if (context_->opCount >= context_->opLimit)
+    throw SqlError(SqlState::ProgramLimitExceeded, "the XPath expression takes too many steps");
   throw SqlError(SqlState::InternalError, "could not create XPath object")
       .with_hint("The expression may name an unknown function or namespace prefix.");
 }
@@ -110,8 +113,11 @@ std::string escaped(std::string_view text) {
 }
 
 std::string serialise(xmlNode* node) {
-  if (node->type == XML_ATTRIBUTE_NODE || node->type == XML_TEXT_NODE) return escaped(take_text(xmlXPathCastNodeToString(node)));
-  const auto free_copy = [](xmlNode* copy) { copy->type == XML_DOCUMENT_NODE ? xmlFreeDoc(reinterpret_cast<xmlDoc*>(copy)) : xmlFreeNode(copy); };
+  if (node->type == XML_ATTRIBUTE_NODE || node->type == XML_TEXT_NODE)
+    return escaped(take_text(xmlXPathCastNodeToString(node)));
+  const auto free_copy = [](xmlNode* copy) {
+    copy->type == XML_DOCUMENT_NODE ? xmlFreeDoc(reinterpret_cast<xmlDoc*>(copy)) : xmlFreeNode(copy);
+  };
   const std::unique_ptr<xmlNode, decltype(free_copy)> copy(allocated(xmlCopyNode(node, 1)), free_copy);
   const std::unique_ptr<xmlBuffer, Deleter<xmlBufferFree>> buffer(allocated(xmlBufferCreate()));
   if (xmlNodeDump(buffer.get(), nullptr, copy.get(), 0, 0) < 0) throw std::bad_alloc();

@@ -32,7 +32,9 @@ string_view require_document(string_view text) {
 }
 
 // Unlike the output function, a cast keeps the declaration.
-Vector to_string(const KernelCall& call) { return cast_vector(call.arguments[0].retyped(Text), call.result_type, call.context); }
+Vector to_string(const KernelCall& call) {
+  return cast_vector(call.arguments[0].retyped(Text), call.result_type, call.context);
+}
 
 std::string comment(string_view text) {
   if (text.find("--") == string_view::npos && !text.ends_with('-')) return fmt::format("<!--{}-->", text);
@@ -105,7 +107,8 @@ class XmlTable {
     add_namespaces(row.array(1), row.arena, document_);
     rows_ = compile(2, SqlState::SyntaxError);
     for (std::size_t i = 0; i < fields_of(record).size(); ++i) {
-      columns_.push_back(row.is_null(first_argument(i) + 2) ? nullptr : compile(first_argument(i), SqlState::DataException));
+      columns_.push_back(row.is_null(first_argument(i) + 2) ? nullptr
+                                                            : compile(first_argument(i), SqlState::DataException));
     }
   }
 
@@ -117,7 +120,8 @@ class XmlTable {
       if (row_.call.context.cancellation != nullptr) row_.call.context.cancellation->check();
       Arena scratch;
       ++ordinal;
-      for (std::size_t i = 0; i < values.size(); ++i) values[i] = columns_[i] ? value_of(i, node, scratch) : Datum::of(ordinal);
+      for (std::size_t i = 0; i < values.size(); ++i)
+        values[i] = columns_[i] ? value_of(i, node, scratch) : Datum::of(ordinal);
       out.append_stored(Datum::of(make_record(out.arena(), record_, values)));
     }
   }
@@ -155,7 +159,8 @@ Element aggregate(const Collected& group) {
   for (const RowIndex row : group.rows) {
     if (group.columns[0].is_null(row)) continue;
     const auto text = group.columns[0].get<string_view>(row);
-    if (split_xml_declaration(text).rest.size() < text.size()) throw unsupported("xmlagg() of values with an XML declaration");
+    if (split_xml_declaration(text).rest.size() < text.size())
+      throw unsupported("xmlagg() of values with an XML declaration");
     check_value_size((out += text).size());
     any = true;
   }

@@ -65,8 +65,8 @@ Name name_of(const Binding& binding, const Node* node) {
     case PG_QUERY__NODE__NODE_A_ARRAY_EXPR: return strong("array");
     case PG_QUERY__NODE__NODE_XML_SERIALIZE: return strong("xmlserialize");
     case PG_QUERY__NODE__NODE_XML_EXPR:
- if (node.xml_expr->op != PG_QUERY__XML_EXPR_OP__IS_XMLPARSE) return {};
-return strong("xmlparse");
+      if (node->xml_expr->op != PG_QUERY__XML_EXPR_OP__IS_XMLPARSE) return {};
+      return strong("xmlparse");
     case PG_QUERY__NODE__NODE_ROW_EXPR: return strong("row");
     case PG_QUERY__NODE__NODE_COALESCE_EXPR: return strong("coalesce");
     case PG_QUERY__NODE__NODE_MIN_MAX_EXPR:

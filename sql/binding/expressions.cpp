@@ -4,11 +4,11 @@
 #include <utility>
 
 #include "sql/binding/coercion.h"
-#include "sql/binding/xml.h"
 #include "sql/binding/collations.h"
 #include "sql/binding/comparisons.h"
 #include "sql/binding/records.h"
 #include "sql/binding/type_names.h"
+#include "sql/binding/xml.h"
 #include "sql/literal_values.h"
 
 namespace sluice::binding {

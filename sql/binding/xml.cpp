@@ -23,7 +23,8 @@ Operand bind_as(Scope& scope, const Node& node, Type type, std::string_view cons
 Expr table_argument(Scope& scope, const Node& node, Type type) {
   const Operand value = bind_as(scope, node, type, "XMLTABLE");
   if (scope.deferred.empty()) return cast_explicitly(scope.binding, value, type, value.offset).expr;
-  throw SqlError(SqlState::FeatureNotSupported, "set-returning functions must appear at top level of FROM").at(value.offset);
+  throw SqlError(SqlState::FeatureNotSupported, "set-returning functions must appear at top level of FROM")
+      .at(value.offset);
 }
 
 // Prefixes and URIs in turn.
@@ -65,8 +66,10 @@ FromItem bind_xml_table(Scope& scope, const PgQuery__RangeTableFunc& node) {
     }
     const Type type = counts ? types::Int4 : resolve_type(*column.type_name, scope.binding.context.names);
     fields.push_back({column.colname, type});
-    arguments.push_back(column.colexpr != nullptr ? table_argument(scope, *column.colexpr, types::Text) : constant(Value::text(column.colname)));
-    arguments.push_back(column.coldefexpr != nullptr ? table_argument(scope, *column.coldefexpr, type) : null_constant(type));
+    arguments.push_back(column.colexpr != nullptr ? table_argument(scope, *column.colexpr, types::Text)
+                                                  : constant(Value::text(column.colname)));
+    arguments.push_back(column.coldefexpr != nullptr ? table_argument(scope, *column.coldefexpr, type)
+                                                     : null_constant(type));
     arguments.push_back(counts ? null_constant(types::Bool) : constant(Value::boolean(column.is_not_null != 0)));
   }
   const Column record = scope.binding.columns.make(record_of(std::move(fields)), "xmltable");
@@ -84,7 +87,8 @@ Operand bind_xml_expression(Scope& scope, const PgQuery__XmlExpr& node) {
     throw unsupported("building XML with XMLELEMENT, XMLFOREST, XMLCONCAT, XMLPI or XMLROOT").at(node.location);
   }
   const Expr text = bind_as(scope, *node.args[0], types::Text, "XMLPARSE").expr;
-  return {node.xmloption == PG_QUERY__XML_OPTION_TYPE__XMLOPTION_DOCUMENT ? as_document(text) : cast(text, types::Xml), node.location};
+  return {node.xmloption == PG_QUERY__XML_OPTION_TYPE__XMLOPTION_DOCUMENT ? as_document(text) : cast(text, types::Xml),
+          node.location};
 }
 
 Operand bind_xml_serialize(Scope& scope, const PgQuery__XmlSerialize& node) {
@@ -98,7 +102,9 @@ Operand bind_xml_serialize(Scope& scope, const PgQuery__XmlSerialize& node) {
   }
   // Like an assignment, it may cut only spaces.
   if (type.typmod >= 0) {
-    text = internal_call(info_of(type.id).name, {cast(text, base_of(type)), int4_constant(type.typmod), constant(Value::boolean(false))}, type);
+    text =
+        internal_call(info_of(type.id).name,
+                      {cast(text, base_of(type)), int4_constant(type.typmod), constant(Value::boolean(false))}, type);
   }
   return {text->type == type ? text : cast(text, type), node.location};
 }

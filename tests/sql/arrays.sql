@@ -10,6 +10,8 @@ SELECT id, a, cardinality(a), array_ndims(a), array_dims(a), array_length(a, 1),
   array_upper(a, 2), array_length(a, 0), array_to_string(a, '-'), array_to_string(a, '', '*'), array_to_string(a, '-', NULL),
   array_replace(a, 1, NULL), array_replace(a, NULL, 0), a::text[], a::numeric(3,1)[], to_json(a) FROM pgc.lists
 
+-- Not in binary: there PostgreSQL flags a slice as having NULLs whenever the whole array has one.
+-- modes: default local
 SELECT id, a[1], a[0], a[-1], a[2][1], a[NULL], a[1:2], a[:1], a[2:], a[3:2], a[1:2][2:], a[2][1:1], a[:], a[1:NULL] FROM pgc.lists
 
 SELECT id, a || 7, 7 || a, array_append(a, NULL), array_prepend(NULL, a), array_remove(a, 1), array_remove(a, NULL),
@@ -24,6 +26,7 @@ SELECT l.id, r.id, array_cat(l.a, r.a) FROM pgc.lists l, pgc.lists r WHERE l.id 
 
 SELECT a FROM pgc.lists ORDER BY a
 
+-- modes: default local
 SELECT id, trim_array(a, 1), ARRAY[a, a] FROM pgc.lists WHERE id > 2
 
 SELECT id, e, n FROM pgc.lists, unnest(a) WITH ORDINALITY u (e, n)

@@ -40,7 +40,7 @@ SELECT '1'::jsonb - 'a'
 SELECT id, json_array_length(j), jsonb_array_length(b), json_array_elements(j), json_array_elements_text(j), jsonb_array_elements(b),
   jsonb_array_elements_text(b) FROM pgc.documents WHERE json_typeof(j) = 'array'
 
-SELECT id, json_object_keys(j), jsonb_object_keys(b), json_each(j)::text, jsonb_each_text(b)::text
+SELECT id, json_object_keys(j), jsonb_object_keys(b), json_each(j)::text, (jsonb_each_text(b)).value
 FROM pgc.documents WHERE json_typeof(j) = 'object'
 
 SELECT * FROM json_each_text('{"a":null,"b":"x","a":[1 ]}'), jsonb_each('{"z":1}') e, jsonb_array_elements('[1]') a

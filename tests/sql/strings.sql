@@ -60,6 +60,7 @@ SELECT parse_ident('"A b" . c$1.É'), parse_ident('a.b(int)', false), unistr('d\
 
 SELECT parse_ident('a..b')
 
+-- error: 42601
 SELECT unistr('\D83Dx')
 
 SELECT chr(0)
