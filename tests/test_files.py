@@ -15,6 +15,7 @@ OBJECTS = [
 VARIANTS = {
     "clean.csv": CLEAN,
     "windows.csv": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "spaced.csv": CLEAN.replace(",", ", "),
     "mac.csv": CLEAN.replace("\n", "\r"),
     "unicode.tsv": CLEAN.replace(",", "\t").encode("utf-16"),
     "zipped.csv.gz": gzip.compress(CLEAN.encode()),
@@ -92,6 +93,7 @@ BROKEN = {
     "short.csv": ("a,b\n1,2\n\n3\n", "line 4: the row has 1 fields"),
     "long.csv": ("a,b\n1,2,3\n4,5,6\n", "line 2: the row has 3 fields"),
     "open.csv": ('a,b\n"x\ny",1\n"z,2\n', "line 4: a quote is never closed"),
+    "summed.csv": ("a,b,c\nx,y,1\nTotal,,1\n", "line 3: this looks like a row of totals"),
     "headless.csv": ("1,2\n3,4\n", "header=no"),
     "dates.csv": ("a,b\nx,01/02/2024\n", 'line 2: column "dates.b": "01/02/2024" can be read in two ways; say dates=dmy'),
     "thousands.csv": ("a;b\nx;1.234\n", "decimal=comma"),
@@ -112,8 +114,8 @@ def test_errors_name_file_line_and_cause(serve):
 
 
 def test_options_settle_ambiguities(serve):
-    ask = serve({"t.csv": "1.234;01/02/2024;é;NA\n".encode("cp1252")},
-                "header=no&t.decimal=comma&dates=dmy&encoding=windows-1252&null=NA")
+    ask = serve({"t.csv": "1.234;01/02/2024;é;NA\nTotal:;;;\n".encode("cp1252")},
+                "header=no&t.decimal=comma&dates=dmy&encoding=windows-1252&null=NA&totals=skip")
     assert ask("SELECT column_1, column_2, column_3, column_4 FROM t") == [(1234, date(2024, 2, 1), "é", None)]
 
 

@@ -1,4 +1,7 @@
+#include <absl/strings/match.h>
+
 #include <algorithm>
+#include <array>
 
 #include "connectors/files/delimited_syntax.h"
 #include "connectors/files/record_reader.h"
@@ -19,6 +22,16 @@ bool looks_like_data(const RawField& field) {
           respell_moment(text, DayPlace::First, unused) || respell_moment(text, DayPlace::Second, unused));
 }
 
+// A spreadsheet's row of sums, which would count everything twice.
+bool looks_like_totals(const std::vector<RawField>& fields) {
+  constexpr std::array kLabels = {"total", "totals", "subtotal", "grand total", "sum"};
+  absl::string_view label(fields[0].text.data(), fields[0].text.size());
+  if (label.empty() || label[0] < 'A') return false;
+  if (label.back() == ':') label.remove_suffix(1);
+  return std::any_of(kLabels.begin(), kLabels.end(), [&](const char* known) { return absl::EqualsIgnoreCase(label, known); }) &&
+         std::any_of(fields.begin(), fields.end(), is_blank);
+}
+
 class DelimitedReader final : public RecordReader {
  public:
   DelimitedReader(const DataFile& file, const Options& options, Cancellation& cancellation)
@@ -30,6 +43,9 @@ class DelimitedReader final : public RecordReader {
     const RecordExtent first = find_next();
     if (first.bytes == 0) return;
     split(first);
+    const auto starts_with_space = [](const RawField& field) { return field.quoted || field.text.starts_with(' '); };
+    const bool has_bare_field = std::any_of(fields_.begin() + 1, fields_.end(), [](const RawField& field) { return !field.quoted; });
+    space_after_delimiter_ = has_bare_field && std::all_of(fields_.begin() + 1, fields_.end(), starts_with_space);
     if (options.header == false) {
       while (names().size() < fields_.size()) add_name({});
       return;
@@ -45,6 +61,10 @@ class DelimitedReader final : public RecordReader {
       split(record);
       pass(record.bytes + 1, record.has_quotes);
       if (std::all_of(fields_.begin(), fields_.end(), is_blank) && !(record.has_quotes && cells_.size() == 1)) continue;
+      if (options_.keeps_totals != true && looks_like_totals(fields_)) {
+        if (options_.keeps_totals == false) continue;
+        throw error("this looks like a row of totals; say totals=skip or totals=keep");
+      }
       fill_cells();
       return true;
     }
@@ -109,11 +129,14 @@ class DelimitedReader final : public RecordReader {
       throw error(fmt::format("the row has {} fields, and the first row {}", fields_.size(), cells_.size()));
     }
     for (std::size_t i = 0; i < cells_.size(); ++i) {
-      cells_[i] = fields_[i].quoted ? Cell{fields_[i].text, Cell::Kind::Untyped} : untyped(fields_[i].text);
+      std::string_view text = fields_[i].text;
+      if (space_after_delimiter_ && !fields_[i].quoted && text.starts_with(' ')) text.remove_prefix(1);
+      cells_[i] = fields_[i].quoted ? Cell{text, Cell::Kind::Untyped} : untyped(text);
     }
   }
 
   Dialect dialect_;
+  bool space_after_delimiter_ = false;
   std::uint64_t next_line_ = 1;
   std::vector<RawField> fields_;
 };

@@ -12,7 +12,7 @@ namespace sluice::files {
 namespace {
 
 constexpr std::string_view kNames[] = {"delimiter", "header",  "skip",  "null",       "encoding",
-                                       "row",       "decimal", "dates", "sample_rows"};
+                                       "row",       "decimal", "dates", "sample_rows", "totals"};
 
 void apply(const std::string& name, const std::string& value, Options& options) {
   const auto require = [&](bool holds, std::string_view wanted) {
@@ -37,6 +37,9 @@ void apply(const std::string& name, const std::string& value, Options& options) 
   } else if (name == "dates") {
     require(value == "dmy" || value == "mdy", "dmy or mdy");
     options.conventions.day = value == "dmy" ? DayPlace::First : DayPlace::Second;
+  } else if (name == "totals") {
+    require(value == "keep" || value == "skip", "keep or skip");
+    options.keeps_totals = value == "keep";
   } else if (name == "null") {
     options.null = value;
   } else if (name == "encoding" || name == "row") {

@@ -76,6 +76,6 @@ std::unique_ptr<RecordReader> open_json(const DataFile& file, const Options& opt
 std::unique_ptr<RecordReader> open_xml(const DataFile& file, const Options& options, Cancellation& cancellation);
 
 inline constexpr std::string_view kEncodingHint =
-    "the text is not UTF-8; name its encoding, as in encoding=windows-1252";
+    "the text has a zero byte, or is not UTF-8; name its encoding, as in encoding=windows-1252";
 
 }  // namespace sluice::files
