@@ -19,6 +19,8 @@ std::size_t degree_of_parallelism(const Settings& settings) {
 
 constexpr std::uint64_t kNanosecondsPerSecond = 1'000'000'000;
 
+constexpr std::string_view kStopMessage = "no more rows were needed";
+
 thread_local std::uint64_t cpu_counted_until = 0;
 
 std::uint64_t read_clock(clockid_t clock) {
@@ -162,8 +164,8 @@ void QueryPermit::release() {
   if (run != nullptr && --run->permits_ == 0) run->request_.sources.finish();
 }
 
-void stop(Cancellation& cancellation) {
-  cancellation.cancel(SqlError(SqlState::QueryCanceled, "no more rows were needed"));
-}
+void stop(Cancellation& cancellation) { cancellation.cancel(SqlError(SqlState::QueryCanceled, "{}", kStopMessage)); }
+
+bool is_stop(const SqlError& error) { return error.state() == SqlState::QueryCanceled && error.what() == kStopMessage; }
 
 }  // namespace sluice::execution

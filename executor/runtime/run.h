@@ -110,5 +110,6 @@ class QueryPermit {
 
 // Tells the operators that a branch of the plan is no longer wanted.
 void stop(Cancellation& cancellation);
+bool is_stop(const SqlError& error);
 
 }  // namespace sluice::execution

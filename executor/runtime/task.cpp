@@ -72,11 +72,23 @@ void run_guarded(const Context& context, const std::function<void()>& work) {
   try {
     work();
   } catch (...) {
-    if (!context.cancellation->cancelled()) context.run->fail(std::current_exception());
+    report_failure(context);
   }
 }
 
 }  // namespace
+
+void report_failure(const Context& context) {
+  try {
+    throw;
+  } catch (const SqlError& error) {
+    // A shared result may learn of a stop before the branch that reads it does.
+    if (is_stop(error)) stop(*context.cancellation);
+    if (!context.cancellation->cancelled()) context.run->fail(std::current_exception());
+  } catch (...) {
+    context.run->fail(std::current_exception());
+  }
+}
 
 Task::Task(const Context& context, std::function<void()> work) : context_(context) {
   std::packaged_task<void()> job([context, work = std::move(work)] {

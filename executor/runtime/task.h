@@ -25,6 +25,9 @@ class Task {
 // Calls work(0) on this thread and work(1) to work(count - 1) on others. Throws if any failed.
 void run_in_parallel(const Context& context, std::size_t count, const std::function<void(std::size_t)>& work);
 
+// Called in a handler. Stops the run, or only this branch if the exception says that it is no longer wanted.
+void report_failure(const Context& context);
+
 // Does `work` on state that lanes take turns at, under their lock. A failure may leave the state half changed, so it
 // stops the run before another lane gets its turn.
 template <class Work>
@@ -33,7 +36,7 @@ void take_turn(const Context& context, Work work) {
   try {
     work();
   } catch (...) {
-    if (!context.cancellation->cancelled()) context.run->fail(std::current_exception());
+    report_failure(context);
     throw;
   }
 }
