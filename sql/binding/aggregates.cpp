@@ -80,7 +80,7 @@ void check_distinct(const Operands& arguments, std::vector<SortOperand>& order) 
   for (const Operand& argument : arguments) require_equality(argument);
   for (SortOperand& key : order) {
     const auto matches = [&](const Operand& argument) {
-      return same_expr(argument.expr, key.value.expr) ||
+      return same_expr(without_text_cast(argument.expr), without_text_cast(key.value.expr)) ||
              (argument.expr->kind == ExprKind::Cast && same_expr(argument.expr->arguments.front(), key.value.expr) &&
               can_coerce(key.value.type(), argument.type()));
     };

@@ -21,8 +21,9 @@ class Grouper {
 
   // A constant is a key only where it is a whole target: the 1 of `x + 1` is not that of GROUP BY 1.
   Expr rewrite_target(const Expr& expr) {
-    const std::optional<std::size_t> key = sets_.size() > 1 ? find_key(expr) : std::nullopt;
-    return key ? column_ref(keys_[*key].column) : rewrite(expr);
+    const auto key =
+        std::find_if(keys_.begin(), keys_.end(), [&](const Assignment& known) { return known.value == expr; });
+    return key != keys_.end() && sets_.size() > 1 ? column_ref(key->column) : rewrite(expr);
   }
 
   Expr rewrite(const Expr& expr) {
@@ -31,7 +32,9 @@ class Grouper {
     if (expr->kind == ExprKind::Column) return given_.contains(expr->index) ? dependent_key(expr, false) : expr;
     const Expr outer = is_subquery(expr) ? rewrite_correlations(expr) : expr;
     std::vector<Expr> arguments = expr->arguments;
-    rewrite_all(arguments);
+    const bool takes_varchar =
+        expr->kind == ExprKind::Call || expr->kind == ExprKind::Compare || expr->kind == ExprKind::InList;
+    for (Expr& argument : arguments) argument = rewrite(takes_varchar ? as_text_key(argument) : argument);
     return with_arguments(outer, std::move(arguments));
   }
 
@@ -73,6 +76,13 @@ class Grouper {
       if (same_expr(keys_[key].value, expr)) return key;
     }
     return std::nullopt;
+  }
+
+  // A varchar is passed for text without the cast that a key may have.
+  Expr as_text_key(const Expr& argument) const {
+    if (!argument->type.is(TypeId::Varchar) || find_key(argument)) return argument;
+    const Expr text = cast(argument, types::Text.with_collation(argument->type.collation));
+    return find_key(text) ? text : argument;
   }
 
   // Only a plain column can be a key inside a subquery.

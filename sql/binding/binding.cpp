@@ -76,6 +76,12 @@ Expr Binding::infer_parameter(const Operand& reference, Type type) {
   return parameter(index, known);
 }
 
+Operand Binding::refreshed(const Operand& operand) {
+  if (operand.expr->kind != ExprKind::Parameter || !operand.is_unknown()) return operand;
+  const Type known = parameter_types_[operand.expr->index];
+  return known.is(TypeId::Unknown) ? operand : operand.with(infer_parameter(operand, known));
+}
+
 Operand Binding::lift(const Operand& constant) {
   if (constant.origin == Operand::Origin::Computed || constant.expr->value.is_null()) return constant;
   // The grammar folds a minus sign into a number, which then starts one byte before its literal.

@@ -48,6 +48,8 @@ class Binding {
   Operand parameter_reference(int number, int offset);
   // Gives `type` to a parameter that had none where it was referred to.
   Expr infer_parameter(const Operand& reference, Type type);
+  // The operand; if it refers to a parameter, with the type that this has got since.
+  Operand refreshed(const Operand& operand);
   // A parameter in place of the constant, if it comes from a literal that the plan cache can read again.
   Operand lift(const Operand& constant);
 

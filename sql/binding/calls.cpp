@@ -23,8 +23,14 @@ CallSite named_call_site(const NameResolver& names, const PgQuery__FuncCall& nod
 }
 
 // Variadic functions take their arguments one by one, so the array's length must be known here.
-void spread_last_argument(CallSite& site) {
-  const Operand array = site.arguments.back();
+void spread_last_argument(Binding& binding, CallSite& site) {
+  const std::span<const Function* const> overloads = functions_named(site.name);
+  const auto variadic = std::find_if(overloads.begin(), overloads.end(),
+                                     [](const Function* function) { return function->has(Variadic); });
+  if (variadic == overloads.end()) return;
+  const Type declared = *((*variadic)->parameters.end() - 1);
+  Operand array = site.arguments.back();
+  if (array.is_unknown() && declared.id < TypeId::Any) array = coerce(binding, array, array_of(declared));
   site.arguments.pop_back();
   if (!array.type().is_array) {
     throw SqlError(SqlState::DatatypeMismatch, "VARIADIC argument must be an array").at(array.offset);
@@ -64,7 +70,7 @@ void add_argument(Scope& scope, CallSite& site, const Node& node) {
 CallSite bind_call_site(Scope& scope, const PgQuery__FuncCall& node) {
   CallSite site = named_call_site(scope.binding.context.names, node);
   for (const Node* argument : Nodes(node.args, node.n_args)) add_argument(scope, site, *argument);
-  if (node.func_variadic != 0) spread_last_argument(site);
+  if (node.func_variadic != 0) spread_last_argument(scope.binding, site);
   if (node.agg_within_group != 0) {
     for (const Node* key : Nodes(node.agg_order, node.n_agg_order)) add_argument(scope, site, *key->sort_by->node);
   }

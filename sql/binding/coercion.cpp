@@ -81,8 +81,17 @@ Operand coerce(Binding& binding, const Operand& operand, Type type) {
   return operand.with(cast(operand.expr, to));
 }
 
+const Expr& without_text_cast(const Expr& expr) {
+  if (expr->kind != ExprKind::Cast || !expr->type.is(TypeId::Text)) return expr;
+  const Expr& inner = expr->arguments.front();
+  return inner->type.is(TypeId::Varchar) && inner->type.collation == expr->type.collation ? inner : expr;
+}
+
+// f(x) and f(x::text) are one expression, for GROUP BY and DISTINCT.
 Operand coerce_argument(Binding& binding, const Operand& operand, Type type) {
-  return operand.type().is(TypeId::Varchar) && type.is(TypeId::Text) ? operand : coerce(binding, operand, type);
+  Operand result = coerce(binding, operand, type);
+  result.expr = without_text_cast(result.expr);
+  return result;
 }
 
 Operand cast_explicitly(Binding& binding, const Operand& operand, Type type, int offset) {
@@ -119,7 +128,8 @@ Type common_type(std::span<const Type> types, std::optional<std::size_t>& mismat
   for (std::size_t index = 0; index < types.size(); ++index) {
     const Type next = types[index];
     if (next.is(TypeId::Unknown) || next.same_base(chosen)) continue;
-    if (chosen.is(TypeId::Unknown)) {
+    const bool only_null = chosen.id == TypeId::Record && chosen.detail == nullptr && next.id == TypeId::Record;
+    if (chosen.is(TypeId::Unknown) || only_null) {
       chosen = next;
     } else if (category_of(next) != category_of(chosen)) {
       mismatch = index;

@@ -21,6 +21,8 @@ bool can_coerce(Type from, Type to, CastContext context = CastContext::Implicit)
 Operand coerce(Binding& binding, const Operand& operand, Type type);
 // As coerce(), but leaves a varchar where text is wanted.
 Operand coerce_argument(Binding& binding, const Operand& operand, Type type);
+// The varchar that an expression merely casts to text, or else the expression.
+const Expr& without_text_cast(const Expr& expr);
 // CAST, which also applies or drops the typmod.
 Operand cast_explicitly(Binding& binding, const Operand& operand, Type type, int offset);
 // For a clause or construct that takes one type: "argument of WHERE must be type boolean".

@@ -72,12 +72,12 @@ class FunctionList {
   // A function that returns `record` gets its fields from the column definition list.
   Type defined_type(const Operand& value, Nodes definitions) const {
     const bool open_record = value.type().is(TypeId::Record) && !has_fields(value.type());
-    if (open_record == definitions.empty()) {
+    if (definitions.empty() ? open_record : !value.type().is(TypeId::Record)) {
       throw SqlError(SqlState::SyntaxError, "a column definition list is {} for functions returning \"record\"",
                      open_record ? "required" : "only allowed")
           .at(open_record ? value.offset : definitions.front()->column_def->location);
     }
-    if (!open_record) return value.type();
+    if (definitions.empty()) return value.type();
     std::vector<Field> fields;
     for (const Node* node : definitions) {
       fields.push_back(
@@ -89,7 +89,8 @@ class FunctionList {
   void add_value(Operand value, const std::string& name, Nodes definitions) {
     if (name_.empty()) name_ = name;
     std::string column = name;
-    const Type type = defined_type(value, definitions);
+    const Type defined = defined_type(value, definitions);
+    const Type type = has_fields(value.type()) ? value.type() : defined;
     if (std::optional<SetCall> call = take_set_call(value)) {
       if (call->results.size() == 1) {
         call->results.front().type = type;
@@ -105,7 +106,7 @@ class FunctionList {
       value.expr = column_ref(computed_.back().column);
     }
     if (has_fields(type)) {
-      for (Target& field : fields_of(value)) columns_.push_back(std::move(field));
+      for (Target& field : fields_of(coerce(scope_.binding, value, defined))) columns_.push_back(std::move(field));
     } else {
       columns_.push_back({column, value});
       ++scalars_;

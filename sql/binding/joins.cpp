@@ -57,7 +57,7 @@ Target take_column(Columns& columns, const std::string& name, std::string_view s
                    side);
   }
   Target column = std::move(*found);
-  column.value.offset = -1;
+  column.value = {column.value.expr};
   columns.erase(found);
   return column;
 }

@@ -122,6 +122,7 @@ Operand bind_between(Scope& scope, const PgQuery__AExpr& node) {
   const Side high = bind_side(scope, *pg::items_of(*node.rexpr)[1]);
   const auto range = [&](const Side& from, const Side& to) {
     const Expr lower = apply_to_sides(scope, negated ? "<" : ">=", subject, from, node.location).expr;
+    for (Operand& operand : subject.operands) operand = scope.binding.refreshed(operand);
     const Expr upper = apply_to_sides(scope, negated ? ">" : "<=", subject, to, node.location).expr;
     return negated ? disjunction({lower, upper}) : conjunction({lower, upper});
   };

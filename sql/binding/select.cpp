@@ -147,36 +147,46 @@ class SelectBinder {
     return keys;
   }
 
-  // Rows that a set-returning function makes from one row stay together and in order, unless they are sorted
-  // themselves.
-  bool sorts_before_expanding() const {
+  // The targets that ORDER BY and DISTINCT ON read.
+  std::vector<std::size_t> key_targets() const {
+    std::vector<std::size_t> targets = distinct_on_;
+    for (const OrderItem& item : order_) targets.push_back(item.target);
+    return targets;
+  }
+
+  // Set-returning functions run after ORDER BY and DISTINCT ON, unless these read their results.
+  bool orders_before_expanding() const {
     if (order_.empty() || scope_.deferred.empty() || is_plain_distinct()) return false;
-    return std::none_of(order_.begin(), order_.end(), [&](const OrderItem& item) {
-      return scope_.find_call(list_.targets[item.target].value.expr, CallKind::SetReturning) != nullptr;
+    const std::vector<std::size_t> keys = key_targets();
+    return std::none_of(keys.begin(), keys.end(), [&](std::size_t target) {
+      return scope_.find_call(list_.targets[target].value.expr, CallKind::SetReturning) != nullptr;
     });
   }
 
-  Plan sort_input(const Plan& plan) {
+  Plan with_key_columns(const Plan& plan) {
     ColumnMaker keys(scope_, plan);
-    for (const OrderItem& item : order_) {
-      Expr& value = list_.targets[item.target].value.expr;
+    for (const std::size_t target : key_targets()) {
+      Expr& value = list_.targets[target].value.expr;
       value = column_ref(keys.column_for(value));
     }
-    return make_plan(Sort{sort_keys()}, {keys.plan()});
+    return keys.plan();
+  }
+
+  Plan with_order(Plan plan) const {
+    if (!order_.empty()) plan = make_plan(Sort{sort_keys()}, {plan});
+    if (distinct_on_.empty()) return plan;
+    DistinctOn distinct;
+    for (const std::size_t target : distinct_on_) distinct.keys.push_back(column_at(target));
+    return make_plan(std::move(distinct), {plan});
   }
 
   Subquery finish(Plan plan, Limit limit) {
-    const bool sorted = sorts_before_expanding();
-    Subquery query = project_targets(scope_, sorted ? sort_input(plan) : plan, list_.targets);
+    const bool ordered = orders_before_expanding();
+    if (ordered) plan = with_order(with_key_columns(plan));
+    Subquery query = project_targets(scope_, plan, list_.targets);
     list_.targets = query.targets;
-    plan = query.plan;
-    if (is_plain_distinct()) plan = distinct_rows(plan, plan->output);
-    if (!order_.empty() && !sorted) plan = make_plan(Sort{sort_keys()}, {plan});
-    if (!distinct_on_.empty()) {
-      DistinctOn distinct;
-      for (const std::size_t target : distinct_on_) distinct.keys.push_back(column_at(target));
-      plan = make_plan(std::move(distinct), {plan});
-    }
+    plan = is_plain_distinct() ? distinct_rows(query.plan, query.plan->output) : query.plan;
+    if (!ordered) plan = with_order(plan);
     if (with_ties()) limit.ties = sort_keys();
     if (limit.count || limit.offset) plan = make_plan(std::move(limit), {plan});
     query.targets.resize(list_.shown);

@@ -90,7 +90,9 @@ std::size_t SelectList::find_by_number(const PgQuery__AConst& number) const {
 
 std::size_t SelectList::find_or_add(const Operand& value) {
   for (std::size_t position = 0; position < targets.size(); ++position) {
-    if (same_expr(targets[position].value.expr, value.expr)) return position;
+    if (!same_expr(targets[position].value.expr, value.expr)) continue;
+    resolve_unknown(scope_.binding, value);  // a parameter gets its type at each reference
+    return position;
   }
   targets.push_back({"key", value});
   check_width(targets.size());

@@ -53,7 +53,8 @@ Expr bind_range_offset(Scope& scope, const Operand& offset, Type key) {
         .with_hint("Cast the offset value to an appropriate type.")
         .at(offset.offset);
   }
-  return coerce(scope.binding, offset, *type).expr;
+  const bool like_key = offset.is_unknown() && is_integer(key);
+  return coerce(scope.binding, like_key ? coerce(scope.binding, offset, key) : offset, *type).expr;
 }
 
 Expr bind_offset(Scope& scope, const pg::Node* node, const PendingWindow& window, int location) {

@@ -83,3 +83,14 @@ SELECT json_each('{"a": 1}'), (json_each_text('{"b": 2, "c": 3}')).*
 SELECT sum(n), sum(count(n)) OVER () FROM generate_series(1, 3) n
 
 SELECT percent_rank(NULL, '2') WITHIN GROUP (ORDER BY k, id), pg_typeof('a'), pg_typeof(NULL) FROM pgc.item
+
+-- A varchar that is passed as text is the same expression as its cast.
+SELECT upper(name), name::text = 'a', name || 'x', count(*) FROM pgc.item GROUP BY name::text
+
+SELECT DISTINCT upper(name::text) FROM pgc.item ORDER BY upper(name)
+
+SELECT string_agg(DISTINCT name::text, ',' ORDER BY name::text) FROM pgc.item
+
+SELECT 1 AS a, 1 AS b FROM pgc.item GROUP BY GROUPING SETS (1, ())
+
+SELECT DISTINCT ON (k) k, generate_series(1, 2) FROM pgc.item ORDER BY k

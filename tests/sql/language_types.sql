@@ -89,3 +89,14 @@ SELECT '1'::money
 
 -- error: 0A000
 SELECT to_tsvector('a')
+
+SELECT coalesce(NULL::record, ROW(1)), jsonb_extract_path('{"a": 1}', VARIADIC '{a}')
+
+SELECT lower(VARIADIC ARRAY['a'])
+
+SELECT * FROM unnest(ARRAY[ROW(1, 'a'::text)]) AS t (a int, b text)
+
+SELECT x FROM (SELECT 'a' COLLATE "C" x) a JOIN (SELECT 'a' COLLATE "en-x-icu" x) b USING (x)
+
+-- modes: default
+PREPARE inferred AS SELECT $1 BETWEEN 1 AND 2.5, $2 GROUP BY $2 ORDER BY $2; EXECUTE inferred('2', 'a')
