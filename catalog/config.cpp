@@ -203,6 +203,33 @@ LogConfig read_log(const ConfigNode& node) {
   return log;
 }
 
+std::map<std::string, std::string> read_settings(const ConfigNode& owner) {
+  std::map<std::string, std::string> settings;
+  for (const ConfigNode& node : owner.members_of("settings"))
+    settings[absl::AsciiStrToLower(node.key())] = node.scalar_text();
+  return settings;
+}
+
+std::vector<std::string> read_texts(const ConfigNode& owner, std::string_view key) {
+  std::vector<std::string> texts;
+  for (const ConfigNode& node : owner.elements_of(key)) texts.push_back(node.text());
+  return texts;
+}
+
+ServiceProfile read_profile(const ConfigNode& node, const Config& config) {
+  node.allow_keys({"users", "applications", "band", "settings", "locked"});
+  ServiceProfile profile{node.key(), read_texts(node, "users"), read_texts(node, "applications"),
+                         {},         read_settings(node),       read_texts(node, "locked")};
+  for (const ConfigNode& pair : node.members_of("band")) profile.band[pair.key()] = pair.scalar_text();
+  for (const ConfigNode& user : node.elements_of("users")) {
+    if (!config.find_user(user.text())) throw user.error(R"(is not defined under "users")");
+  }
+  if (profile.users.empty() && profile.applications.empty() && profile.band.empty()) {
+    throw node.error(R"(needs one of the keys "users", "applications" and "band")");
+  }
+  return profile;
+}
+
 SpillConfig read_spill(const ConfigNode& node) {
   node.allow_keys({"folders", "max_size"});
   SpillConfig spill;
@@ -220,7 +247,8 @@ std::shared_ptr<const User> Config::find_user(std::string_view name) const {
 
 Config load_config(const std::string& path) {
   const ConfigNode root = ConfigNode::load(path);
-  root.allow_keys({"listen", "tls", "state", "memory_limit", "spill", "log", "settings", "users", "roles", "sources"});
+  root.allow_keys({"listen", "tls", "state", "memory_limit", "spill", "log", "settings", "locked", "profiles", "hints",
+                   "users", "roles", "sources"});
   Config config;
   config.path = root.file();
   if (const auto node = root.find("listen")) config.listen = read_listen(*node);
@@ -231,15 +259,16 @@ Config load_config(const std::string& path) {
   if (const auto node = root.find("spill")) config.spill = read_spill(*node);
   if (const auto node = root.find("log")) config.log = read_log(*node);
   if (config.log.file.empty()) config.log.file = config.state + "/commands.jsonl";
-  for (const ConfigNode& node : root.members_of("settings")) {
-    config.settings[absl::AsciiStrToLower(node.key())] = node.scalar_text();
-  }
+  config.settings = read_settings(root);
+  config.locked = read_texts(root, "locked");
+  for (const ConfigNode& node : root.members_of("hints")) config.hints[node.key()] = node.text();
 
   const Roles roles = read_roles(root);
   for (const auto& role : roles) config.roles.push_back(role.first);
   for (const ConfigNode& node : root.at("users").members()) {
     config.users.push_back(std::make_shared<User>(read_user(node, roles, kFirstUserOid + config.users.size())));
   }
+  for (const ConfigNode& node : root.members_of("profiles")) config.profiles.push_back(read_profile(node, config));
   for (const ConfigNode& node : root.at("sources").members()) {
     config.sources.push_back(std::make_shared<SourceConfig>(read_source(node)));
   }

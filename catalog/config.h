@@ -84,6 +84,16 @@ struct SpillConfig {
   std::size_t max_bytes = std::size_t{64} << 30U;
 };
 
+// Settings for the sessions that meet all of its conditions. An empty condition is met.
+struct ServiceProfile {
+  std::string name = {};
+  std::vector<std::string> users = {};
+  std::vector<std::string> applications = {};
+  std::map<std::string, std::string> band = {};
+  std::map<std::string, std::string> settings = {};
+  std::vector<std::string> locked = {};
+};
+
 // Every path in it is absolute.
 struct Config {
   std::string path;  // of the file; empty when it came from arguments
@@ -94,6 +104,9 @@ struct Config {
   SpillConfig spill;
   LogConfig log;
   std::map<std::string, std::string> settings;  // as SET takes them; names in lower case, not checked here
+  std::vector<std::string> locked;              // settings that sessions cannot change
+  std::vector<ServiceProfile> profiles;
+  std::map<std::string, std::string> hints;  // by fingerprint; not checked here
   std::vector<std::string> roles;
   std::vector<std::shared_ptr<const User>> users;
   std::vector<std::shared_ptr<const SourceConfig>> sources;

@@ -2,7 +2,9 @@
 
 #include <absl/strings/ascii.h>
 
+#include <array>
 #include <map>
+#include <utility>
 #include <vector>
 
 #include "core/settings_values.h"
@@ -42,9 +44,12 @@ void check_changeable(std::string_view name) {
 void Settings::Values::assign(std::string_view name, SettingValue value) {
   const std::size_t position = position_of(name);
   if (all_settings()[position].name == "robust_query_optimization") {
-    constexpr std::string_view kPremiums[] = {"1.2", "1", "2.5", "5"};
-    const std::size_t premium = position_of("risk_premium_nj");
-    built_in[premium] = parse_setting(all_settings()[premium], kPremiums[static_cast<std::size_t>(value.number)], "");
+    constexpr std::pair<std::string_view, std::array<std::string_view, 4>> kPremiums[] = {
+        {"risk_premium_nj", {"1.2", "1", "2.5", "5"}}, {"risk_premium_serial", {"1.2", "1", "1.5", "2"}}};
+    for (const auto& [premium, by_choice] : kPremiums) {
+      const std::size_t place = position_of(premium);
+      built_in[place] = parse_setting(all_settings()[place], by_choice[static_cast<std::size_t>(value.number)], "");
+    }
   }
   built_in[position] = std::move(value);
 }

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "core/settings_values.h"
+#include "core/text/query_band.h"
 
 namespace sluice {
 namespace {
@@ -16,6 +17,8 @@ using Text = std::string_view;
 using Rows = std::vector<SettingInfo>;
 
 constexpr double kLargest = INT_MAX;
+constexpr std::pair<const char*, const char*> kOtherSpellings[] = {
+    {"schema", "search_path"}, {"isolation_level", "default_transaction_isolation"}};
 
 SettingInfo flag(Text name, Text initial, Text description, unsigned traits = 0) {
   return {name, SettingKind::Bool, initial, description, traits};
@@ -82,7 +85,7 @@ Rows planning_settings() {
       flag("hist_use_sample_for_cardinality_estimation", "on",
            "Estimate hard predicates by trying them on a column's sampled values.", kShapesPlans),
       choice("robust_query_optimization", "system", {"system", "min", "high", "maximum"},
-             "Sets risk_premium_nj to 1.2, 1, 2.5 or 5."),
+             "Sets risk_premium_nj to 1.2, 1, 2.5 or 5, and risk_premium_serial to 1.2, 1, 1.5 or 2."),
       integer("query_cache", "16384", 0, kLargest, "kB", "Size of the plan cache. 0 turns it off."),
       integer("cache_histograms_refresh_interval", "3600", -1, kLargest, "s",
               "How long a source's statistics are trusted. 0 is not at all, and -1 for ever."),
@@ -132,6 +135,24 @@ Rows limit_settings() {
               "Most disk space for the rows of one cursor, temporary table or unread result. -1 is no limit."),
       integer("stalled_client_timeout", "5000", 1, kLargest, "ms",
               "When a client reads nothing for this long, the rest of its result goes to disk and sources are let go."),
+  };
+}
+
+std::string check_query_band(const SettingInfo& /*setting*/, Text value, Text /*current*/) {
+  return QueryBand(value).text();
+}
+
+Rows diagnosis_settings() {
+  return {
+      checked(check_query_band,
+              text("query_band", "", "The session's labels for the command log: key=value;key=value;")),
+      checked(check_query_band,
+              text("transaction_query_band", "", "The labels of SET QUERY_BAND ... FOR TRANSACTION.")),
+      choice("showplan", "off", {"off", "on", "debug"},
+             "Keep the last query's plan for SHOW PLAN; with debug, also the planner's steps."),
+      flag("noexec", "off", "Plan queries without running them."),
+      flag("last0_mode", "off", "Run queries to their end, and return no rows."),
+      flag("trace", "off", "Log the planner's steps and the figures of each operator and source scan."),
   };
 }
 
@@ -238,9 +259,9 @@ Rows ignored_settings() {
 
 Rows make_table() {
   const std::pair<Text, Rows> categories[] = {
-      {"Pushdown", pushdown_settings()}, {"Planning", planning_settings()},      {"Execution", execution_settings()},
-      {"Limits", limit_settings()},      {"Session", session_settings()},        {"Formats", format_settings()},
-      {"Fixed", fixed_settings()},       {"Without effect", ignored_settings()},
+      {"Pushdown", pushdown_settings()}, {"Planning", planning_settings()}, {"Execution", execution_settings()},
+      {"Limits", limit_settings()},      {"Session", session_settings()},   {"Diagnosis", diagnosis_settings()},
+      {"Formats", format_settings()},    {"Fixed", fixed_settings()},       {"Without effect", ignored_settings()},
   };
   Rows table;
   for (const auto& [category, rows] : categories) {
@@ -261,6 +282,10 @@ const SettingInfo* find_setting(std::string_view name) {
     absl::flat_hash_map<std::string, const SettingInfo*> index;
     for (const SettingInfo& setting : all_settings())
       index[absl::AsciiStrToLower(std::string(setting.name))] = &setting;
+    for (const auto& [alias, setting] : kOtherSpellings) {
+      const SettingInfo* known = index.at(setting);
+      index[alias] = known;
+    }
     return index;
   }();
   const absl::string_view key(name.data(), name.size());

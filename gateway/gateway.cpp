@@ -7,8 +7,11 @@
 
 #include "core/spill_file.h"
 #include "core/time/calendar.h"
+#include "gateway/session/settings_policy.h"
 #include "gateway/session/system_views.h"
 #include "pushdown/source_profile.h"
+#include "sql/fingerprint.h"
+#include "sql/hints.h"
 
 namespace sluice {
 namespace {
@@ -27,6 +30,20 @@ Settings system_settings(const Config& config) {
     }
   }
   return settings;
+}
+
+void check_hints(const Config& config) {
+  for (const auto& [fingerprint, hints] : config.hints) {
+    try {
+      if (fingerprint.size() != fingerprint_of("").size() ||
+          fingerprint.find_first_not_of("0123456789abcdef") != std::string::npos) {
+        throw SqlError(SqlState::SyntaxError, "the key must be a fingerprint, as the command log shows it");
+      }
+      check_attached_hints(hints);
+    } catch (const SqlError& error) {
+      throw SqlError(SqlState::ConfigFileError, "{}: hints.{}: {}", config.path, fingerprint, error.what());
+    }
+  }
 }
 
 RefreshIntervals refresh_intervals(const Settings& settings) {
@@ -53,6 +70,8 @@ Setup::Setup(Config checked)
     : config(std::make_shared<const Config>(std::move(checked))),
       settings(system_settings(*config)),
       credentials(*config) {
+  SettingsPolicy::check(*config, settings);
+  check_hints(*config);
   if (config->tls) tls.emplace(config->tls->certificate, config->tls->key);
   for (const auto& source : config->sources) {
     if (!source->capabilities_file.empty()) check_capability_file(source->capabilities_file);

@@ -4,6 +4,7 @@
 #include "core/array.h"
 #include "core/settings_table.h"
 #include "core/text/encoding.h"
+#include "core/text/query_band.h"
 #include "functions/system/families.h"
 
 namespace sluice {
@@ -125,6 +126,7 @@ constexpr Function kFunctions[] = {
     {"current_setting", {Text}, Text, Stable, vectorise<current_setting>},
     {"current_setting", {Text, Bool}, Text, Stable, vectorise<find_setting_value>},
     {"set_config", {Text, Text, Bool}, Text, Volatile, set_config, SeesNulls},
+    {"query_band_value", {Text, Text}, Text, Immutable, vectorise<query_band_value>},
     {"pg_backend_pid", {}, Int4, Stable, vectorise<backend_pid>},
     {"pg_cancel_backend", {Int4}, Bool, Volatile, vectorise<stop_backend<false>>},
     {"pg_terminate_backend", {Int4}, Bool, Volatile, vectorise<stop_backend<true>>},

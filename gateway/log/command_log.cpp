@@ -13,7 +13,7 @@
 #include "core/json/json_text.h"
 #include "core/scalar_text.h"
 #include "core/text/utf8.h"
-#include "sql/parsing/lexer.h"
+#include "sql/fingerprint.h"
 
 namespace sluice {
 namespace {
@@ -49,20 +49,6 @@ void append_time(std::string& out) {
   for (std::size_t digit = 6; digit-- > 0; micros /= 10)
     text[kFractionAt + digit] = static_cast<char>('0' + micros % 10);
   out.append(text, sizeof text - 1);
-}
-
-std::string without_literals(std::string_view sql) {
-  std::string result;
-  std::size_t copied = 0;
-  Lexer lexer(sql);
-  for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
-    const bool is_value = token.kind == TokenKind::Number || token.kind == TokenKind::String ||
-                          (token.kind == TokenKind::Quoted && !token.text.starts_with('"'));
-    if (!is_value && token.kind != TokenKind::Comment) continue;
-    result.append(sql.substr(copied, token.offset - copied)).push_back(is_value ? '?' : ' ');
-    copied = token.offset + token.text.size();
-  }
-  return result.append(sql.substr(copied));
 }
 
 std::string& line_buffer() {

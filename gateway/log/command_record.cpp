@@ -2,6 +2,8 @@
 
 #include <atomic>
 
+#include "sql/fingerprint.h"
+
 namespace sluice {
 namespace {
 
@@ -19,10 +21,20 @@ LogEvent CommandRecord::event(std::string_view name) const {
   return LogEvent(log_, name).number("session", static_cast<std::uint64_t>(session_)).number("request", id_);
 }
 
-void CommandRecord::start(std::string_view user, std::string_view application, std::string_view sql) {
+void CommandRecord::start(std::string_view user, std::string_view application, std::string_view band,
+                          std::string_view sql) {
   id_ = next_request_id();
   started_ = Clock::now();
-  if (log_.enabled()) event("command_start").text("user", user).text("application", application).sql(sql).write();
+  if (!log_.enabled()) return;
+  const std::string fingerprint = fingerprint_of(sql);
+  LogEvent line = event("command_start");
+  line.text("user", user).text("application", application);
+  if (!band.empty()) line.text("band", band);
+  line.text("fingerprint", fingerprint).sql(sql).write();
+}
+
+void CommandRecord::trace(std::string_view step, std::string_view text) {
+  if (log_.enabled() && log_.shows_literals()) event("trace").text("step", step).text("text", text).write();
 }
 
 void CommandRecord::end(const SqlError* error) {

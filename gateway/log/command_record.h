@@ -25,8 +25,11 @@ class CommandRecord : public SourceObserver {
   bool running() const { return id_ != 0 && !ended_; }
   CommandFigures& figures() { return figures_; }
 
-  void start(std::string_view user, std::string_view application, std::string_view sql);
+  void start(std::string_view user, std::string_view application, std::string_view band, std::string_view sql);
   void end(const SqlError* error = nullptr);  // only the first counts
+
+  // For the setting `trace`. Plans hold values, so a log without literals gets nothing.
+  void trace(std::string_view step, std::string_view text);
 
   void source_started(const SourceCommand& command) override;
   void source_ended(const SourceCommand& command) override;

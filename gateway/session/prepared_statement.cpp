@@ -104,6 +104,7 @@ void PreparedStatement::adopt(std::shared_ptr<const CachedQuery> query, std::vec
 }
 
 void PreparedStatement::bind(Request& request) {
+  request.steer_as(sql(), kept_settings);
   if (query_ && scope_serial_ == request.scope().serial) return;
   if (!find_cached(request, request.scope())) bind_with_fresh_names(request, [&] { bind_anew(request); });
 }

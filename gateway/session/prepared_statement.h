@@ -43,6 +43,9 @@ class PreparedStatement {
   // Works out the types of all parameters, which then stay.
   void infer_parameters(Request& request);
 
+  // The values that CONTROL QUERY DEFAULT has changed since it was prepared.
+  KeptSettings kept_settings;
+
   // For pg_prepared_statements.
   std::int64_t prepared_at = 0;
   bool from_sql = false;

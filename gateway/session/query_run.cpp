@@ -1,5 +1,6 @@
 #include "gateway/session/query_run.h"
 
+#include "gateway/session/plan_report.h"
 #include "gateway/session/session.h"
 #include "gateway/wire/row_writer.h"
 
@@ -29,8 +30,11 @@ QueryRun::QueryRun(std::shared_ptr<Request> request, const Binder& bind, Options
     try {
       const Instant began = Clock::now();
       bound_ = bind();
+      begin_report();
       make_plan(planning);
       request_->record().figures().planning += Clock::now() - began;
+      if (report_) report_->plan = plan_;
+      if (retries == 0) request_->report_unused_hints(*plan_);
       if (!options_.plan_only) start();
       return;
     } catch (const StalePlan& stale) {
@@ -51,16 +55,30 @@ QueryRun::QueryRun(std::shared_ptr<Request> request, const Binder& bind, Options
 
 QueryRun::~QueryRun() { stop(); }
 
+void QueryRun::begin_report() {
+  const SettingsDigest& digest = request_->digest();
+  options_.plan_only = options_.plan_only || (digest.plans_only && options_.for_client && !options_.timed);
+  if (report_ || (!digest.keeps_plan && !digest.traces)) return;
+  options_.timed = true;
+  report_ = std::make_shared<PlanReport>();
+  if (digest.keeps_plan) request_->session().keep_plan_report(report_);
+}
+
 void QueryRun::make_plan(Planning planning) {
+  const bool debugs = report_ && (request_->digest().debugs_planner || request_->digest().traces);
+  if (report_) report_->parameters = bound_.parameters;
   const Settings& settings = request_->digest().settings;
   bool& reused = request_->record().figures().cached_plan;
-  if (planning == Planning::Shared) {
+  if (planning == Planning::Shared && !debugs) {
     plan_ = bound_.query->plan({settings, request_->evaluation(), bound_.parameters}, reused);
     return;
   }
   reused = false;
   const Settings adjusted = planning == Planning::WithoutPushdown ? settings.with("pushdown", "off") : settings;
-  plan_ = plan_query(bound_.query->bound(), {adjusted, request_->evaluation(), bound_.parameters, true});
+  plan_ = plan_query(bound_.query->bound(), {adjusted, request_->evaluation(), bound_.parameters,
+                                             planning != Planning::Shared, debugs ? &report_->debug_log : nullptr});
+  if (!debugs || !request_->digest().traces) return;
+  for (const std::string& step : report_->debug_log) request_->record().trace("planning", step);
 }
 
 void QueryRun::start() {
@@ -90,12 +108,17 @@ std::optional<Batch> QueryRun::next() {
   if (first_) return std::exchange(first_, std::nullopt);
   if (!execution_) return std::nullopt;
   std::optional<Batch> batch = execution_->next();
-  if (!batch) stop();
-  return batch;
+  while (batch && options_.for_client && request_->digest().drops_rows) batch = execution_->next();
+  if (batch) return batch;
+  stop();
+  if (report_ && request_->digest().traces)
+    request_->record().trace("run", report_->describe(ExplainFormat::Text, request_->evaluation()));
+  return std::nullopt;
 }
 
 void QueryRun::stop() {
   if (execution_ && options_.timed) profile_ = execution_->profile();
+  if (execution_ && report_) report_->profile = profile_;
   execution_.reset();
   access_.reset();
   request_->set_running_plan(nullptr);

@@ -10,6 +10,8 @@
 
 namespace sluice {
 
+struct PlanReport;
+
 // A query on its way: planned, granted its connections, and read as far as its first rows.
 class QueryRun : public RowStream {
  public:
@@ -17,6 +19,7 @@ class QueryRun : public RowStream {
     bool as_text = false;  // the rows are only printed
     bool timed = false;    // for EXPLAIN ANALYZE
     bool plan_only = false;
+    bool for_client = true;  // false when the gateway needs the rows, whatever noexec and last0_mode say
   };
   // A query with the values of its parameters, lifted literals included.
   struct Bound {
@@ -42,6 +45,7 @@ class QueryRun : public RowStream {
   enum class Planning : std::uint8_t { Shared, SingleUse, WithoutPushdown };
 
   void make_plan(Planning planning);
+  void begin_report();
   void start();
   void stop();
 
@@ -54,6 +58,7 @@ class QueryRun : public RowStream {
   std::optional<Execution> execution_;
   std::optional<Batch> first_;
   RunProfile profile_;
+  std::shared_ptr<PlanReport> report_;  // under showplan or trace
 };
 
 QueryRun::Binder binder_of(PreparedStatement& statement, std::span<const Value> parameters, Request& request);

@@ -1,9 +1,24 @@
 #include "gateway/session/request.h"
 
+#include "core/settings_table.h"
 #include "core/time/calendar.h"
 #include "gateway/session/session.h"
+#include "planner/physical_plan.h"
 
 namespace sluice {
+
+namespace {
+
+void check_applies_to_one_query(std::string_view name) {
+  const SettingInfo* setting = find_setting(name);
+  if (setting == nullptr) return;
+  if (setting->has(kNotReset) || setting->name == "client_encoding" ||
+      setting->name.starts_with("default_transaction")) {
+    throw SqlError(SqlState::CannotChangeSetting, "parameter {} cannot be set for one query", quoted(setting->name));
+  }
+}
+
+}  // namespace
 
 Request::Request(Session& session, SharedText text, std::string_view sql)
     : session_(session),
@@ -16,13 +31,61 @@ Request::Request(Session& session, SharedText text, std::string_view sql)
   evaluation_.transaction_start = session.transaction().start_if_idle(evaluation_.statement_start);
   evaluation_.cancellation = &cancellation_;
   evaluation_.session = this;
+  steer(sql, {});
+}
+
+void Request::steer(std::string_view sql, const KeptSettings& kept) {
+  attached_hints_ = session_.attached_hints(sql);
+  const auto hinted = hinted_settings(sql, attached_hints_);
+  if (hinted.empty() && kept.empty()) return;
+  const SettingsPolicy& policy = session_.settings().policy();
+  Settings settings = digest_->settings;
+  for (const auto& [name, origin] : kept) settings = policy.settle(settings, settings.with_value_of(name, origin));
+  refused_settings_.clear();
+  for (const auto& [name, value] : hinted) {
+    try {
+      check_applies_to_one_query(name);
+      settings = policy.changed(settings, name, value);
+    } catch (const SqlError& error) {
+      refused_settings_.push_back({fmt::format("SET({})", name), error.what()});
+    }
+  }
+  use_settings(settings);
+}
+
+void Request::use_settings(const Settings& settings) {
+  replaced_digests_.push_back(std::exchange(digest_, std::make_shared<const SettingsDigest>(settings)));
+  EvalContext evaluation = digest_->formats;
+  evaluation.statement_start = evaluation_.statement_start;
+  evaluation.transaction_start = evaluation_.transaction_start;
+  evaluation.cancellation = &cancellation_;
+  evaluation.session = this;
+  evaluation_ = evaluation;
+  if (scope_) look_at_catalog();
+}
+
+void Request::steer_as(std::string_view sql, const KeptSettings& kept) {
+  // The request may be for that very text already.
+  if (!kept.empty() || sql.data() != sql_.data()) steer(sql, kept);
+}
+
+void Request::report_unused_hints(const PhysicalPlan& plan) {
+  const auto report = [&](const std::vector<HintOutcome>& hints) {
+    for (const HintOutcome& hint : hints) {
+      if (hint.problem.empty()) continue;
+      session_.notify(Severity::Notice, {SqlState::Success, "hint {} was not used: {}", hint.text, hint.problem});
+    }
+  };
+  report(refused_settings_);
+  report(plan.hints);
+  refused_settings_.clear();
 }
 
 Request::~Request() { record_.end(); }
 
 void Request::start() {
   if (record_.id() != 0) return;
-  record_.start(connection().session_user, digest_->application, sql_);
+  record_.start(connection().session_user, digest_->application, digest_->band, sql_);
   session_.activity().note_query(text_, evaluation_.statement_start);
 }
 
@@ -48,7 +111,9 @@ std::int64_t Request::transaction_id() { return session_.transaction().id(); }
 
 RandomGenerator& Request::random_generator() { return session_.random_generator(); }
 
-Settings Request::settings() const { return session_.settings().current()->settings; }
+Settings Request::settings() const {
+  return !replaced_digests_.empty() ? digest_->settings : session_.settings().current()->settings;
+}
 
 Settings Request::reset_settings() const { return session_.settings().initial(); }
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "connectors/system/session_catalog.h"
 #include "gateway/activity.h"
@@ -23,6 +25,9 @@ struct BindingScope {
   std::uint64_t serial;  // within the session
 };
 
+// For each name, the settings that have the value to keep.
+using KeptSettings = std::map<std::string, Settings>;
+
 // One user command, from its text to its last row: what it sees of the session, and how it is stopped and logged.
 class Request final : public SessionInfo, public LocalTables {
  public:
@@ -42,10 +47,17 @@ class Request final : public SessionInfo, public LocalTables {
   // While the result lives, a cancel, a timeout or a lost client stops the request.
   Activity::Running run();
 
+  // Goes on as a request for this prepared statement: with its hints, and the settings that it has kept.
+  void steer_as(std::string_view sql, const KeptSettings& kept);
+  // Tells the client of the hints that this plan, or the request's settings, did not follow.
+  void report_unused_hints(const PhysicalPlan& plan);
+
   // Takes the present catalog and temporary tables. With `reread`, definitions are first read from the sources again.
   void look_at_catalog(bool reread = false);
   const BindingScope& scope();
-  BindContext bind_context() { return {*scope().catalog, evaluation_}; }
+  BindContext bind_context() {
+    return {.names = *scope().catalog, .evaluation = evaluation_, .attached_hints = attached_hints_};
+  }
 
   // While it holds connections to sources.
   const PhysicalPlan* running_plan() const { return running_plan_; }
@@ -65,11 +77,17 @@ class Request final : public SessionInfo, public LocalTables {
   const User& user() const { return *scope_->catalog->scope().user; }
 
  private:
+  void steer(std::string_view sql, const KeptSettings& kept);
+  void use_settings(const Settings& settings);
+
   Session& session_;
   SharedText text_;
   std::string_view sql_;
   Cancellation cancellation_;
   std::shared_ptr<const SettingsDigest> digest_;
+  std::vector<std::shared_ptr<const SettingsDigest>> replaced_digests_;  // callers may still refer to them
+  std::string attached_hints_;
+  std::vector<HintOutcome> refused_settings_;
   EvalContext evaluation_;
   CommandRecord record_;
   std::shared_ptr<const BindingScope> scope_;

@@ -4,6 +4,7 @@
 
 #include "core/scalar_text.h"
 #include "core/settings_table.h"
+#include "sql/fingerprint.h"
 
 namespace sluice {
 namespace {
@@ -20,8 +21,9 @@ bool reads(const PhysicalPlan& plan, const Source& source) {
 
 }  // namespace
 
-Session::Session(Gateway& gateway, Client& client, std::shared_ptr<Activity> activity, const Settings& settings)
-    : gateway_(gateway), client_(client), activity_(std::move(activity)), settings_(settings) {}
+Session::Session(Gateway& gateway, Client& client, std::shared_ptr<Activity> activity, const Settings& settings,
+                 std::shared_ptr<const SettingsPolicy> policy)
+    : gateway_(gateway), client_(client), activity_(std::move(activity)), settings_(settings, std::move(policy)) {}
 
 Session::~Session() {
   portals_.clear();
@@ -79,6 +81,16 @@ void Session::notify(Severity severity, const SqlError& notice) {
   const std::string least = settings_.current()->settings.text("client_min_messages");
   if (least == "error" || (least == "warning" && severity == Severity::Notice)) return;
   client_.send_report(severity, notice);
+}
+
+std::string Session::attached_hints(std::string_view sql) {
+  if (const std::uint64_t generation = gateway_.generation();
+      std::exchange(hints_generation_, generation) != generation) {
+    hints_config_ = gateway_.setup()->config;
+  }
+  if (hints_config_->hints.empty()) return {};
+  const auto found = hints_config_->hints.find(fingerprint_of(sql));
+  return found == hints_config_->hints.end() ? "" : found->second;
 }
 
 void Session::add_statement(std::string name, std::shared_ptr<PreparedStatement> statement) {

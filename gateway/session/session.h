@@ -13,10 +13,13 @@
 
 namespace sluice {
 
+struct PlanReport;
+
 // All that one logged-in client has in the gateway.
 class Session {
  public:
-  Session(Gateway& gateway, Client& client, std::shared_ptr<Activity> activity, const Settings& settings);
+  Session(Gateway& gateway, Client& client, std::shared_ptr<Activity> activity, const Settings& settings,
+          std::shared_ptr<const SettingsPolicy> policy);
   ~Session();
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
@@ -40,6 +43,12 @@ class Session {
 
   void change_setting(std::string_view name, std::optional<std::string_view> value, bool local);  // thread-safe
   void notify(Severity severity, const SqlError& notice);
+
+  // The hints that the configuration attaches to this statement's fingerprint.
+  std::string attached_hints(std::string_view sql);
+
+  const std::shared_ptr<const PlanReport>& plan_report() const { return plan_report_; }
+  void keep_plan_report(std::shared_ptr<const PlanReport> report) { plan_report_ = std::move(report); }
 
   // These throw PostgreSQL's errors for a name that is taken or unknown. The empty name is always free.
   void add_statement(std::string name, std::shared_ptr<PreparedStatement> statement);
@@ -68,6 +77,10 @@ class Session {
   std::shared_ptr<const SettingsDigest> scope_settings_;
   std::uint64_t scope_generation_ = 0;
   std::uint64_t scope_tables_version_ = 0;
+
+  std::shared_ptr<const Config> hints_config_;
+  std::uint64_t hints_generation_ = 0;
+  std::shared_ptr<const PlanReport> plan_report_;
 
   NamedObjects<PreparedStatement> statements_;
   NamedObjects<Portal> portals_;

@@ -4,6 +4,7 @@
 
 #include "core/settings_table.h"
 #include "core/text/identifier.h"
+#include "core/text/query_band.h"
 #include "core/time/time_zone.h"
 
 namespace sluice {
@@ -47,10 +48,19 @@ SettingsDigest::SettingsDigest(Settings all)
 
       max_disk(in_bytes(settings.integer("temp_file_limit"))),
       uses_plan_cache(settings.integer("query_cache") > 0),
-      holds_snapshots(!settings.text("transaction_isolation").starts_with("read")) {}
+      holds_snapshots(!settings.text("transaction_isolation").starts_with("read")),
+      band(combined_band(settings.text("transaction_query_band"), settings.text("query_band"))),
+      keeps_plan(settings.text("showplan") != "off"),
+      debugs_planner(settings.text("showplan") == "debug"),
+      traces(settings.flag("trace")),
+      plans_only(settings.flag("noexec")),
+      drops_rows(settings.flag("last0_mode")) {}
 
-SessionSettings::SessionSettings(const Settings& initial)
-    : initial_(initial), state_{with_default_modes(initial), std::nullopt}, committed_(state_.current) {}
+SessionSettings::SessionSettings(const Settings& initial, std::shared_ptr<const SettingsPolicy> policy)
+    : initial_(initial),
+      policy_(std::move(policy)),
+      state_{with_default_modes(initial), std::nullopt},
+      committed_(state_.current) {}
 
 std::shared_ptr<const SettingsDigest> SessionSettings::current() const {
   const std::lock_guard lock(mutex_);
@@ -68,9 +78,11 @@ void SessionSettings::change(std::string_view name, std::optional<std::string_vi
   if (value) check_identity(name, *value);
   const std::lock_guard lock(mutex_);
   const Settings before = state_.current->settings;
-  const Settings after = value ? before.with(name, *value) : before.with_value_of(name, initial_);
+  const Settings after = value ? policy_->changed(before, name, *value) : policy_->reset(before, name, initial_);
   if (local && !state_.after_commit) state_.after_commit = before;
-  if (!local && state_.after_commit) state_.after_commit = state_.after_commit->with_value_of(name, after);
+  if (!local && state_.after_commit) {
+    state_.after_commit = policy_->settle(*state_.after_commit, state_.after_commit->with_value_of(name, after));
+  }
   state_.current = std::make_shared<const SettingsDigest>(after);
 }
 

@@ -10,6 +10,7 @@
 
 #include "core/eval_context.h"
 #include "core/settings.h"
+#include "gateway/session/settings_policy.h"
 
 namespace sluice {
 
@@ -25,6 +26,13 @@ struct SettingsDigest {
   std::size_t max_disk;
   bool uses_plan_cache;
   bool holds_snapshots;  // REPEATABLE READ or above
+
+  std::string band;  // the transaction's and the session's
+  bool keeps_plan;   // showplan
+  bool debugs_planner;
+  bool traces;
+  bool plans_only;  // noexec
+  bool drops_rows;  // last0_mode
 };
 
 // A session's settings, and their changes in the current transaction. Thread-safe, for the sake of set_config().
@@ -36,10 +44,12 @@ class SessionSettings {
     std::optional<Settings> after_commit;  // where SET LOCAL made it differ
   };
 
-  explicit SessionSettings(const Settings& initial);
+  SessionSettings(const Settings& initial, std::shared_ptr<const SettingsPolicy> policy);
 
   std::shared_ptr<const SettingsDigest> current() const;
   const Settings& initial() const { return initial_; }
+
+  const SettingsPolicy& policy() const { return *policy_; }
 
   // No value is RESET.
   void change(std::string_view name, std::optional<std::string_view> value, bool local);
@@ -53,6 +63,7 @@ class SessionSettings {
   void check_identity(std::string_view name, std::string_view value) const;
 
   const Settings initial_;
+  const std::shared_ptr<const SettingsPolicy> policy_;
   mutable std::mutex mutex_;
   State state_;
   std::shared_ptr<const SettingsDigest> committed_;

@@ -29,6 +29,12 @@ Outcome run(const UnlistenStatement& /*statement*/, Portal& /*portal*/) { return
 
 Outcome run(const RefusedStatement& statement, Portal& /*portal*/) { throw SqlError(statement.error); }
 
+bool changes_tables(const Statement& statement) {
+  return statement.as<WriteStatement>() != nullptr || statement.as<CreateTableStatement>() != nullptr ||
+         statement.as<TruncateStatement>() != nullptr || statement.as<DropStatement>() != nullptr ||
+         statement.as<CopyFromStatement>() != nullptr;
+}
+
 // The query that a statement holds, if it has one that may use parameters.
 std::optional<BoundQuery> bind_inner_query(const Statement& statement, const std::function<BindContext()>& context) {
   if (const auto* query = statement.as<QueryStatement>()) return bind_query(*query, context());
@@ -45,7 +51,9 @@ std::optional<BoundQuery> bind_inner_query(const Statement& statement, const std
 
 Outcome run_statement(Portal& portal) {
   if (portal.statement->is_query()) return run_query(portal);
-  return std::visit([&](const auto& body) { return run(body, portal); }, portal.statement->statement().body);
+  const Statement& parsed = portal.statement->statement();
+  if (portal.request->digest().plans_only && changes_tables(parsed)) throw unsupported("changing a table under NOEXEC");
+  return std::visit([&](const auto& body) { return run(body, portal); }, parsed.body);
 }
 
 void Portal::start() {
@@ -142,7 +150,7 @@ QueryRun::Binder binder_of(const QueryStatement& query, Portal& portal) {
 }
 
 std::vector<Value> evaluate_row(std::function<BoundQuery(const BindContext&)> bind, Portal& portal) {
-  QueryRun query(portal.request, binder_of(std::move(bind), portal), {});
+  QueryRun query(portal.request, binder_of(std::move(bind), portal), {.for_client = false});
   std::vector<Value> values;
   if (const std::optional<Batch> row = query.next()) {
     for (const Vector& column : row->columns) values.push_back(column.value(0));

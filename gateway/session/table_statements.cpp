@@ -179,7 +179,7 @@ Outcome run(const CreateTableStatement& statement, Portal& portal) {
     return std::exchange(bound.rows, std::nullopt).value_or(BoundQuery());
   };
   std::optional<QueryRun> query;
-  if (from_query) query.emplace(portal.request, binder_of(bind_rows, portal), QueryRun::Options());
+  if (from_query) query.emplace(portal.request, binder_of(bind_rows, portal), QueryRun::Options{.for_client = false});
   TemporaryTable table = new_table(statement, bound, request);
   if (query) append_all(*query, table);
   const std::size_t rows = request.record().figures().rows = table.rows();
@@ -194,7 +194,7 @@ Outcome run(const WriteStatement& statement, Portal& portal) {
   TemporaryTable table = writable_table(statement.table, command, request);
   const std::size_t before = table.rows();
   const auto bind = [&](const BindContext& context) { return bind_write(statement, context).rows; };
-  QueryRun query(portal.request, binder_of(bind, portal), {});
+  QueryRun query(portal.request, binder_of(bind, portal), {.for_client = false});
   const bool inserting = statement.kind == WriteStatement::Kind::Insert;
   std::uint64_t& rows = request.record().figures().rows;
   if (inserting) append_all(query, table);

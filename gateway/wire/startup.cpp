@@ -59,9 +59,12 @@ std::string as_name(std::string_view text) {
   return std::string(clip_to_bytes(text, kMaxNameBytes));
 }
 
-Settings initial_settings(const Settings& system, const User& user, const NamedValues& requested) {
-  SessionSettings settings(
-      system.with_fixed("session_authorization", user.name).with_fixed("is_superuser", user.admin ? "on" : "off"));
+// The application name and the band come first, since they pick the profiles whose values the other options override.
+Settings initial_settings(const std::shared_ptr<const SettingsPolicy>& policy, NamedValues requested) {
+  std::stable_partition(requested.begin(), requested.end(), [](const auto& option) {
+    return option.first == "application_name" || option.first == "query_band";
+  });
+  SessionSettings settings(policy->defaults(), policy);
   for (const auto& [name, value] : requested) {
     if (name != "application_name") check_utf8(value);
     settings.change(name, value, false);
@@ -193,7 +196,12 @@ std::unique_ptr<Session> Startup::log_in(const Message& message) {
   client_.reply('R').add<std::int32_t>(kSaslFinal).bytes(*signature);
   client_.reply('R').add<std::int32_t>(kAuthenticated);
 
-  const Settings settings = initial_settings(setup_->settings, *user, settings_);
+  const auto policy =
+      std::make_shared<const SettingsPolicy>(*setup_->config,
+                                             setup_->settings.with_fixed("session_authorization", user->name)
+                                                 .with_fixed("is_superuser", user->admin ? "on" : "off"),
+                                             user->name);
+  const Settings settings = initial_settings(policy, settings_);
   const ListenConfig& listen = setup_->config->listen;
   auto activity = gateway_.activities().add(
       {{user_, 0, gateway_.started(), peer_.address, peer_.port, peer_.local_address, peer_.local_port},
@@ -206,7 +214,7 @@ std::unique_ptr<Session> Startup::log_in(const Message& message) {
       .number("session", static_cast<std::uint64_t>(activity->identity().connection.backend_pid))
       .text("application", settings.text("application_name"))
       .write();
-  return std::make_unique<Session>(gateway_, client_, std::move(activity), settings);
+  return std::make_unique<Session>(gateway_, client_, std::move(activity), settings, policy);
 }
 
 LogEvent Startup::event(std::string_view name) const {
