@@ -26,6 +26,33 @@ bool matches(const ColumnRule& rule, const TableColumn& column) {
 
 }  // namespace
 
+const Choices<Feature>& feature_names() {
+  static const Choices<Feature> kNames = {{"filter", Feature::Filter},
+                                          {"aggregate", Feature::Aggregate},
+                                          {"aggregate_filter", Feature::AggregateFilter},
+                                          {"grouping_sets", Feature::GroupingSets},
+                                          {"sort", Feature::Sort},
+                                          {"nulls_ordering", Feature::NullsOrdering},
+                                          {"distinct_on", Feature::DistinctOn},
+                                          {"subqueries", Feature::Subqueries},
+                                          {"union_all", Feature::UnionAll},
+                                          {"intersect", Feature::Intersect},
+                                          {"intersect_all", Feature::IntersectAll},
+                                          {"except", Feature::Except},
+                                          {"except_all", Feature::ExceptAll},
+                                          {"window", Feature::Window},
+                                          {"window_frames", Feature::WindowFrames},
+                                          {"arrays", Feature::Arrays},
+                                          {"numbered_parameters", Feature::NumberedParameters},
+                                          {"typed_parameters", Feature::TypedParameters},
+                                          {"backslash_escapes", Feature::BackslashEscapes},
+                                          {"nulls_sort_low", Feature::NullsSortLow},
+                                          {"nulls_sort_high", Feature::NullsSortHigh},
+                                          {"literals_only", Feature::LiteralsOnly},
+                                          {"fixed_scale", Feature::FixedScale}};
+  return kNames;
+}
+
 Version version_of(std::string_view text) {
   Version version;
   const char* const end = text.data() + text.size();

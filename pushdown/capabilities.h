@@ -50,6 +50,9 @@ enum class Feature : std::uint8_t {
   LiteralsOnly,
 };
 
+// Every feature, by its key in the file.
+const std::vector<std::pair<std::string_view, Feature>>& feature_names();
+
 // How values of one type are written. A type without a rule appears in no pushed expression.
 struct TypeRule {
   SqlTemplate literal;

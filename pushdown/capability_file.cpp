@@ -238,30 +238,7 @@ void read_table(const std::string& name, const Node& node, Capabilities& capabil
 }
 
 void read_feature(const std::string& key, const Node& node, Capabilities& capabilities) {
-  static const Choices<Feature> kFeatures = {{"filter", Feature::Filter},
-                                             {"aggregate", Feature::Aggregate},
-                                             {"aggregate_filter", Feature::AggregateFilter},
-                                             {"grouping_sets", Feature::GroupingSets},
-                                             {"sort", Feature::Sort},
-                                             {"nulls_ordering", Feature::NullsOrdering},
-                                             {"distinct_on", Feature::DistinctOn},
-                                             {"subqueries", Feature::Subqueries},
-                                             {"union_all", Feature::UnionAll},
-                                             {"intersect", Feature::Intersect},
-                                             {"intersect_all", Feature::IntersectAll},
-                                             {"except", Feature::Except},
-                                             {"except_all", Feature::ExceptAll},
-                                             {"window", Feature::Window},
-                                             {"window_frames", Feature::WindowFrames},
-                                             {"arrays", Feature::Arrays},
-                                             {"numbered_parameters", Feature::NumberedParameters},
-                                             {"typed_parameters", Feature::TypedParameters},
-                                             {"backslash_escapes", Feature::BackslashEscapes},
-                                             {"nulls_sort_low", Feature::NullsSortLow},
-                                             {"nulls_sort_high", Feature::NullsSortHigh},
-                                             {"literals_only", Feature::LiteralsOnly},
-                                             {"fixed_scale", Feature::FixedScale}};
-  const Feature feature = node.choose(key, kFeatures);
+  const Feature feature = node.choose(key, feature_names());
   if (node.flag()) {
     capabilities.features.insert(feature);
   } else {
