@@ -10,6 +10,7 @@
 
 namespace sluice {
 
+struct Partitioning;     // catalog/partitioning.h
 struct SourceConfig;     // catalog/config.h
 struct TableStatistics;  // catalog/statistics.h
 
@@ -76,6 +77,9 @@ struct Table {
   std::string comment;
   std::string view_definition;
   std::shared_ptr<const TableStatistics> statistics;  // null when there are none
+  // Of one table over many (catalog/partitioning.h). It then has no source of its own.
+  std::shared_ptr<const Partitioning> partitioning = nullptr;
+  std::shared_ptr<const Table> at_cluster = nullptr;  // the same table, as a Trino source sees it
 };
 
 using TablePtr = std::shared_ptr<const Table>;

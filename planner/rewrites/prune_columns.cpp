@@ -65,6 +65,7 @@ bool is_unused_join(const Plan& plan, const ColumnSet& needed) {
 bool does_nothing(const Operator& op, bool order_matters) {
   if (const auto* project = std::get_if<Project>(&op)) return substitution_of(project->columns).empty();
   if (const auto* window = std::get_if<Window>(&op)) return window->calls.empty();
+  if (const auto* filter = std::get_if<Filter>(&op)) return conjuncts(filter->predicate).empty();
   return std::holds_alternative<Sort>(op) && !order_matters;
 }
 

@@ -87,3 +87,5 @@ SELECT t.id, p.one FROM {a}.team t LEFT JOIN (SELECT team_id, 1 AS one FROM {b}.
 SELECT t.id, p.goals FROM {a}.team t LEFT JOIN {b}.player p ON p.id = t.league ORDER BY t.id DESC LIMIT 2
 
 SELECT id FROM {a}.team UNION ALL SELECT goals FROM {b}.player ORDER BY 1 DESC LIMIT 3 OFFSET 1
+
+SELECT t.id FROM (SELECT id, 1 AS one FROM {a}.team) t JOIN {b}.player p ON p.team_id = t.id WHERE p.id IN (SELECT id FROM {a}.team WHERE one = 1 OR false)
