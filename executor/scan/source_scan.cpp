@@ -49,9 +49,9 @@ class SourceScanFlow final : public Flow {
 
   std::optional<Batch> next(std::size_t index) override {
     Lane& lane = lanes_[index];
-    const Stopwatch waiting(context_, &context_.counters->wait_time);
+
     while (lane.stream || take_stream(lane)) {
-      std::optional<Batch> batch = lane.stream->next();
+      std::optional<Batch> batch = read(*lane.stream);
       const std::uint64_t bytes = lane.stream->bytes_read();
       add(context_.counters->bytes, bytes - lane.bytes_counted);
       context_.run->count_source_bytes(bytes - std::exchange(lane.bytes_counted, bytes));
@@ -70,6 +70,15 @@ class SourceScanFlow final : public Flow {
     std::unique_ptr<RowStream> stream;
     std::uint64_t bytes_counted = 0;
   };
+
+  // Timed in every run, so that a slow statement can be traced to its source afterwards.
+  std::optional<Batch> read(RowStream& stream) const {
+    const Stopwatch not_own_time(context_, nullptr);
+    const Clock::time_point start = Clock::now();
+    std::optional<Batch> batch = stream.next();
+    add(context_.counters->wait_time, nanoseconds_since(start));
+    return batch;
+  }
 
   void start() {
     std::vector<Batch> shipped;
