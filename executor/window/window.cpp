@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include "executor/rows/ordered_reader.h"
@@ -18,7 +19,8 @@ struct WindowSpec {
   std::span<const OrderKey> order_keys() const { return std::span(keys).subspan(window.partition.size()); }
 };
 
-// Sorts its input, on disk if need be, and then works on a few whole partitions at a time.
+// Sorts its input, on disk if need be, and then works on a few whole partitions at a time. Calls that only
+// number rows need no whole partitions, so for them one may be larger than memory.
 class WindowFlow final : public Flow {
  public:
   WindowFlow(const WindowSpec& spec, const Context& context)
@@ -26,7 +28,9 @@ class WindowFlow final : public Flow {
         context_(context),
         input_(spec.input.open(context)),
         sorter_(context, spec.keys),
-        sorted_([this] { return sorter_.next(); }, spec.partition_keys()) {}
+        sorted_([this] { return sorter_.next(); }, spec.partition_keys()),
+        only_numbers_rows_(
+            std::ranges::all_of(spec.calls, [](const CallInput& call) { return numbers_rows(call.function()); })) {}
 
   std::size_t prepare() override {
     for (const WindowCall& call : spec_.window.calls) frame_finders_.emplace_back(call.frame, context_);
@@ -37,6 +41,7 @@ class WindowFlow final : public Flow {
   std::optional<Batch> next(std::size_t /*lane*/) override {
     std::optional<Batch> first = sorted_.next();
     if (!first) return std::nullopt;
+    if (only_numbers_rows_) return numbered(std::move(*first));
     const WindowBlock block(sorted_.completed(std::move(*first)), spec_.partition_keys(), spec_.order_keys());
     Batch result = block.rows;
     for (std::size_t call = 0; call < spec_.calls.size(); ++call) {
@@ -46,6 +51,25 @@ class WindowFlow final : public Flow {
   }
 
  private:
+  Batch numbered(Batch rows) {
+    const WindowBlock block(std::move(rows), spec_.partition_keys(), spec_.order_keys());
+    const auto continues = [&](std::span<const OrderKey> keys) {
+      return last_row_.rows != 0 && compare_rows(keys, last_row_, 0, block.rows, 0) == 0;
+    };
+    if (!continues(spec_.partition_keys())) earlier_rows_ = 0;
+    Batch result = block.rows;
+    for (const CallInput& call : spec_.calls) {
+      EarlierRows earlier{earlier_rows_, continues(spec_.keys)};
+      if (earlier_rows_ != 0) earlier.last_result = last_row_.columns[result.columns.size()].get<std::int64_t>(0);
+      result.columns.push_back(std::get<WindowKernel>(call.function().body)(
+          {result.rows, {}, call.result_type(), block.partitions.span(), block.peers.span(), {}, earlier}));
+    }
+    const RowRange last_partition = block.partitions[result.rows - 1];
+    earlier_rows_ = (last_partition.begin == 0 ? earlier_rows_ : 0) + last_partition.size();
+    last_row_ = result.slice(result.rows - 1, 1);
+    return result;
+  }
+
   Vector compute(const CallInput& call, const WindowBlock& block, std::span<const FramePieces> frames) const {
     context_.check_cancellation();
     const auto* kernel = std::get_if<WindowKernel>(&call.function().body);
@@ -61,7 +85,10 @@ class WindowFlow final : public Flow {
   FlowPtr input_;
   Sorter sorter_;
   OrderedReader sorted_;
+  bool only_numbers_rows_;
   std::vector<FrameFinder> frame_finders_;
+  Batch last_row_;                 // with its results
+  std::int64_t earlier_rows_ = 0;  // in its partition
 };
 
 }  // namespace

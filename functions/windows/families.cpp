@@ -16,20 +16,23 @@ Vector for_each_row(const WindowPartition& window, ValueOfRow value_of) {
   return result;
 }
 
+std::int64_t number_of(RowIndex row, const WindowPartition& window) {
+  const RowIndex first = window.partitions[row].begin;
+  return row - first + 1 + (first == 0 ? window.earlier.count : 0);
+}
+
 Vector row_number(const WindowPartition& window) {
-  return for_each_row<std::int64_t>(window, [](RowIndex row, RowRange partition) { return row - partition.begin + 1; });
+  return for_each_row<std::int64_t>(window,
+                                    [&](RowIndex row, RowRange /*partition*/) { return number_of(row, window); });
 }
 
+template <bool Dense>
 Vector rank(const WindowPartition& window) {
-  return for_each_row<std::int64_t>(
-      window, [&](RowIndex row, RowRange partition) { return window.peers[row].begin - partition.begin + 1; });
-}
-
-Vector dense_rank(const WindowPartition& window) {
-  std::int64_t rank = 0;
-  return for_each_row<std::int64_t>(window, [&](RowIndex row, RowRange partition) {
-    if (row == partition.begin) rank = 0;
-    if (row == window.peers[row].begin) ++rank;
+  std::int64_t rank = window.earlier.last_result;
+  return for_each_row<std::int64_t>(window, [&](RowIndex row, RowRange /*partition*/) {
+    const bool is_peer = row == 0 ? window.earlier.last_is_peer : row != window.peers[row].begin;
+    const std::int64_t number = number_of(row, window);
+    if (!is_peer) rank = Dense && number != 1 ? rank + 1 : number;
     return rank;
   });
 }
@@ -129,8 +132,8 @@ Vector nth_value(const WindowPartition& window) {
 
 constexpr Function kWindowFunctions[] = {
     {"row_number", {}, Int8, Immutable, row_number, NeverFails},
-    {"rank", {}, Int8, Immutable, rank, NeverFails},
-    {"dense_rank", {}, Int8, Immutable, dense_rank, NeverFails},
+    {"rank", {}, Int8, Immutable, rank<false>, NeverFails},
+    {"dense_rank", {}, Int8, Immutable, rank<true>, NeverFails},
     {"percent_rank", {}, Float8, Immutable, percent_rank, NeverFails},
     {"cume_dist", {}, Float8, Immutable, cume_dist, NeverFails},
     {"ntile", {Int4}, Int4, Immutable, ntile, SeesNulls},
@@ -146,6 +149,11 @@ constexpr Function kWindowFunctions[] = {
 };
 
 }  // namespace
+
+bool numbers_rows(const Function& function) {
+  const auto* kernel = std::get_if<WindowKernel>(&function.body);
+  return kernel != nullptr && (*kernel == row_number || *kernel == rank<false> || *kernel == rank<true>);
+}
 
 std::vector<Family> window_families() { return {{"Window functions", kWindowFunctions}}; }
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <span>
 
-#include "core/vector.h"
+#include "functions/function.h"
 
 namespace sluice {
 
@@ -18,6 +18,13 @@ struct RowRange {
 // The rows of a frame, in order. Without an exclusion only the first piece has any.
 using FramePieces = std::array<RowRange, 3>;
 
+// The part of a partition that came before the rows at hand.
+struct EarlierRows {
+  std::int64_t count = 0;
+  bool last_is_peer = false;     // of the first row at hand
+  std::int64_t last_result = 0;  // of the same call
+};
+
 // One or more whole partitions, each in the window's order. A window function gives one value for each of their rows.
 struct WindowPartition {
   std::size_t rows;
@@ -27,6 +34,11 @@ struct WindowPartition {
   std::span<const RowRange> partitions;
   std::span<const RowRange> peers;
   std::span<const FramePieces> frames;
+  EarlierRows earlier = {};  // of the first partition
 };
+
+// Whether the function gives an int8 that depends only on the rows up to the current one. It may then be given
+// partitions in pieces, and no frames.
+bool numbers_rows(const Function& function);
 
 }  // namespace sluice

@@ -30,3 +30,6 @@ SELECT sum(r * i), sum(total) FROM (
   SELECT i, rank() OVER (PARTITION BY k % 100 ORDER BY s) AS r, sum(i) OVER (PARTITION BY k) AS total FROM pgc.big) ranked
 
 WITH c AS MATERIALIZED (SELECT i, s FROM pgc.big) SELECT (SELECT max(s) FROM c), (SELECT sum(i) FROM c WHERE s > '8')
+
+SELECT sum(n * k), sum(r), max(s) FROM (
+  SELECT k, s, row_number() OVER (ORDER BY s) AS n, dense_rank() OVER (ORDER BY skewed) AS r FROM pgc.big) numbered

@@ -13,6 +13,8 @@ FROM pgc.t WINDOW w AS (PARTITION BY p ORDER BY k DESC)
 SELECT i, ntile(7) OVER w, ntile(1000) OVER w, ntile(NULL) OVER w, lag(s) OVER w, lead(v, 2) OVER w, lag(s, v - 5, 'none') OVER w
 FROM pgc.t WINDOW w AS (PARTITION BY p ORDER BY i)
 
+SELECT i, rank() OVER w, dense_rank() OVER w FROM pgc.t WINDOW w AS (PARTITION BY k ORDER BY p DESC)
+
 SELECT ntile(0) OVER () FROM pgc.t
 
 SELECT nth_value(i, 0) OVER () FROM pgc.t
