@@ -10,3 +10,9 @@ sluice_embed(sluice_gateway demo_sources ${CMAKE_CURRENT_SOURCE_DIR}/commands/de
 add_executable(sluice main.cpp)
 target_compile_definitions(sluice PRIVATE SLUICE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sluice PRIVATE sluice_gateway CLI11::CLI11)
+
+# It runs short queries a tenth faster than the C library's allocator. Sanitizers bring their own.
+if(NOT SLUICE_SANITIZE)
+  pkg_check_modules(JEMALLOC REQUIRED IMPORTED_TARGET jemalloc)
+  target_link_libraries(sluice PRIVATE PkgConfig::JEMALLOC)
+endif()

@@ -142,6 +142,9 @@ CONVERSATIONS = {
     "a batch of inserts": [query(TABLE), parse("INSERT INTO t VALUES ($1, $2)"), describe("S"),
                            *(part for n in range(600) for part in (bind(b"%d" % n, b"x"), execute())), SYNC,
                            query("SELECT count(*), sum(id) FROM t")],
+    "a write that was bound earlier": [query(f"BEGIN; {TABLE}"), parse("UPDATE t SET s = $1", "s"),
+                                       bind(b"x", statement="s", portal="a"), SYNC,
+                                       query("INSERT INTO t VALUES (1)"), execute("a"), SYNC, query(ROWS)],
     "a malformed message": [message("B", b"\0"), SYNC, message("Q", b"SELECT 1"), query("SELECT 2")],
     "an unknown message": [message("?")],
 }

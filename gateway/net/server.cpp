@@ -1,6 +1,7 @@
 #include "gateway/net/server.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <sys/ioctl.h>
 
 #include <atomic>
@@ -11,7 +12,9 @@
 #include <deque>
 #include <list>
 #include <mutex>
+#include <thread>
 #include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include "core/error.h"
@@ -38,6 +41,17 @@ struct Slot {
 };
 
 using SlotRef = std::list<Slot>::iterator;
+
+// With more busy clients than cores, a worker that preempts whoever woke it only adds a switch of context. It then
+// waits for its turn instead, which is worth a tenth of the rate of short queries.
+void adjust_scheduling(std::size_t workers) {
+  static const std::size_t cores = std::thread::hardware_concurrency();
+  static const int usual_policy = sched_getscheduler(0);
+  thread_local int policy = sched_getscheduler(0);
+  const int wanted = workers > cores && usual_policy == SCHED_OTHER ? SCHED_BATCH : usual_policy;
+  const sched_param priority{};
+  if (std::exchange(policy, wanted) != wanted) sched_setscheduler(0, wanted, &priority);
+}
 
 }  // namespace
 
@@ -230,7 +244,11 @@ void Server::Loop::resume(SlotRef slot, bool as_worker) {
   // Asio made the socket non-blocking, and lingering is a blocking read.
   int non_blocking = 0;
   if (as_worker) ioctl(slot->descriptor, FIONBIO, &non_blocking);
-  const auto may_linger = [this, as_worker] { return as_worker && workers_ <= kMaxLingering && !crowded_; };
+  adjust_scheduling(workers_);
+  const auto may_linger = [this, as_worker] {
+    adjust_scheduling(workers_);
+    return as_worker && workers_ <= kMaxLingering && !crowded_;
+  };
   pause(slot, slot->connection->resume(may_linger));
 }
 

@@ -100,6 +100,11 @@ void Request::look_at_catalog(bool reread) {
   evaluation_.object_names = scope_->catalog.get();
 }
 
+void Request::forget_catalog() {
+  scope_.reset();
+  evaluation_.object_names = nullptr;
+}
+
 const BindingScope& Request::scope() {
   if (!scope_) look_at_catalog();
   return *scope_;

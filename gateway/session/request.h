@@ -54,7 +54,8 @@ class Request final : public SessionInfo, public LocalTables {
 
   // Takes the present catalog and temporary tables. With `reread`, definitions are first read from the sources again.
   void look_at_catalog(bool reread = false);
-  const BindingScope& scope();
+  void forget_catalog();
+  const BindingScope& scope();  // looks, unless it has
   BindContext bind_context() {
     return {.names = *scope().catalog, .evaluation = evaluation_, .attached_hints = attached_hints_};
   }
