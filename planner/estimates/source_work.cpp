@@ -247,7 +247,10 @@ double SourceWork::of_aggregate(const Plan& plan, const Aggregate& aggregate, co
   const double share = lower ? lower->size.selectivity : 1;
   const double rows = estimator_.of(plan->input()).rows * share;
   const double groups = estimator_.of(plan).rows * share;
-  const double per_row = (aggregate.keys.empty() ? 0 : costs.aggregate_row) +
+  const auto is_text = [](const Assignment& key) { return is_string(key.column.type); };
+  const double hashing =
+      std::any_of(aggregate.keys.begin(), aggregate.keys.end(), is_text) ? 1.5 : (aggregate.keys.empty() ? 0 : 1);
+  const double per_row = hashing * costs.aggregate_row +
                          costs.operation * (operations_of(plan->op) + static_cast<double>(aggregate.calls.size()));
   // Many groups outgrow the caches, and each worker then holds most of them.
   constexpr double kGroupsThatFit = 20'000;

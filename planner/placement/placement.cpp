@@ -16,8 +16,8 @@ bool is_top_n(const Plan& plan) {
   return limit != nullptr && plan->input()->as<Sort>() != nullptr && rows_needed(*limit);
 }
 
-void prefer_source(Option& local, const Option& fetched, double handicap = 1) {
-  if (fetched.exists() && !(local.exists() && is_clearly_cheaper(local.cost * handicap, fetched.cost))) local = fetched;
+void prefer_source(Option& local, const Option& fetched) {
+  if (fetched.exists() && !(local.exists() && is_clearly_cheaper(local.cost, fetched.cost))) local = fetched;
 }
 
 bool may_push(const Operator& op, const Steering& steering) {
@@ -118,7 +118,7 @@ Placement Placer::place_filter(const Plan& plan, const Filter& filter, const Col
 
 void Placer::consider(const Plan& alternative, const ColumnSet& needed, Placement& placement) {
   // Hints speak of the joins as they were written.
-  if (!alternative || !context_.hints.empty()) return;
+  if (!alternative || !context_.hints.empty() || steering_.join_order_by_user) return;
   // The nodes that were there before have been placed already, so this bars only those just made.
   contains_node(alternative, [&](const Plan& node) {
     alternatives_.insert(node);
@@ -145,7 +145,7 @@ Placement Placer::place_aggregate(const Plan& plan, const ColumnSet& needed) {
 
 Placement Placer::place_limit(const Plan& plan, const ColumnSet& needed) {
   Placement placement = place_operator(plan, needed);
-  const bool may_depend = steering_.nested_joins && steering_.filter_pushdown && !steering_.join_order_by_user;
+  const bool may_depend = steering_.nested_joins && steering_.filter_pushdown;
   if (alternatives_.contains(plan) || !placement.remotes.empty() || !may_depend || steering_.optimization_level == 0)
     return placement;
   consider(with_late_columns(plan, needed, *this), needed, placement);
@@ -218,15 +218,9 @@ Placement Placer::place_operator(const Plan& plan, const ColumnSet& needed) {
   }
   const bool ships = std::any_of(placement.remotes.begin(), placement.remotes.end(),
                                  [](const Remote& remote) { return !remote.shipped.empty(); });
-  // Moving a hundred times the rows loads the network and the gateway beyond what one query's time shows.
-  constexpr double kStrongFolding = 100;
-  constexpr double kFoldingHandicap = 1.6;
-  const bool folds =
-      inputs.size() == 1 && estimator_.of(plan).rows * kStrongFolding < estimator_.of(lowest->input()).rows;
   // Shipped rows wait for their whole input, and the source plans for them blindly.
   constexpr double kShippingHandicap = 1.3;
-  if (!ships || best_fetch.cost * kShippingHandicap < placement.local.cost)
-    prefer_source(placement.local, best_fetch, folds ? kFoldingHandicap : 1);
+  if (!ships || best_fetch.cost * kShippingHandicap < placement.local.cost) prefer_source(placement.local, best_fetch);
   return placement;
 }
 

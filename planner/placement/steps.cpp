@@ -19,6 +19,9 @@ constexpr double kHashProbe = 0.015;
 constexpr double kJoinedRow = 0.015;
 constexpr double kComparison = 0.005;
 constexpr double kGroup = 0.05;
+// Moving a hundred rows for each one kept loads the network and the gateway beyond what one query's time shows.
+constexpr double kStrongFolding = 100;
+constexpr double kRowMovedInVain = 0.08;
 constexpr std::int64_t kBlocksRead = 20;  // what a source sends ahead before it is stopped, in first blocks
 // For what is done only when nothing else will do.
 constexpr double kLastResort = 1e12;
@@ -237,6 +240,7 @@ Option Placer::local_operator(const Plan& plan, const std::vector<const Placemen
   if (const auto* aggregate = plan->as<Aggregate>()) {
     cost += rows * (kHashProbe + kOperation * static_cast<double>(aggregate->calls.size())) +
             estimator_.of(plan).rows * kGroup;
+    if (estimator_.of(plan).rows * kStrongFolding < rows) cost += rows * kRowMovedInVain;
   }
   if (plan->as<Sort>() != nullptr || plan->as<Window>() != nullptr) cost += sorting(rows);
   if (carried_type_used(plan->op) || (top_order != nullptr && carried_type_used(*top_order))) cost += kLastResort;

@@ -37,7 +37,7 @@ SELECT h.id FROM my.shop h WHERE size < 5 AND NOT EXISTS (SELECT FROM pg.sale s 
 SELECT city, sum(amount), avg(amount), count(*) FROM pg.sale s JOIN my.shop h ON h.id = s.shop_id GROUP BY city
 
 -- plan has: unnest
-SELECT city, sum(amount * size) FROM pg.sale s JOIN my.shop h ON h.id = s.shop_id GROUP BY city
+SELECT city, sum(length(note) * size) FROM pg.sale s JOIN my.shop h ON h.id = s.shop_id GROUP BY city
 
 -- plan has: GROUP BY
 SELECT h.id, count(*), count(s.id), min(s.day) FROM my.shop h LEFT JOIN pg.sale s ON h.size = s.shop_id + 250 GROUP BY h.id
