@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
 
 #include "core/codec.h"
 #include "core/time/time_zone.h"
@@ -114,24 +113,6 @@ const FunctionRule& choose_rule(Scope& scope, const CallSite& site) {
   refuse(site.signature + (by_name || rules->empty() ? "" : " with these arguments"));
 }
 
-void prepare_text(const Capabilities& capabilities, const FunctionRule& rule, std::vector<Operand>& operands) {
-  unify_collations(capabilities, operands);
-  const bool ascii_only = std::any_of(operands.begin(), operands.end(),
-                                      [](const Operand& operand) { return operand.type.collation == Collation::C; });
-  // A value takes the collation of the column beside it.
-  const bool has_column = std::any_of(operands.begin(), operands.end(), [](const Operand& operand) {
-    return is_collatable(operand.type) && !operand.constant;
-  });
-  for (Operand& operand : operands) {
-    if (operand.constant && (has_column || !is_collatable(operand.type))) continue;
-    if (rule.orders_text) operand = ordered_form(capabilities, std::move(operand));
-    if (rule.maps_case && is_collatable(operand.type)) {
-      if (ascii_only) operand.type.collation = Collation::C;
-      operand = case_mapped_form(capabilities, std::move(operand));
-    }
-  }
-}
-
 std::vector<Operand> translate_arguments(Scope& scope, const FunctionRule& rule, const CallSite& site) {
   std::vector<Operand> operands;
   operands.reserve(site.arguments.size());
@@ -143,7 +124,9 @@ std::vector<Operand> translate_arguments(Scope& scope, const FunctionRule& rule,
     if (operand.sql.empty()) operand.sql = operand.stored->sql;
     operands.push_back(std::move(operand));
   }
-  prepare_text(scope.capabilities, rule, operands);
+  unify_collations(scope.capabilities, operands);
+  if (rule.orders_text) order_alike(scope.capabilities, operands);
+  if (rule.maps_case) map_case(scope.capabilities, operands);
   return operands;
 }
 
@@ -181,13 +164,13 @@ std::vector<std::string> argument_texts(const FunctionRule& rule, const CallSite
 }
 
 int assume_places(Scope& scope, const FunctionRule& rule, const CallSite& site) {
-  if (rule.digits != DigitsRule::Rounded || site.arguments.size() < 2) return 0;
-  const Value places = scope.present_value(site.arguments[1]).value_or(Value());
-  const auto is_same = [places](const Value& value) { return value.identical(places); };
-  if (places.is_null() || places.as<std::int64_t>() < 0 || !scope.assume(site.arguments[1], is_same)) {
-    refuse(site.signature + " with these arguments");
-  }
-  return static_cast<int>(std::min<std::int64_t>(places.as<std::int64_t>(), std::numeric_limits<std::int16_t>::max()));
+  constexpr std::int64_t kMaxPlaces = 100;
+  if ((rule.digits != DigitsRule::Rounded && rule.digits != DigitsRule::Shifted) || site.arguments.size() < 2) return 0;
+  const Value given = scope.present_value(site.arguments[1]).value_or(Value());
+  const auto is_same = [given](const Value& value) { return value.identical(given); };
+  if (given.is_null() || !scope.assume(site.arguments[1], is_same)) refuse(site.signature + " with these arguments");
+  const std::int64_t places = is_integer(given.type()) ? given.as<std::int64_t>() : digits_of(given).whole - 1;
+  return static_cast<int>(std::clamp(places, -kMaxPlaces, kMaxPlaces));
 }
 
 Operand result_without_sql(Scope& scope, const FunctionRule& rule, const CallSite& site,

@@ -91,7 +91,7 @@ struct ColumnRule {
 };
 
 // How a numeric result's digits follow from the arguments'.
-enum class DigitsRule : std::uint8_t { Fixed, Same, Picked, Add, Multiply, Remainder, Rounded, Typmod, Total };
+enum class DigitsRule : std::uint8_t { Fixed, Same, Picked, Add, Multiply, Remainder, Shifted, Rounded, Typmod, Total };
 enum class PrefixKind : std::uint8_t { None, Like, Text };
 
 // One way to write a function, cast or aggregate.

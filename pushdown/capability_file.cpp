@@ -136,6 +136,7 @@ FunctionRule read_function_rule(const Node& node) {
                                                        {"add", DigitsRule::Add},
                                                        {"multiply", DigitsRule::Multiply},
                                                        {"remainder", DigitsRule::Remainder},
+                                                       {"shifted", DigitsRule::Shifted},
                                                        {"rounded", DigitsRule::Rounded},
                                                        {"typmod", DigitsRule::Typmod},
                                                        {"total", DigitsRule::Total}})},

@@ -239,9 +239,7 @@ std::string translate_comparison(Scope& scope, CompareOp op, const Expr& left, c
   std::array sides = {compared_operand(scope, left, op, use), compared_operand(scope, right, op, use)};
   unify_collations(scope.capabilities, sides);
   if (op == CompareOp::NotDistinct) return not_distinct(scope, sides[0], sides[1], use);
-  if (is_ordering(op)) {
-    for (Operand& side : sides) side = ordered_form(scope.capabilities, std::move(side));
-  }
+  if (is_ordering(op)) order_alike(scope.capabilities, sides);
   return compare_operands(sides[0], op, sides[1], use);
 }
 
@@ -282,11 +280,15 @@ std::string translate_quantified(Scope& scope, const Expr& expr, Use use) {
   unify_collations(capabilities, sides);
   std::string symbol = symbol_of(expr->op);
   if (expr->function != nullptr) {
-    // LIKE alone depends on no collation and no setting.
     symbol = expr->function->name;
-    if (symbol != "~~" && symbol != "!~~") refuse(signature_of(*expr->function) + " with ANY or ALL");
+    const bool maps_case = symbol == "~~*" || symbol == "!~~*";
+    const std::vector<FunctionRule>* rules = capabilities.rules_for(signature_of(*expr->function), symbol);
+    if (rules == nullptr || rules->empty() || (!maps_case && symbol != "~~" && symbol != "!~~")) {
+      refuse(signature_of(*expr->function) + " with ANY or ALL");
+    }
+    if (maps_case) map_case(capabilities, sides);
   } else if (is_ordering(expr->op)) {
-    for (Operand& side : sides) side = ordered_form(capabilities, std::move(side));
+    order_alike(capabilities, sides);
   }
   // The cast keeps a scalar subquery from being read as the rows to compare with.
   return absl::StrCat("(", sides[0].sql, " ", symbol, is_any ? " ANY (" : " ALL (", sides[1].sql,

@@ -47,8 +47,16 @@ NumericTraits product(const Capabilities& capabilities, const NumericTraits& lef
   return result;
 }
 
+// PostgreSQL rounds a quotient to 16 digits or a few more, by groups of four, and shows them all.
+NumericTraits shifted(Digits dividend, int places) {
+  constexpr int kSignificantDigits = 16;
+  const Digits quotient{std::max(dividend.whole - places, 0), dividend.scale + places};
+  if (quotient.scale > kSignificantDigits - (quotient.whole - 1) / 4 * 4) refuse("a quotient with this many digits");
+  return {quotient, {}, false};
+}
+
 NumericTraits rounded(const NumericTraits& argument, int places) {
-  return {{argument.digits.whole + (argument.digits.scale > places ? 1 : 0), places}, {}};
+  return {{argument.digits.whole + (argument.digits.scale > places ? 1 : 0), std::max(places, 0)}, {}};
 }
 
 NumericTraits fitted(const NumericTraits& argument, std::int32_t typmod) {
@@ -84,6 +92,7 @@ NumericTraits unchecked_digits(const Capabilities& capabilities, const FunctionR
     case DigitsRule::Picked: return picked(capabilities, arguments);
     case DigitsRule::Remainder: return sum_or_remainder(capabilities, arguments);
     case DigitsRule::Multiply: return product(capabilities, traits_of(arguments.front()), traits_of(arguments.back()));
+    case DigitsRule::Shifted: return shifted(traits_of(arguments.front()).digits, places);
     case DigitsRule::Rounded: return rounded(traits_of(arguments.front()), places);
     case DigitsRule::Typmod: return fitted(traits_of(arguments.front()), result.typmod);
     case DigitsRule::Total: return total(capabilities, arguments.front());

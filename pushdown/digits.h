@@ -20,7 +20,7 @@ bool scales_differ(std::span<const Operand> operands);
 // Holds any of the operands. The caller says which scale is shown, if they differ.
 NumericTraits widest(const Capabilities& capabilities, std::span<const Operand> operands);
 
-// `places` is the scale that the call asks for, if it takes one.
+// `places` is the scale that the call rounds to, or the power of ten that it divides by.
 NumericTraits result_digits(const Capabilities& capabilities, const FunctionRule& rule,
                             std::span<const Operand> arguments, Type result, int places);
 

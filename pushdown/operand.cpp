@@ -21,6 +21,27 @@ Operand in_binary_collation(const Capabilities& capabilities, Operand operand) {
   return operand;
 }
 
+Operand case_mapped_form(const Capabilities& capabilities, Operand operand, bool ascii_only) {
+  const Syntax& syntax = capabilities.syntax;
+  if (ascii_only && syntax.binary_order) return in_binary_collation(capabilities, std::move(operand));
+  if (!ascii_only && syntax.unicode_collations && syntax.unicode_collations(operand.text.collation)) return operand;
+  if (ascii_only || syntax.unicode_collation.empty()) {
+    refuse("case mapping in the collation \"" + std::string(operand.text.collation) + '"');
+  }
+  operand.sql = absl::StrCat("(", operand.sql, " COLLATE ", capabilities.identifier(syntax.unicode_collation), ")");
+  operand.stored.reset();
+  operand.text.collation = syntax.unicode_collation;
+  operand.text.binary_order = false;
+  return operand;
+}
+
+// A text value takes the collation of the column beside it.
+bool follows_column(const Operand& operand, std::span<const Operand> operands) {
+  return operand.constant && std::any_of(operands.begin(), operands.end(), [](const Operand& other) {
+           return is_collatable(other.type) && !other.constant;
+         });
+}
+
 bool has_value_form(const Capabilities& capabilities, const StoredColumn& stored) {
   const Type type = stored.column->type;
   if (stored.searchability == Searchability::None || stored.rule == nullptr || !stored.rule->value ||
@@ -124,19 +145,20 @@ Operand ordered_form(const Capabilities& capabilities, Operand operand) {
   return in_binary_collation(capabilities, std::move(operand));
 }
 
-Operand case_mapped_form(const Capabilities& capabilities, Operand operand) {
-  const Syntax& syntax = capabilities.syntax;
-  const bool ascii_only = operand.type.collation == Collation::C;
-  if (ascii_only && syntax.binary_order) return in_binary_collation(capabilities, std::move(operand));
-  if (!ascii_only && syntax.unicode_collations && syntax.unicode_collations(operand.text.collation)) return operand;
-  if (ascii_only || syntax.unicode_collation.empty()) {
-    refuse("case mapping in the collation \"" + std::string(operand.text.collation) + '"');
+void order_alike(const Capabilities& capabilities, std::span<Operand> operands) {
+  for (Operand& operand : operands) {
+    if (!follows_column(operand, operands)) operand = ordered_form(capabilities, operand);
   }
-  operand.sql = absl::StrCat("(", operand.sql, " COLLATE ", capabilities.identifier(syntax.unicode_collation), ")");
-  operand.stored.reset();
-  operand.text.collation = syntax.unicode_collation;
-  operand.text.binary_order = false;
-  return operand;
+}
+
+void map_case(const Capabilities& capabilities, std::span<Operand> operands) {
+  const bool ascii_only = std::any_of(operands.begin(), operands.end(),
+                                      [](const Operand& operand) { return operand.type.collation == Collation::C; });
+  for (Operand& operand : operands) {
+    if (is_collatable(operand.type) && !follows_column(operand, operands)) {
+      operand = case_mapped_form(capabilities, operand, ascii_only);
+    }
+  }
 }
 
 }  // namespace sluice::pushdown

@@ -84,7 +84,9 @@ Operand derived_operand(std::string sql, Type type, std::span<const Operand> inp
 void unify_collations(const Capabilities& capabilities, std::span<Operand> operands);
 // The operand in a form that the source orders as Sluice does.
 Operand ordered_form(const Capabilities& capabilities, Operand operand);
-// The operand in a form whose letters the source classifies and maps as Sluice does.
-Operand case_mapped_form(const Capabilities& capabilities, Operand operand);
+// The same for the operands of one operation, whose collations agree.
+void order_alike(const Capabilities& capabilities, std::span<Operand> operands);
+// Puts them in a form whose letters the source classifies and maps as Sluice does.
+void map_case(const Capabilities& capabilities, std::span<Operand> operands);
 
 }  // namespace sluice::pushdown

@@ -11,11 +11,12 @@ import psycopg
 from conformance.capability_files import FunctionRow, Rule, type_names
 
 UNITS = ["year", "isoyear", "quarter", "MONTH", "week", "day", "dow", "isodow", "doy", "hour", "minute", "second", "epoch"]
-PATTERNS = ["a%", "_", "%É%", "a\\%", "a\\\\_", "%ς", "^[a-z]$", "^\\w+$", "É|b"]
+PATTERNS = ["a%", "_", "a", " ", "%É%", "a\\%", "a\\\\_", "%ς", "^[a-z]$", "^\\w+$", "É|b"]
 # Arguments that a rule wants constant, or for which hardly any sample is valid.
 CONSTANTS = {
-    "text": [*UNITS, *PATTERNS, "YYYY", "YYYY-MM", "YYYY-MM-DD", "hex", "Asia/Kolkata"],
-    "int4": ["0", "1", "2", "5"],
+    "text": [*UNITS, *PATTERNS, "YYYY", "YYYY-MM", "YYYY-MM-DD", "FM9,990.00", "hex", "Asia/Kolkata"],
+    "int4": ["0", "1", "2", "5", "-1"],
+    "numeric": ["1", "100", "10000.0"],
     "float8": ["0.5", "1", "2.5"],
     "interval": ["90 minutes"],
 }

@@ -93,7 +93,7 @@ class Samples:
             where = f"WHERE id IN ({good})" if any(states) else ""
             yield f"{select} {where}"
             yield f"SELECT id FROM {self.table} {where} ORDER BY {call.sql}, id LIMIT {ROWS - 1}"
-            if "float" in call.sql:  # which a source may compare and yet not return
+            if re.search("float|/", call.sql):  # which a source may compare and yet not return
                 yield f"SELECT count(DISTINCT {call.sql}) FROM {self.table} {where}"
             for state in set(states) - {None}:
                 failing = f"{select} WHERE id = {states.index(state)}"

@@ -97,6 +97,14 @@ SELECT id FROM {a}.sales WHERE at - INTERVAL '1 day' < day - 1 + INTERVAL '1 min
 
 SELECT id FROM {a}.sales WHERE day + INTERVAL '1 month' = '2024-02-29' OR DATE 'infinity' - units < day
 
+-- plan has (pg pgc my mysql): GROUP BY
+SELECT floor(price / 10) * 10, round(price / 1000, 4), count(*) FROM {a}.sales WHERE price / 100 <> 0.0225 GROUP BY 1, 2
+
+SELECT sum(price / 100), max(price / 10) FROM {a}.sales
+
+-- plan lacks (pgc): Filter
+SELECT id FROM {a}.sales WHERE shop ILIKE ANY ('{SÜ%,%H}') AND shop NOT LIKE ALL ('{N%}')
+
 -- Nesting and lists past what a source's parser takes stay in the gateway.
 SELECT id FROM {a}.sales
 WHERE abs(abs(abs(abs(abs(abs(abs(abs(abs(abs(abs(abs(abs(abs(abs(abs(abs(abs(abs(abs(abs(abs(abs(abs(abs(abs(abs(abs(abs(abs(abs(abs(abs(abs(abs(
