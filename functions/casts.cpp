@@ -7,14 +7,14 @@
 #include "core/array.h"
 #include "core/codec.h"
 #include "core/error.h"
+#include "core/text/identifier.h"
+#include "core/text/strings.h"
 #include "core/text/utf8.h"
 #include "functions/registry.h"
 #include "functions/vectorise.h"
 
 namespace sluice {
 namespace {
-
-constexpr std::size_t kMaxNameBytes = 63;
 
 const Cast* listed_cast(Type from, Type to) {
   static const auto by_source = [] {
@@ -38,11 +38,7 @@ std::string_view fit_string(std::string_view text, Type to, Arena& arena) {
   if (to.typmod < 0) return text;
   const auto length = static_cast<std::size_t>(typmod_length(to.typmod));
   text = first_characters(text, length);
-  const std::size_t padding = to.id == TypeId::Bpchar ? length - count_characters(text) : 0;
-  if (padding == 0) return text;
-  char* padded = arena.allocate(text.size() + padding);
-  std::fill_n(std::copy(text.begin(), text.end(), padded), padding, ' ');
-  return {padded, text.size() + padding};
+  return to.id == TypeId::Bpchar ? pad_to_length(text, length, arena) : text;
 }
 
 std::string_view string_to_string(Scope& scope, std::string_view text) {

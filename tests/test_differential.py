@@ -1,5 +1,6 @@
 import random
 from collections import Counter
+from contextlib import closing
 
 import pytest
 
@@ -14,9 +15,9 @@ SOURCES = ["pg", "pgc", "my", "lite"]
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_random_queries_agree_with_postgres(federation, seed):
     outcomes = Counter()
-    current = Round(federation, seed, SOURCES, outcomes)
-    for failure in current.failures(count=200, other_modes=2):
-        pytest.fail(current.shrunk_case(failure), pytrace=False)
+    with closing(Round(federation, seed, SOURCES, outcomes)) as current:
+        for failure in current.failures(count=200, other_modes=2):
+            pytest.fail(current.shrunk_case(failure), pytrace=False)
     assert outcomes["same"] > 80, outcomes
 
 

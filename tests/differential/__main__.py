@@ -5,6 +5,7 @@ import random
 import sys
 import time
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
 
 from harness.federation import Federation
@@ -42,11 +43,10 @@ def main() -> int:
     symptoms: Counter[str] = Counter()
     with Servers() as servers:
         for seed, done in enumerate(range(0, options.queries, options.per_round), options.seed):
-            with Federation(servers) as federation:
-                current = Round(federation, seed, options.sources, outcomes)
+            with Federation(servers) as federation, closing(Round(federation, seed, options.sources, outcomes)) as current:
                 for failure in current.failures(min(options.per_round, options.queries - done), options.modes):
                     symptoms[failure.symptom] += 1
-                    if symptoms[failure.symptom] <= (1 if failure.sqlstate else options.shrink):
+                    if symptoms[failure.symptom] <= (min(1, options.shrink) if failure.sqlstate else options.shrink):
                         report(failure, current, f"seed_{seed}_{symptoms.total()}", options.output)
                     if time.monotonic() > deadline:
                         break

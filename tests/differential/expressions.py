@@ -60,7 +60,8 @@ class Expressions:
     def kind_in(self, scope: Scope, kinds: Sequence[str]) -> str:
         """Prefers the kinds that the scope has columns of."""
         present = {column.kind for column in scope.columns}
-        likely = [kind for kind in kinds if present.intersection(accepted_for(kind))]
+        present.update([kind for kind, narrower in NARROWER_KINDS.items() if present.intersection(narrower)])
+        likely = [kind for kind in kinds if kind in present]
         return self.rng.choice(likely if likely and self.chance(0.9) else kinds)
 
     def literal(self, kind: str) -> Node:
@@ -68,7 +69,8 @@ class Expressions:
         return Node((self.rng.choice(pool),), kind=kind if kind in SQL_TYPES else None, alternatives=pool)
 
     def column(self, kind: str, columns: Sequence[Node]) -> Node | None:
-        fitting = [column for column in columns if column.kind in accepted_for(kind)]
+        accepted = accepted_for(kind)
+        fitting = [column for column in columns if column.kind in accepted]
         return self.rng.choice(fitting) if fitting else None
 
     def leaf(self, kind: str, scope: Scope) -> Node:

@@ -170,7 +170,8 @@ class QueryMaker:
 
     def link(self, left: Sequence[Node], right: Sequence[Node], equality: bool = False) -> Node:
         """Compares something of one side with something of the other."""
-        shared = [kind for kind in JOIN_KINDS if self.make.column(kind, left) and self.make.column(kind, right)]
+        on_left, on_right = ({column.kind for column in side} for side in (left, right))
+        shared = [kind for kind in JOIN_KINDS if on_left & {*accepted_for(kind)} and on_right & {*accepted_for(kind)}]
         kind = self.rng.choice(shared or ["int"])
         first, second = (
             self.make.any(kind, Scope(side, allows_subqueries=False), int(self.chance(0.1))) for side in (left, right)

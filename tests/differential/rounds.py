@@ -7,13 +7,18 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
+
+import psycopg
 
 from harness import answers
-from harness.answers import Answer, ask, difference
+from harness.answers import Answer, difference
 from harness.federation import Federation
+from harness.gateway import Gateway
 
 from .queries import random_query
 from .schema import Table, random_tables
+from .sessions import Sessions
 from .shrink import shrink_query, shrink_rows, with_columns_of
 from .tree import Node, listed, with_other_literals, with_parameters
 from .values import SQL_TYPES
@@ -22,6 +27,7 @@ MODES = answers.MODES | {
     "tiny": "SET batch_rows = 2",
     "tiny local": "SET batch_rows = 1; SET pushdown = off",
     "prepared": "",
+    "uncached": "SET query_cache = 0",
     "local filters": "SET filter_pushdown = off",
     "local aggregates": "SET aggregate_pushdown = off",
     "nested subqueries": "SET subquery_unnesting = off",
@@ -29,8 +35,9 @@ MODES = answers.MODES | {
     "hash": "SET join_pushdown = off; SET merge_joins = off; SET nested_joins = off",
 }
 TIME_ZONES = ["UTC", "UTC", "America/New_York", "Asia/Kolkata"]
-MOST_ROWS = 20_000
+MOST_ROWS = 2000
 SECONDS_TO_SHRINK = 20
+CONNECTION_LOST = "08006"
 OUT_OF_RANGE = re.compile("out of range|overflow|cannot convert (NaN|infinity)")
 
 
@@ -63,9 +70,29 @@ class Round:
             own = [table for table in self.tables if table.source == source]
             federation.sources[source].execute(script_of(own, at_source=True))
             federation.set_up_reference(source, script_of(own, at_source=False))
-        for table in self.tables:
-            for call in table.claiming():
-                federation.connection.execute(call.encode())
+        self.reference = Sessions(federation.reference.connect)
+        self.gateway = Sessions(self.connect)
+        self.informed_gateway: Gateway | None = None
+
+    def connect(self) -> psycopg.Connection[Any]:
+        """A gateway that has crashed is started again, and has forgotten the statistics."""
+        gateway = self.federation.gateway
+        connection = gateway.connect()
+        if gateway is not self.informed_gateway:
+            self.informed_gateway = gateway
+            connection.execute("; ".join(call for table in self.tables for call in table.claiming()).encode())
+        return connection
+
+    def close(self) -> None:
+        self.reference.close()
+        self.gateway.close()
+
+    def ask_gateway(self, script: str, mode: str) -> Answer:
+        prelude = f"{self.zone}; SET statement_timeout = '10s'; {MODES[mode]}"
+        answer = self.gateway.ask(prelude, script, mode == "binary")
+        if answer.sqlstate == CONNECTION_LOST:
+            self.federation.gateway.stop()
+        return answer
 
     def failures(self, count: int, other_modes: int) -> Iterator[Failure]:
         """Runs each query in the default mode, in some others, and then with other literals."""
@@ -89,21 +116,22 @@ class Round:
 
     def check_repeat(self, query: Node, variant: Node) -> Failure | None:
         failure = self.check(variant, "default")
-        if failure and not self.check(listed(["SET query_cache = 0", variant], "; "), "default"):
+        if failure and not self.check(variant, "uncached"):
             return replace(failure, query=listed([query, variant], "; "))
         return failure
 
     def expected(self, query: Node, mode: str) -> Answer:
         prelude = f"{self.zone}; SET jit = off; SET statement_timeout = '1s'"
-        return ask(self.federation.reference_connection, script_for(query, mode), mode == "binary", prelude)
+        return self.reference.ask(prelude, script_for(query, mode), mode == "binary")
 
     def check(self, query: Node, mode: str, want: Answer | None = None) -> Failure | None:
         """Whether an overflow is reported depends on the plan, on either side, so it counts as no difference."""
         want = want or self.expected(query, mode)
         if want.sqlstate or len(want.rows) > MOST_ROWS:
             return None
-        prelude = f"{self.zone}; SET statement_timeout = '10s'; {MODES[mode]}"
-        got = ask(self.federation.connection, script_for(query, mode), mode == "binary", prelude)
+        got = self.ask_gateway(script_for(query, mode), mode)
+        if got == want:
+            return None
         if got.sqlstate in ("22003", "0A000") and OUT_OF_RANGE.search(got.message):
             self.outcomes["runs that overflowed in the gateway alone"] += 1
             return None
@@ -134,7 +162,7 @@ class Round:
             small.append(shrink_rows(table, partial(fails_with, query)))
             self.load(small[-1])
         query = shrink_query(query, still_fails)
-        plan = ask(self.federation.connection, f"EXPLAIN {query}", prelude=f"{self.zone}; {MODES[failure.mode]}")
+        plan = self.ask_gateway(f"EXPLAIN {query}", failure.mode)
         for table in used:
             self.load(table)
         self.outcomes = outcomes

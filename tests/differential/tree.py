@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,8 +18,12 @@ class Node:
     label: str | None = None  # all nodes with this label can be left out together
     alternatives: Sequence[str] = ()  # of a literal
 
+    @cached_property
+    def text(self) -> str:
+        return self.separator.join([part if isinstance(part, str) else part.text for part in self.parts])
+
     def __str__(self) -> str:
-        return self.separator.join(str(part) for part in self.parts)
+        return self.text
 
 
 def sql(*parts: Node | str, kind: str | None = None, label: str | None = None) -> Node:
