@@ -60,6 +60,20 @@ class QueryMaker:
         order = self.make.optional(self.total_order(body.outputs), self.limit(0.5)) if is_ordered else ""
         return sql(prefix, body.node, order)
 
+    def formula(self) -> Node:
+        """Shows one expression's value for each row, from where only a source that computes it saves any work."""
+        table = self.base_table()
+        scope = Scope(table.columns, allows_subqueries=False)
+        kind = self.make.kind_in(scope, KINDS)
+        value = self.make.any(kind, scope, self.rng.choice([1, 1, 2, 3]))
+        row = str(table.columns[0])
+        if kind == "bool":
+            return sql(f"SELECT {row} FROM ", table.node, " WHERE ", value)
+        if self.chance(0.5):
+            return sql(f"SELECT {row}, max(", value, ") FROM ", table.node, " GROUP BY 1")
+        keys = "" if kind in TIGHT_KINDS else f", {row}"
+        return sql("SELECT ", value, ", count(*) FROM ", table.node, f" GROUP BY 1{keys}")
+
     def definition(self) -> Node:
         name, body = self.make.fresh("w"), self.nested(())
         self.shared.append((name, body.outputs))
@@ -271,4 +285,5 @@ class QueryMaker:
 
 
 def random_query(rng: random.Random, tables: Sequence[Table]) -> Node:
-    return QueryMaker(rng, tables).statement()
+    maker = QueryMaker(rng, tables)
+    return maker.formula() if rng.random() < 0.3 else maker.statement()

@@ -199,8 +199,8 @@ def script_for(query: Node, mode: str) -> str:
 
 
 def with_folded_typmods(got: Answer, want: Answer, query: str) -> Answer:
-    """A conditional that PostgreSQL folds into one branch may get that branch's typmod, depending on the protocol."""
-    if len(got.columns) != len(want.columns) or not re.search("CASE|coalesce", query):
+    """A conditional or UNION that PostgreSQL's planner folds into one branch may get that branch's typmod."""
+    if len(got.columns) != len(want.columns) or not re.search("CASE|coalesce|UNION", query):
         return got
     pairs = zip(got.columns, want.columns)
     return replace(got, columns=[ours._replace(typmod=theirs.typmod) if ours.typmod < 0 else ours for ours, theirs in pairs])
