@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "catalog/config_node.h"
+#include "catalog/partition_config.h"
 #include "catalog/source_url.h"
 #include "catalog/type_spelling.h"
 #include "core/collation.h"
@@ -248,7 +249,7 @@ std::shared_ptr<const User> Config::find_user(std::string_view name) const {
 Config load_config(const std::string& path) {
   const ConfigNode root = ConfigNode::load(path);
   root.allow_keys({"listen", "tls", "state", "memory_limit", "spill", "log", "settings", "locked", "profiles", "hints",
-                   "users", "roles", "sources"});
+                   "partitioned_tables", "users", "roles", "sources"});
   Config config;
   config.path = root.file();
   if (const auto node = root.find("listen")) config.listen = read_listen(*node);
@@ -269,6 +270,11 @@ Config load_config(const std::string& path) {
     config.users.push_back(std::make_shared<User>(read_user(node, roles, kFirstUserOid + config.users.size())));
   }
   for (const ConfigNode& node : root.members_of("profiles")) config.profiles.push_back(read_profile(node, config));
+  for (const ConfigNode& node : root.members_of("partitioned_tables")) {
+    const auto& table =
+        config.partitioned_tables.emplace_back(std::make_shared<PartitionedTableConfig>(read_partitioned_table(node)));
+    require_no(schema_name_problem(table->name.schema), node);
+  }
   for (const ConfigNode& node : root.at("sources").members()) {
     config.sources.push_back(std::make_shared<SourceConfig>(read_source(node)));
   }

@@ -14,6 +14,8 @@
 
 namespace sluice {
 
+struct PartitionedTableConfig;  // catalog/partition_config.h
+
 // An entry of a source's `columns` key. Either part may be empty.
 struct ColumnOverride {
   std::string type;
@@ -110,6 +112,7 @@ struct Config {
   std::vector<std::string> roles;
   std::vector<std::shared_ptr<const User>> users;
   std::vector<std::shared_ptr<const SourceConfig>> sources;
+  std::vector<std::shared_ptr<const PartitionedTableConfig>> partitioned_tables;
 
   std::shared_ptr<const User> find_user(std::string_view name) const;  // null when there is none
 };

@@ -10,7 +10,7 @@ bool covers(std::string_view pattern, std::string_view name) { return pattern ==
 }  // namespace
 
 bool User::may_select(const Table& table) const {
-  if (admin || table.source == nullptr) return true;
+  if (admin || (table.source == nullptr && table.partitioning == nullptr)) return true;
   return std::any_of(select_grants.begin(), select_grants.end(), [&](const Grant& grant) {
     return covers(grant.schema, table.schema) && covers(grant.table, table.name);
   });

@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "catalog/partitioned_tables.h"
 #include "connectors/source_errors.h"
 #include "connectors/source_keeper.h"
 #include "connectors/source_session.h"
@@ -88,7 +89,11 @@ struct Federation::State {
 
   void publish() {
     const std::lock_guard publishing(publish_mutex);
-    std::shared_ptr<const Catalog> fresh = std::make_shared<Catalog>(++version, visible_schemas(*current_keepers()));
+    const auto oid_for = [this](std::string_view schema, std::string_view table) {
+      return table.empty() ? oids.oid_for({"schema", schema}) : oids.oid_for({"table", schema, table});
+    };
+    std::shared_ptr<const Catalog> fresh = std::make_shared<Catalog>(
+        ++version, with_partitioned_tables(visible_schemas(*current_keepers()), partitioned_tables, oid_for));
     const std::lock_guard lock(mutex);
     catalog.swap(fresh);
   }
@@ -99,6 +104,7 @@ struct Federation::State {
   std::mutex reconfigure_mutex;
   std::mutex publish_mutex;
   std::uint64_t version = 0;
+  std::vector<std::shared_ptr<const PartitionedTableConfig>> partitioned_tables;  // under publish_mutex
   std::atomic<bool> always_refresh = false;
 
   mutable std::mutex mutex;
@@ -138,6 +144,10 @@ void Federation::reconfigure(const Config& config, RefreshIntervals intervals) {
   {
     const std::lock_guard lock(state_->mutex);
     state_->keepers = keepers;
+  }
+  {
+    const std::lock_guard publishing(state_->publish_mutex);
+    state_->partitioned_tables = config.partitioned_tables;
   }
   state_->publish();
   for (const auto& keeper : *before) {

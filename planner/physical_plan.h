@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -24,6 +25,8 @@ struct KeyUse {
   bool splittable;
   bool empty_gives_no_rows;  // with no keys, the source need not be asked; otherwise the filter is left out
   bool indexed;              // the source finds the keys by an index, so more and smaller chunks cost it no more
+  // For a scan of partitions: whether a row of the keys can match in one of them. Null when any can.
+  std::function<bool(const Batch& keys, std::size_t row)> admits = nullptr;
 };
 
 // Runs a fragment at a source. Its inputs give the rows of the fragment's Shipped nodes.

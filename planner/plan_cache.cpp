@@ -18,7 +18,7 @@ std::shared_ptr<const PhysicalPlan> CachedQuery::plan(const PlanRequest& request
   {
     const std::shared_lock lock(mutex_);
     for (const auto& plan : plans_) {
-      if (plan_suits(*plan, request.parameters)) return plan;
+      if (plan_suits(*plan, request)) return plan;
     }
   }
   reused = false;

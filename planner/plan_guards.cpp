@@ -80,7 +80,18 @@ void PlanGuards::watch_filters(const Plan& plan, const PlanRequest& request) {
   });
 }
 
-bool PlanGuards::hold_for(std::span<const Value> parameters) const {
+void PlanGuards::watch_partitions(const std::vector<PartitionChoice>& choices) {
+  const auto varies = [](const Expr& part) { return part->kind != ExprKind::Constant && is_fixed(part); };
+  std::copy_if(choices.begin(), choices.end(), std::back_inserter(partitions_),
+               [&](const PartitionChoice& choice) { return contains(choice.filter.predicate, varies); });
+}
+
+bool PlanGuards::hold_for(const Bindings& bindings) const {
+  const auto is_same = [&](const PartitionChoice& choice) {
+    return choice.filter.possible_partitions(bindings) == choice.possible;
+  };
+  if (!std::all_of(partitions_.begin(), partitions_.end(), is_same)) return false;
+  const std::span<const Value> parameters = bindings.parameters;
   constexpr double kTolerance = 3;
   return std::all_of(pinned_.begin(), pinned_.end(),
                      [&](const auto& pinned) { return pinned.second.identical(parameters[pinned.first]); }) &&

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "planner/estimates/estimate.h"
+#include "planner/partition_pruning.h"
 #include "planner/planner.h"
 
 namespace sluice {
@@ -13,7 +14,10 @@ class PlanGuards {
   // Notes how many rows each filter on a parameter was expected to leave.
   void watch_filters(const Plan& plan, const PlanRequest& request);
 
-  bool hold_for(std::span<const Value> parameters) const;
+  // Notes which partitions were chosen by parameters or by the time.
+  void watch_partitions(const std::vector<PartitionChoice>& choices);
+
+  bool hold_for(const Bindings& bindings) const;
 
  private:
   struct WatchedFilter {
@@ -27,6 +31,7 @@ class PlanGuards {
 
   std::vector<std::pair<std::uint32_t, Value>> pinned_;
   std::vector<WatchedFilter> filters_;
+  std::vector<PartitionChoice> partitions_;
 };
 
 }  // namespace sluice

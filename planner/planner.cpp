@@ -46,6 +46,13 @@ bool is_better_serial(const Step& root, const Settings& settings) {
          root->cost * kParallelShare + kWorkerStart;
 }
 
+std::string describe_choice(const PartitionChoice& choice) {
+  const Table& table = *choice.filter.table;
+  return fmt::format("{} of the {} partitions of {}.{} were skipped",
+                     std::count(choice.possible.begin(), choice.possible.end(), false), choice.possible.size(),
+                     table.schema, table.name);
+}
+
 Steering steering_for(const Plan& plan, const Settings& settings) {
   Steering steering(settings);
   // What only a source can do is pushed whatever the settings say, and so is all that lies below it.
@@ -67,6 +74,7 @@ std::shared_ptr<const PhysicalPlan> plan_query(const BoundQuery& query, const Pl
   auto guards = std::make_shared<PlanGuards>();
   const Plan logical = rewrite(guards->pin_parameters(query.plan, request), context);
   guards->watch_filters(logical, request);
+  guards->watch_partitions(context.partition_choices);
   physical->guards = std::move(guards);
 
   Placer placer(context, steering_for(logical, request.settings));
@@ -79,14 +87,15 @@ std::shared_ptr<const PhysicalPlan> plan_query(const BoundQuery& query, const Pl
     physical->result_positions.push_back(found - output.begin());
   }
   collect_sources(physical->root, false, physical->sources);
+  for (const PartitionChoice& choice : context.partition_choices) physical->notes.push_back(describe_choice(choice));
   physical->hints = context.hints.outcomes();
   physical->warnings = statistics_warnings(logical, request.settings);
   physical->serial = is_better_serial(physical->root, request.settings);
   return physical;
 }
 
-bool plan_suits(const PhysicalPlan& plan, std::span<const Value> parameters) {
-  return plan.guards->hold_for(parameters);
+bool plan_suits(const PhysicalPlan& plan, const PlanRequest& request) {
+  return plan.guards->hold_for({request.session, request.parameters});
 }
 
 }  // namespace sluice

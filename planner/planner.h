@@ -23,6 +23,6 @@ struct PlanRequest {
 std::shared_ptr<const PhysicalPlan> plan_query(const BoundQuery& query, const PlanRequest& request);
 
 // Whether a plan, made for other values of the parameters, is right and still good for these. Cheap.
-bool plan_suits(const PhysicalPlan& plan, std::span<const Value> parameters);
+bool plan_suits(const PhysicalPlan& plan, const PlanRequest& request);
 
 }  // namespace sluice

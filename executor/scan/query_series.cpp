@@ -14,6 +14,12 @@ constexpr std::size_t kKeysWorthSorting = 64;
 
 std::size_t divided_up(std::size_t total, std::size_t parts) { return (total + parts - 1) / parts; }
 
+Batch admitted(const Batch& keys, const KeyUse& use) {
+  std::vector<RowIndex> rows = all_rows(keys.rows);
+  std::erase_if(rows, [&](RowIndex row) { return !use.admits(keys, row); });
+  return keys.gather(rows);
+}
+
 // Whether the keys are most of the integers in their range, which then selects little more than they do.
 bool fill_their_range(std::size_t keys, const KeyCollector& collector) {
   constexpr std::size_t kFewKeys = 1000;
@@ -48,10 +54,12 @@ std::size_t QuerySeries::connections() const { return context_.run->request().so
 void QuerySeries::use_keys(const KeyUse& use, KeyCollector& collector) {
   if (start_on_first_keys(use, collector)) return note("key lists, overlapped");
   collector.await(context_);
-  const std::optional<Batch> list = collector.list();
+  std::optional<Batch> list = collector.list();
+  const bool had_keys = list && list->rows != 0;
+  if (had_keys && use.admits) list = admitted(*list, use);
   if (list && list->rows == 0) {
     if (use.empty_gives_no_rows) count_ = 0;
-    return note("no keys");
+    return note(had_keys ? "partition skipped" : "no keys");
   }
   const bool sendable = list && use.keys_per_query != 0 && (use.splittable || list->rows <= use.keys_per_query);
   if (sendable && static_cast<double>(list->rows) <= use.max_keys && !fill_their_range(list->rows, collector)) {
@@ -69,8 +77,8 @@ bool QuerySeries::start_on_first_keys(const KeyUse& use, KeyCollector& collector
   constexpr double kChunks = 8;
   constexpr std::size_t kLeastChunk = 1000;
   const double expected = collector.limits().trickling_keys;
-  if (!use.splittable || !use.indexed || use.keys_per_query == 0 || expected == 0 || 2 * expected > use.max_keys ||
-      scan_.source_cost < kMicrosecondsWorthAConnection) {
+  if (use.admits || !use.splittable || !use.indexed || use.keys_per_query == 0 || expected == 0 ||
+      2 * expected > use.max_keys || scan_.source_cost < kMicrosecondsWorthAConnection) {
     return false;
   }
   chunk_keys_ = std::min(use.keys_per_query, std::max(kLeastChunk, static_cast<std::size_t>(expected / kChunks)));

@@ -4,6 +4,8 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "catalog/partition_config.h"
+#include "catalog/partitioning.h"
 #include "gateway/commands/commands.h"
 #include "gateway/gateway.h"
 #include "pushdown/probe.h"
@@ -45,6 +47,19 @@ bool probe_source(Federation& federation, const std::string& name, Cancellation&
   return report.differences.empty();
 }
 
+// Returns whether all of it can be read.
+bool check_partitions(const Table& table) {
+  const Partitioning& partitioning = *table.partitioning;
+  std::vector<std::optional<SqlError>> problems = {partitioning.problem};
+  if (!partitioning.problem) {
+    for (const Partition& partition : partitioning.partitions) problems.push_back(partition.problem);
+  }
+  std::erase_if(problems, [](const auto& problem) { return !problem; });
+  for (const auto& problem : problems) fmt::print("{}\n", problem->what());
+  if (problems.empty()) fmt::print("{}.{}: {} partitions\n", table.schema, table.name, partitioning.partitions.size());
+  return problems.empty();
+}
+
 }  // namespace
 
 int check_file(const std::string& path, bool probe) {
@@ -54,12 +69,15 @@ int check_file(const std::string& path, bool probe) {
   config.state.clear();  // a cached catalog would hide a source that is down
   Federation federation(config);
   Cancellation never;
-  federation.catalog(never);
+  const std::shared_ptr<const Catalog> catalog = federation.catalog(never);
   bool all_sound = true;
   for (const SourceStatus& source : federation.status()) {
     print_source(source);
     const bool is_sound = source.state == "up" && (!probe || probe_source(federation, source.name, never));
     all_sound = all_sound && is_sound;
+  }
+  for (const auto& table : config.partitioned_tables) {
+    all_sound = check_partitions(*catalog->find_schema(table->name.schema)->tables.at(table->name.name)) && all_sound;
   }
   return all_sound ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "catalog/partitioning.h"
 #include "gateway/session/session.h"
 #include "gateway/session/statements.h"
 
@@ -35,6 +36,11 @@ Outcome run(const AnalyzeStatement& statement, Portal& portal) {
   std::vector<TablePtr> tables;
   for (const auto& name : statement.tables) {
     TablePtr table = bind_with_fresh_names(request, [&] { return resolve_table(name, *request.scope().catalog); });
+    if (table->partitioning) {
+      for (const Partition& partition : table->partitioning->partitions) {
+        if (partition.table) tables.push_back(partition.table);
+      }
+    }
     if (table->source) tables.push_back(std::move(table));  // the gateway knows its own tables
   }
   if (tables.empty() && !statement.tables.empty()) return {"ANALYZE"};

@@ -6,6 +6,7 @@
 #include "algebra/describe.h"
 #include "algebra/properties.h"
 #include "planner/estimates/required_filters.h"
+#include "planner/placement/admitted_keys.h"
 #include "planner/placement/placement.h"
 
 namespace sluice {
@@ -155,6 +156,7 @@ SourceScan Placer::make_scan(const Remote& remote, std::shared_ptr<const Transla
     use.splittable = use.splittable && std::none_of(scan.key_uses.begin(), scan.key_uses.end(),
                                                     [](const KeyUse& other) { return other.splittable; });
     scan.key_uses.push_back(use);
+    scan.key_uses.back().admits = admitted_keys(remote.fragment, use.feed, context_);
     used_feeds_.insert(use.feed);
   }
   scan.ordered = is_ordered(remote.fragment);

@@ -27,6 +27,7 @@ constexpr Pass kPasses[] = {
     {"strengthen_outer_joins", strengthen_outer_joins},
     {"push_filters", push_filters},
     {"unwrap_casts", unwrap_casts},
+    {"expand_partitions", expand_partitions},
     {"drop_empty_inputs", drop_empty_inputs},
     {"prune_columns", prune_columns},
     {"pull_up_projections", pull_up_projections},

@@ -4,6 +4,7 @@
 
 #include "algebra/traversal.h"
 #include "planner/hint_book.h"
+#include "planner/partition_pruning.h"
 #include "planner/planner.h"
 
 namespace sluice {
@@ -13,6 +14,8 @@ struct RewriteContext {
   const PlanRequest& request;
   ColumnSet result;  // the columns that the query must give
   HintBook hints;
+  std::vector<PartitionChoice> partition_choices = {};
+  std::unordered_map<ColumnId, PartitionKey> partition_keys = {};
 
   // Adds to the planner's debug log, if there is one; `text` is called only then.
   void log(const std::function<std::string()>& text) const {
@@ -32,6 +35,7 @@ Plan pull_up_projections(const Plan& plan, RewriteContext& context);
 Plan strengthen_outer_joins(const Plan& plan, RewriteContext& context);
 Plan push_filters(const Plan& plan, RewriteContext& context);
 Plan unwrap_casts(const Plan& plan, RewriteContext& context);
+Plan expand_partitions(const Plan& plan, RewriteContext& context);
 Plan drop_empty_inputs(const Plan& plan, RewriteContext& context);
 Plan prune_columns(const Plan& plan, RewriteContext& context);
 Plan push_limits(const Plan& plan, RewriteContext& context);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "catalog/partitioning.h"
 #include "sql/binding/queries.h"
 #include "sql/binding/xml.h"
 
@@ -37,8 +38,9 @@ FromItem bind_named_item(Scope& scope, const PgQuery__RangeVar& node) {
     }
   }
   FromItem item = bind_table(scope, node);
+  const Table& table = *item.names.front().relation->table;
   // A source would also give the rows of the table's children.
-  if (node.inh == 0 && item.names.front().relation->table->source) throw unsupported("ONLY").at(node.location);
+  if (node.inh == 0 && (table.source || table.partitioning)) throw unsupported("ONLY").at(node.location);
   return item;
 }
 
@@ -89,6 +91,8 @@ FromItem add_relation(Scope& scope, Relation relation, const PgQuery__Alias* ali
 
 FromItem bind_table(Scope& scope, const PgQuery__RangeVar& node) {
   const TablePtr table = resolve_table(pg::table_name(node), scope.binding.context.names);
+  if (table->partitioning && table->partitioning->problem)
+    throw SqlError(*table->partitioning->problem).at(node.location);
   const std::string alias = node.alias != nullptr ? node.alias->aliasname : node.relname;
   return add_relation(scope, scan_relation(scope.binding, table, alias, node.location), node.alias);
 }
