@@ -67,6 +67,8 @@ void walk(Op& op, const OnExpr& on_expression, const OnRead& read, const OnDefin
           each(node.ties, sort_key);
         } else if constexpr (std::is_same_v<Plain, DistinctOn>) {
           each(node.keys, read);
+        } else if constexpr (std::is_same_v<Plain, With>) {
+          if (node.blocks) each(node.blocks->ties, read);
         } else if constexpr (std::is_same_v<Plain, Expand>) {
           for (auto& call : node.calls) {
             each(call.arguments, expression);

@@ -19,7 +19,8 @@ bool is_generic_comparison(const Expr& expr) {
   if (!compares || expr->function != nullptr) return false;
   return std::all_of(expr->arguments.begin(), expr->arguments.end(),
                      [](const Expr& operand) {
-                       const bool changes_type = operand->kind == ExprKind::Cast && !is_string(operand->type);
+                       const bool changes_type = (operand->kind == ExprKind::Cast || operand->kind == ExprKind::Call) &&
+                                                 !is_string(operand->type);
                        return is_fixed(operand) || (!changes_type && !contains(operand, is_parameter));
                      }) &&
          !is_fixed(expr);

@@ -149,7 +149,10 @@ Placement Placer::place_limit(const Plan& plan, const ColumnSet& needed) {
   if (alternatives_.contains(plan) || !placement.remotes.empty() || !may_depend || steering_.optimization_level == 0)
     return placement;
   consider(with_late_columns(plan, needed, *this), needed, placement);
-  consider(in_blocks(plan, *this), needed, placement);
+  const double whole = placement.local.cost;
+  const Plan blocks = in_blocks(plan, *this);
+  consider(blocks, needed, placement);
+  consider(with_first_try(plan, placement.local.cost < whole ? blocks : plan, needed, *this), needed, placement);
   return placement;
 }
 

@@ -22,7 +22,7 @@ constexpr double kGroup = 0.05;
 // Moving a hundred rows for each one kept loads the network and the gateway beyond what one query's time shows.
 constexpr double kStrongFolding = 100;
 constexpr double kRowMovedInVain = 0.08;
-constexpr std::int64_t kBlocksRead = 20;  // what a source sends ahead before it is stopped, in first blocks
+constexpr std::int64_t kBlocksRead = 200;  // what a source sends ahead before it is stopped, in first blocks
 // For what is done only when nothing else will do.
 constexpr double kLastResort = 1e12;
 
@@ -198,7 +198,7 @@ Step Placer::row_by_row_step(const Plan& plan, const Option& left, const Option&
                              double cost) {
   Step left_step = left.build();
   Hoisted scans;
-  Step right_step = has_exactly_one_row(plan->inputs[0]) ? right.build() : build_repeated(right, scans);
+  Step right_step = is_unique(plan->inputs[0], {}) ? right.build() : build_repeated(right, scans);
   PhysicalNode node =
       join_node(*plan->as<Join>(), std::move(left_step), std::move(right_step), needed, estimator_.of(plan), cost);
   auto& join = std::get<JoinStep>(node.op);
@@ -214,9 +214,14 @@ Option Placer::local_join(const Plan& plan, const Option& left, const Option& ri
   std::vector<Expr> terms = conjuncts(join.condition);
   const bool has_keys =
       !take_join_keys(terms, ids_of(plan->inputs[0]->output), ids_of(plan->inputs[1]->output)).empty();
+  // A right side that reads nothing of the left stands behind a gate that seldom opens.
+  constexpr double kSeldom = 0.002;
+  const bool is_gated =
+      join.lateral && !intersects(ids_of(outer_columns(plan->inputs[1])), ids_of(plan->inputs[0]->output));
+  const double runs = is_gated ? kSeldom : left_rows;
   const double cost =
       join.lateral
-          ? left.cost + left_rows * (right.cost + kStep)
+          ? left.cost + runs * (right.cost + kStep)
           : left.cost + right.cost +
                 join_cost({left_rows, estimator_.of(plan->inputs[1]).rows, estimator_.of(plan).rows, has_keys, false});
   return {cost, [=, this, notes = std::move(notes)] {

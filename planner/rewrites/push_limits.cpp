@@ -74,6 +74,13 @@ Plan limited(const Plan& input, const Limit& limit, const Order& order) {
 
 Plan push_limits(const Plan& plan, RewriteContext& /*context*/) {
   return rewrite_upwards(plan, [](const Plan& node) {
+    const auto* join = node->as<Join>();
+    if (join != nullptr &&
+        (join->kind == JoinKind::Mark || join->kind == JoinKind::Semi || join->kind == JoinKind::Anti) &&
+        !intersects(columns_read(*join), ids_of(node->inputs[1]->output))) {
+      // Any one row settles an EXISTS.
+      return with_inputs(node, {node->input(), limited(node->inputs[1], {constant(Value::integer(1))}, {})});
+    }
     const auto* limit = node->as<Limit>();
     return limit != nullptr && limit->ties.empty() ? limited(node->input(), *limit, {}) : node;
   });

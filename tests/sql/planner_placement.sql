@@ -48,8 +48,18 @@ SELECT day, count(*) FROM (SELECT day FROM pg.sale UNION ALL SELECT day FROM my.
 -- plan has: GROUP BY
 SELECT to_char(day + INTERVAL '1 month', 'YYYY-Q'), count(*) FROM my.visit GROUP BY 1
 
--- plan has: In Blocks
+-- plan has: first try
 SELECT s.id, v.day FROM pg.sale s JOIN my.visit v ON v.sale_id = s.id ORDER BY s.id DESC LIMIT 7 OFFSET 2
+
+-- The first rows have no match, so the first try falls short.
+-- plan has: In Blocks
+SELECT s.id, v.day FROM pg.sale s JOIN my.visit v ON v.sale_id = s.id ORDER BY s.id DESC LIMIT 3
+
+-- plan has: first try
+SELECT s.id, v.day FROM pg.sale s JOIN my.visit v ON v.sale_id = s.id ORDER BY s.id LIMIT 9 OFFSET 4
+
+-- plan has: LIMIT
+SELECT EXISTS (SELECT FROM pg.sale s JOIN my.visit v ON v.sale_id = s.id)
 
 SELECT s.shop_id, v.id FROM pg.sale s JOIN my.visit v ON v.sale_id = s.id ORDER BY s.shop_id, v.id DESC LIMIT 300
 

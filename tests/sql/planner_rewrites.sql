@@ -89,3 +89,8 @@ SELECT t.id, p.goals FROM {a}.team t LEFT JOIN {b}.player p ON p.id = t.league O
 SELECT id FROM {a}.team UNION ALL SELECT goals FROM {b}.player ORDER BY 1 DESC LIMIT 3 OFFSET 1
 
 SELECT t.id FROM (SELECT id, 1 AS one FROM {a}.team) t JOIN {b}.player p ON p.team_id = t.id WHERE p.id IN (SELECT id FROM {a}.team WHERE one = 1 OR false)
+
+-- plan lacks: (?i)year
+SELECT id FROM {a}.team WHERE extract(year FROM founded) = 2001 OR CAST(trunc(extract(year FROM founded)) AS integer) < 2000
+
+SELECT id, extract(year FROM joined) <= 2019, date_part('year', joined) > 2019.5, extract(year FROM joined) >= 9999999 FROM {a}.player
