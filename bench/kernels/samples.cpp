@@ -63,7 +63,7 @@ const Special kSpecials[] = {
     {" to_date to_timestamp", 1, Text, {"YYYY-MM-DD HH24:MI"}},
     {" generate_series", 2, Interval, {"10 years"}},
     {" acosh", 0, Float8, {"1.5", "20"}},
-    {" power ^ pow exp", kAnywhere, Numeric, {"1.05", "2", "3.5"}},
+    {" power ^ pow exp generate_series", kAnywhere, Numeric, {"1.05", "2", "3.5"}},
     {" ~~ !~~ like notlike similar", 1, Text, {"%special%requests%"}},
     {" ~~ !~~", 1, Bytea, {"%special%requests%"}},
     {" regexp_replace", 2, Text, {"<\\1>"}},
@@ -122,6 +122,7 @@ Type concrete(Type declared) {
 
 std::optional<SampleCall> sample_call(const Function& function) {
   if (function.result.id == TypeId::Record && function.columns.empty()) return std::nullopt;
+  if (function.result.id == TypeId::Void) return std::nullopt;  // called for its effect, such as sleeping
   std::vector<Type> parameters(function.parameters.begin(), function.parameters.end());
   if (function.has(Variadic)) parameters.push_back(parameters.back());
   SampleCall call{{}, concrete(function.result)};
