@@ -194,7 +194,9 @@ std::vector<Dimension> dimensions_of(const ArrayView& array) {
 }
 
 void append_elements(const ArrayView& array, Arena& scratch, std::vector<Element>& out) {
-  for (std::size_t i = 0; i < array.size(); ++i) out.push_back(array.at(i, scratch));
+  const std::size_t first = out.size();
+  out.resize(first + array.size());
+  for (std::size_t i = 0; i < array.size(); ++i) out[first + i] = array.at(i, scratch);
 }
 
 void append_bounds(const ArrayView& array, std::string& out) {

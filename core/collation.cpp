@@ -1,5 +1,6 @@
 #include "core/collation.h"
 
+#include <absl/strings/ascii.h>
 #include <unicode/coll.h>
 #include <unicode/locid.h>
 #include <unicode/unistr.h>
@@ -7,6 +8,7 @@
 #include <algorithm>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <utility>
 
 #include "core/error.h"
@@ -74,6 +76,16 @@ const IcuCollation& icu_collation(Collation collation) {
   return *icu_collations()[static_cast<std::size_t>(collation) - static_cast<std::size_t>(kCaseInsensitive)];
 }
 
+// Takes and returns whether the next letter goes to upper case.
+bool change_ascii_case(std::span<char> text, LetterCase to, bool to_upper) {
+  for (char& byte : text) {
+    const bool flips = static_cast<unsigned char>(byte - (to_upper ? 'a' : 'A')) < 26;
+    byte = static_cast<char>(byte ^ (flips ? 0x20 : 0));
+    if (to == LetterCase::Title) to_upper = !absl::ascii_isalnum(byte);
+  }
+  return to_upper;
+}
+
 void change_case_with_icu(std::string_view text, LetterCase to, const icu::Locale& locale, std::string& out) {
   icu::UnicodeString wide = icu::UnicodeString::fromUTF8(piece_of(text));
   switch (to) {
@@ -137,11 +149,19 @@ void change_case(std::string_view text, LetterCase to, Collation collation, std:
     return;
   }
   bool to_upper = to != LetterCase::Lower;
-  for (std::size_t position = 0; position < text.size();) {
-    const char32_t given = next_character(text, position);
+  const bool all_ascii = is_ascii(text);
+  while (!text.empty()) {
+    const std::size_t ascii =
+        all_ascii ? text.size() : std::find_if_not(text.begin(), text.end(), absl::ascii_isascii) - text.begin();
+    out += text.substr(0, ascii);
+    to_upper = change_ascii_case({out.data() + out.size() - ascii, ascii}, to, to_upper);
+    if (ascii == text.size()) return;
+    std::size_t end = ascii;
+    const char32_t given = next_character(text, end);
     const char32_t changed = to_upper ? upper_case(given, collation) : lower_case(given, collation);
     append_character(changed, out);
     if (to == LetterCase::Title) to_upper = !is_in_class(changed, CharacterClass::Alnum, collation);
+    text.remove_prefix(end);
   }
 }
 

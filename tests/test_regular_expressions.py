@@ -29,6 +29,9 @@ def test_random_patterns(federation):
     differences = []
     for _ in range(400):
         pattern = alternatives(generator, 2) + generator.choice(["", "", "", "", r"\1", r"\1*"])
+        if "\\1" in pattern:
+            # With a back reference, PostgreSQL can overlook an empty match at the end of the text.
+            pattern = f"(?:{pattern})."
         texts = ["".join(generator.choices("aaabbc é", k=generator.randint(0, 8))) for _ in range(10)]
         query = (
             f"SELECT s, s ~ p, regexp_match(s, p), regexp_replace(s, p, '<\\&>', 'g') "

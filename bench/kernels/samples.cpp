@@ -35,7 +35,8 @@ Values values_of(Type type) {
               "Customer#000012345", "déjà vu, encore une fois"};
     case TypeId::Json:
     case TypeId::Jsonb:
-      return {R"({"id": 17, "a": {"b": [1, 2.5]}, "tags": ["x", "y"], "note": null})", R"({"name": "Ann", "a": {"b": 1}})"};
+      return {R"({"id": 17, "a": {"b": [1, 2.5]}, "tags": ["x", "y"], "note": null})",
+              R"({"name": "Ann", "a": {"b": 1}})"};
     default: return {};
   }
 }
@@ -64,7 +65,10 @@ const Special kSpecials[] = {
     {" generate_series", 2, Interval, {"10 years"}},
     {" acosh", 0, Float8, {"1.5", "20"}},
     {" power ^ pow exp generate_series", kAnywhere, Numeric, {"1.05", "2", "3.5"}},
-    {" ~~ !~~ like notlike similar", 1, Text, {"%special%requests%"}},
+    {" like_escape similar_", 1, Text, {"#"}},
+    {" like_escape", 1, Bytea, {"#"}},
+    {" bpchar varchar", 1, Int4, {"64"}},
+    {" ~~ !~~ like notlike", 1, Text, {"%special%requests%"}},
     {" ~~ !~~", 1, Bytea, {"%special%requests%"}},
     {" regexp_replace", 2, Text, {"<\\1>"}},
     {" ~ !~ regexp_ substring", 1, Text, {"([a-z]+) (de|re)"}},
@@ -79,6 +83,7 @@ const Special kSpecials[] = {
     {" parse_ident", 0, Text, {"shop.orders", "\"Mixed Case\".id"}},
     {" set_bit trim_array array_length array_lower array_upper generate_subscripts", kAnywhere, Int4, {"1"}},
     {" array_fill", kAnywhere, array_of(Int4), {"{4}"}},
+    {" array_agg", 0, array_of(Int4), {"{1,2}", "{7,3}"}},
     {" json_array_ jsonb_array_", 0, Json, {R"([1, "two", {"a": 3}])", "[4, 5]"}},
     {" json_array_ jsonb_array_", 0, Jsonb, {R"([1, "two", {"a": 3}])", "[4, 5]"}},
     {" jsonb_insert", 1, array_of(Text), {"{a,c}"}},
@@ -103,7 +108,6 @@ Values values_for(const Function& function, int position, Type type) {
   const auto* special = std::find_if(std::begin(kSpecials), std::end(kSpecials),
                                      [&](const Special& entry) { return applies(entry, function, position, type); });
   if (special != std::end(kSpecials)) return special->values;
-  if (function.name == "like_escape" && position == 1) return {"#"};
   if (function.name == "to_char" && position == 1) {
     return {info_of(function.parameters[0].id).category == 'N' ? "99,999.99" : "YYYY-MM-DD HH24:MI"};
   }
@@ -122,6 +126,7 @@ Type concrete(Type declared) {
 
 std::optional<SampleCall> sample_call(const Function& function) {
   if (function.result.id == TypeId::Record && function.columns.empty()) return std::nullopt;
+  if (function.name.find("_populate_") != std::string_view::npos) return std::nullopt;  // takes a record
   if (function.result.id == TypeId::Void) return std::nullopt;  // called for its effect, such as sleeping
   std::vector<Type> parameters(function.parameters.begin(), function.parameters.end());
   if (function.has(Variadic)) parameters.push_back(parameters.back());

@@ -19,6 +19,18 @@ bool needs_quotes(std::string_view name) {
   return keyword != nullptr && keyword->category != KeywordCategory::Unreserved;
 }
 
+// The last byte of `opening` closes it. That byte and `also_doubled` are written twice.
+std::string enclosed(std::string_view opening, std::string_view text, char also_doubled) {
+  std::string out(opening.size() + 2 * text.size() + 1, opening.back());
+  char* next = std::copy(opening.begin(), opening.end(), out.data());
+  for (const char byte : text) {
+    if (byte == opening.back() || byte == also_doubled) *next++ = byte;
+    *next++ = byte;
+  }
+  out.resize(next + 1 - out.data());
+  return out;
+}
+
 std::optional<std::string> take_identifier(std::string_view& text, char separator) {
   if (text.starts_with('"')) return take_quoted_identifier(text);
   std::string name;
@@ -33,18 +45,11 @@ std::optional<std::string> take_identifier(std::string_view& text, char separato
 
 std::string quote_identifier(std::string_view name) {
   if (!needs_quotes(name)) return std::string(name);
-  std::string out = "\"";
-  for (const char byte : name) out.append(byte == '"' ? 2 : 1, byte);
-  return out + '"';
+  return enclosed("\"", name, '"');
 }
 
 std::string quote_literal(std::string_view text) {
-  std::string out = text.find('\\') == std::string_view::npos ? "'" : "E'";
-  for (const char byte : text) {
-    if (byte == '\'' || byte == '\\') out += byte;
-    out += byte;
-  }
-  return out + '\'';
+  return text.find('\\') == std::string_view::npos ? enclosed("'", text, '\'') : enclosed("E'", text, '\\');
 }
 
 std::optional<std::string> take_quoted_identifier(std::string_view& text) {

@@ -144,7 +144,8 @@ Vector not_ilike(const KernelCall& call) { return match_like(call, true, true); 
 // Rewrites a pattern so that its escape character is the backslash.
 std::string like_escape(Scope& scope, string_view pattern, string_view escape) {
   check_escape_string(scope.argument_type(0).is(TypeId::Bytea) ? escape.size() : count_characters(escape));
-  if (escape == "\\") return std::string(pattern);
+  const bool is_plain = pattern.find('\\') == kNotFound && (escape.empty() || pattern.find(escape) == kNotFound);
+  if (escape == "\\" || is_plain) return std::string(pattern);
   std::string out;
   for (bool after_escape = false; !pattern.empty();) {
     if (!after_escape && !escape.empty() && pattern.starts_with(escape)) {

@@ -63,10 +63,11 @@ std::string similar_to_regex(std::string_view pattern, std::string_view escape) 
   BracketTracker bracket;
   int separators = 0;
   for (bool after_escape = false; !pattern.empty();) {
-    const std::string_view character = first_characters(pattern, 1);
+    const std::string_view character = pattern.substr(0, character_bytes(pattern[0]));
     pattern.remove_prefix(character.size());
     if (std::exchange(after_escape, false)) {
-      out += character == "\"" && !bracket.inside() ? std::string(separator(++separators)) : '\\' + std::string(character);
+      out +=
+          character == "\"" && !bracket.inside() ? std::string(separator(++separators)) : '\\' + std::string(character);
       bracket.pass_escape();
     } else if (character == escape) {
       after_escape = true;

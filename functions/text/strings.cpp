@@ -37,18 +37,9 @@ int64_t bit_length(string_view text) {
 
 template <LetterCase To>
 string_view in_case(Scope& scope, string_view text) {
-  const Collation collation = scope.argument_type(0).collation;
-  if (To == LetterCase::Title || is_icu(collation) || !is_ascii(text)) {
-    std::string& out = text_buffer();
-    change_case(text, To, collation, out);
-    return scope.arena.store(out);
-  }
-  char* place = scope.arena.allocate(text.size());
-  std::transform(text.begin(), text.end(), place, [](char byte) {
-    const bool flips = static_cast<unsigned char>(byte - (To == LetterCase::Lower ? 'A' : 'a')) < 26;
-    return static_cast<char>(byte ^ (flips ? 0x20 : 0));
-  });
-  return {place, text.size()};
+  std::string& out = text_buffer();
+  change_case(text, To, scope.argument_type(0).collation, out);
+  return scope.arena.store(out);
 }
 
 template <Unit Counted>

@@ -94,6 +94,7 @@ string_view normalize(Scope& scope, string_view text, string_view form) {
 bool is_normalized(Scope& scope, string_view text, string_view form) { return normalize(scope, text, form) == text; }
 
 Encoding encoding_named(string_view name) {
+  if (name == "UTF8" || name == "utf8" || name == "UTF-8") return Encoding::Utf8;  // spares most rows the search
   if (const std::optional<Encoding> encoding = find_encoding(name)) return *encoding;
   throw SqlError(SqlState::InvalidParameterValue, "invalid encoding name \"{}\"", name);
 }
@@ -104,7 +105,8 @@ std::string convert_to(string_view text, string_view to) { return from_utf8(text
 std::string convert(string_view bytes, string_view from_name, string_view to_name) {
   const Encoding from = encoding_named(from_name);
   const Encoding to = encoding_named(to_name);
-  if (from != Encoding::Utf8 && to != Encoding::Utf8) throw unsupported("convert() between two encodings other than UTF8");
+  if (from != Encoding::Utf8 && to != Encoding::Utf8)
+    throw unsupported("convert() between two encodings other than UTF8");
   return from_utf8(to_utf8(bytes, from), to);
 }
 
