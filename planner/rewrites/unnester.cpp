@@ -245,6 +245,11 @@ std::optional<Unnested> Unnester::unnest_join(const Plan& plan, Join join) {
   std::vector<Expr> terms = conjuncts(join.condition);
   terms.insert(terms.end(), right->predicates.begin(), right->predicates.end());
 
+  // Two sides that are tied only through the outer row would be left as a cross product.
+  const auto correlates = [&](const Expr& term) { return is_correlated(term); };
+  if (!left->predicates.empty() && !terms.empty() && left->domain.empty() &&
+      std::all_of(terms.begin(), terms.end(), correlates))
+    bind_to_domain(*left);
   if (join.kind == JoinKind::Inner && left->domain.empty()) {
     const auto rising =
         std::stable_partition(terms.begin(), terms.end(), [&](const Expr& term) { return !is_correlated(term); });

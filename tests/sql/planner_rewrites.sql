@@ -94,3 +94,6 @@ SELECT t.id FROM (SELECT id, 1 AS one FROM {a}.team) t JOIN {b}.player p ON p.te
 SELECT id FROM {a}.team WHERE extract(year FROM founded) = 2001 OR CAST(trunc(extract(year FROM founded)) AS integer) < 2000
 
 SELECT id, extract(year FROM joined) <= 2019, date_part('year', joined) > 2019.5, extract(year FROM joined) >= 9999999 FROM {a}.player
+
+-- plan lacks: Nested Loop|CROSS JOIN
+SELECT id, (SELECT l.name || r.goals FROM {a}.team l, {b}.player r WHERE l.id = p.team_id AND r.id = p.goals) FROM {a}.player p
