@@ -1,5 +1,6 @@
 """The fixtures that README.md lists, and the collection of SQL files."""
 
+import signal
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -16,6 +17,7 @@ from harness.sql_tests import SERVERS, SqlTestFile
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are stopped then too
     config.stash[SERVERS] = Servers()
     config.add_cleanup(config.stash[SERVERS].close)
 
