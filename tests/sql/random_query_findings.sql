@@ -1,0 +1,23 @@
+-- Shrunk cases from the differential tester.
+
+-- setup: pg my lite
+CREATE TABLE t (id bigint PRIMARY KEY, s varchar(8), f double precision);
+INSERT INTO t VALUES (1, 'a', -2.5), (2, NULL, 0), (3, '', -0.25);
+CREATE TABLE vacant (id bigint, s varchar(8));
+
+-- The result's type is not the column's, though the source has nothing to convert.
+SELECT CAST(id AS integer) FROM {a}.t
+
+-- Zero keeps its sign.
+SELECT id, max(f * float8 '0'), max(-f), max(ceil(f)), max(round(f)) FROM {a}.t GROUP BY id
+
+SELECT f * float8 '0' FROM {a}.t
+
+-- A column of a function in FROM is no set-returning call.
+SELECT max(element), count(max(element)) OVER () FROM {a}.t, unnest(ARRAY[id, 0]) u (element) GROUP BY id
+
+-- A filter that becomes true while joins are ordered.
+SELECT id FROM my.t WHERE 0 < ANY (
+  SELECT 1 FROM my.t WHERE s IN (
+    SELECT '' FROM pg.t WHERE 0 = ALL (SELECT count(DISTINCT s) FROM pg.vacant WHERE false GROUP BY id)
+    INTERSECT ALL SELECT s FROM pg.t))
