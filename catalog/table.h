@@ -79,7 +79,6 @@ struct Table {
   std::shared_ptr<const TableStatistics> statistics;  // null when there are none
   // Of one table over many (catalog/partitioning.h). It then has no source of its own.
   std::shared_ptr<const Partitioning> partitioning = nullptr;
-  std::shared_ptr<const Table> at_cluster = nullptr;  // the same table, as a Trino source sees it
 };
 
 using TablePtr = std::shared_ptr<const Table>;
