@@ -43,7 +43,10 @@ def main() -> int:
     symptoms: Counter[str] = Counter()
     with Servers() as servers:
         for seed, done in enumerate(range(0, options.queries, options.per_round), options.seed):
-            with Federation(servers) as federation, closing(Round(federation, seed, options.sources, outcomes)) as current:
+            with (
+                Federation(servers) as federation,
+                closing(Round(federation, seed, options.sources, outcomes)) as current,
+            ):
                 for failure in current.failures(min(options.per_round, options.queries - done), options.modes):
                     symptoms[failure.symptom] += 1
                     if symptoms[failure.symptom] <= (min(1, options.shrink) if failure.sqlstate else options.shrink):

@@ -129,7 +129,8 @@ class Expressions:
         # An aggregate of outer columns alone would belong to the outer query.
         rows = replace(rows, outer=(), allows_subqueries=False)
         call = self.fill(self.rng.choice(templates), None, rows, self.rng.choice([0, 0, 1, 2]), kind)
-        condition = self.optional(" FILTER (WHERE ", self.any("bool", replace(rows, grouped=None), 1), ")") if self.chance(0.12) else ""
+        plain = replace(rows, grouped=None)
+        condition = self.optional(" FILTER (WHERE ", self.any("bool", plain, 1), ")") if self.chance(0.12) else ""
         return sql(call, condition, kind=kind if may_sort else None)
 
     def sort_key(self, key: Node | str, label: str | None = None) -> Node:

@@ -3,7 +3,8 @@
 None can fail except by overflow, so any other error from Sluice is a difference.
 """
 
-COMPARABLE = ["int"] * 5 + ["text"] * 4 + ["decimal", "numeric", "float", "date", "timestamp", "instant", "char", "bool"]
+COMPARABLE = ["int"] * 5 + ["text"] * 4
+COMPARABLE += ["decimal", "numeric", "float", "date", "timestamp", "instant", "char", "bool"]
 
 # {T} stands for one kind throughout.
 PREDICATES = [
@@ -200,7 +201,13 @@ SCALARS = {
 
 # These can also stand before OVER.
 AGGREGATES = {
-    "int": ["count(*)", "count(*)", "count({int})", "count({text})", "sum(CAST({int} % 1000 AS integer))", "bit_or({int})"],
+    "int": [
+        *["count(*)"] * 2,
+        "count({int})",
+        "count({text})",
+        "sum(CAST({int} % 1000 AS integer))",
+        "bit_or({int})",
+    ],
     "decimal": ["sum({decimal})", "sum({decimal})", "sum({int})"],
     "numeric": ["avg({int})", "avg({decimal})", "sum({numeric})", "var_samp({int})", "stddev_pop({decimal})"],
     "quarters": ["sum({quarters})"],

@@ -86,7 +86,8 @@ class QueryMaker:
         start, link = (self.make.leaf("int", Scope(item.columns)) for item in (seed, step))
         return sql(
             *(f"{name} (node, hops) AS (SELECT CAST(", start, " AS bigint), 0 FROM ", seed.node),
-            *(self.rng.choice([" UNION", " UNION ALL"]), " SELECT CAST(", link, f" AS bigint), hops + 1 FROM {name} JOIN "),
+            self.rng.choice([" UNION", " UNION ALL"]),
+            *(" SELECT CAST(", link, f" AS bigint), hops + 1 FROM {name} JOIN "),
             *(step.node, " ON node = ", step.columns[0], " WHERE hops < ", self.make.literal("count"), ")"),
             label=name,
         )
@@ -108,7 +109,8 @@ class QueryMaker:
         if not self.chance(0.2):
             return self.query(outer, outputs, tight=False)
         body = self.query(outer, outputs, tight=True)
-        return Relation(sql(body.node, self.make.optional(self.total_order(body.outputs), self.limit(0.9))), body.outputs)
+        order = self.make.optional(self.total_order(body.outputs), self.limit(0.9))
+        return Relation(sql(body.node, order), body.outputs)
 
     def new_outputs(self, kinds: Sequence[str]) -> Outputs:
         return {self.make.fresh("c"): kind for kind in kinds}
@@ -144,7 +146,8 @@ class QueryMaker:
             order = self.total_order(outputs, [first])
             body = sql(f"SELECT DISTINCT ON ({first}) ", listed(items), *clauses, order)
             return Relation(sql("SELECT * FROM (", body, f") {self.make.fresh('r')}"), outputs)
-        return Relation(sql("SELECT ", self.make.optional("DISTINCT ") if is_distinct else "", listed(items), *clauses), outputs)
+        distinct = self.make.optional("DISTINCT ") if is_distinct else ""
+        return Relation(sql("SELECT ", distinct, listed(items), *clauses), outputs)
 
     def item(self, kind: str, scope: Scope, must_aggregate: bool) -> Node:
         aggregate = self.make.aggregate(kind, scope.grouped) if must_aggregate and scope.grouped else None
@@ -153,7 +156,8 @@ class QueryMaker:
         return aggregate or self.make.any(kind, scope, self.rng.choice([0, 0, 0, 1, 1, 2, 3]))
 
     def where(self, scope: Scope) -> Node:
-        terms = [self.make.any("bool", scope, self.rng.randint(1, 3)) for _ in range(self.rng.choice([0, 0, 0, 1, 1, 1, 2]))]
+        count = self.rng.choice([0, 0, 0, 1, 1, 1, 2])
+        terms = [self.make.any("bool", scope, self.rng.randint(1, 3)) for _ in range(count)]
         if scope.outer and self.chance(0.8):
             terms.append(self.link(scope.columns, scope.outer))
         if self.fuel > 0 and self.chance(0.25):
@@ -167,7 +171,9 @@ class QueryMaker:
         local = Scope(rows.columns, allows_subqueries=False)
         tight = [column for column in rows.columns if column.kind in TIGHT_KINDS]
         keys = [
-            self.rng.choice(tight) if tight and self.chance(0.75) else self.make.any(self.make.kind_in(local, TIGHT_KINDS), local, 1)
+            self.rng.choice(tight)
+            if tight and self.chance(0.75)
+            else self.make.any(self.make.kind_in(local, TIGHT_KINDS), local, 1)
             for _ in range(key_count)
         ]
         groups = Scope(keys, rows.outer, keys, grouped=rows)
@@ -211,8 +217,10 @@ class QueryMaker:
                 both = Scope([*left.columns, *right.columns], outer, allows_subqueries=join != "FULL JOIN")
                 terms.append(self.make.any("bool", both, self.rng.randint(1, 2)))
             condition = self.conjunction(terms)
-        node = sql("(", left.node, f" {join} ", right.node, "" if join == "CROSS JOIN" else sql(" ON ", condition), ")", kind="from")
-        return FromItem(node, [*left.columns, *right.columns], [*left.key, *right.key] if left.key and right.key else None)
+        on = "" if join == "CROSS JOIN" else sql(" ON ", condition)
+        node = sql("(", left.node, f" {join} ", right.node, on, ")", kind="from")
+        key = [*left.key, *right.key] if left.key and right.key else None
+        return FromItem(node, [*left.columns, *right.columns], key)
 
     def from_item(self, outer: Sequence[Node]) -> FromItem:
         if self.shared and self.chance(0.5):
@@ -245,7 +253,8 @@ class QueryMaker:
 
     def base_table(self) -> FromItem:
         table = self.rng.choice(self.tables)
-        name = sql(self.hint("MAKEDEP", "MAKEDEP(JOIN)", "MAKEDEP(MAX:2)", "MAKEIND", "MAKENOTDEP"), table.qualified_name)
+        hint = self.hint("MAKEDEP", "MAKEDEP(JOIN)", "MAKEDEP(MAX:2)", "MAKEIND", "MAKENOTDEP")
+        name = sql(hint, table.qualified_name)
         item = self.aliased(name, {column.name: column.type.kind for column in table.columns})
         return replace(item, key=[sql(item.columns[0].parts[0])])
 
@@ -276,12 +285,14 @@ class QueryMaker:
     def subquery_test(self, scope: Scope, outer: Sequence[Node]) -> Node:
         if self.chance(0.4):
             return sql(self.rng.choice(["(EXISTS (", "(NOT EXISTS ("]), self.nested(outer).node, "))", kind="bool")
-        outputs = self.new_outputs([self.make.kind_in(scope, TIGHT_KINDS) for _ in range(self.rng.choice([1, 1, 1, 2]))])
+        width = self.rng.choice([1, 1, 1, 2])
+        outputs = self.new_outputs([self.make.kind_in(scope, TIGHT_KINDS) for _ in range(width)])
         operands = listed(
             sql(self.make.any(kind, scope, self.rng.choice([0, 0, 1])), label=name) for name, kind in outputs.items()
         )
         test = self.rng.choice(["IN", "IN", "IN", "NOT IN", "NOT IN", "< ANY", ">= ALL", "<> ANY", "= ALL"])
-        return sql("((", operands, f") {test} ", self.hint("NO_UNNEST", "MJ", "DJ"), "(", self.nested(outer, outputs).node, "))", kind="bool")
+        hint = self.hint("NO_UNNEST", "MJ", "DJ")
+        return sql("((", operands, f") {test} ", hint, "(", self.nested(outer, outputs).node, "))", kind="bool")
 
 
 def random_query(rng: random.Random, tables: Sequence[Table]) -> Node:

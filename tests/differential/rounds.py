@@ -183,7 +183,8 @@ class Round:
         ]
         notes = [f"Seed {self.seed}, {failure.mode} mode.", *failure.problem.splitlines(), *plan]
         notes += [f"{call};" for table in tables for call in table.claiming()]
-        statements = [self.zone if "UTC" not in self.zone else "", MODES[failure.mode], script_for(failure.query, failure.mode)]
+        zone = self.zone if "UTC" not in self.zone else ""
+        statements = [zone, MODES[failure.mode], script_for(failure.query, failure.mode)]
         query = "".join(f"-- {note}\n" for note in notes) + "; ".join(filter(None, statements))
         return "\n\n".join([*blocks, query]) + "\n"
 
@@ -203,7 +204,8 @@ def with_folded_typmods(got: Answer, want: Answer, query: str) -> Answer:
     if len(got.columns) != len(want.columns) or not re.search("CASE|coalesce|UNION", query):
         return got
     pairs = zip(got.columns, want.columns)
-    return replace(got, columns=[ours._replace(typmod=theirs.typmod) if ours.typmod < 0 else ours for ours, theirs in pairs])
+    columns = [ours._replace(typmod=theirs.typmod) if ours.typmod < 0 else ours for ours, theirs in pairs]
+    return replace(got, columns=columns)
 
 
 def script_of(tables: Sequence[Table], at_source: bool) -> str:

@@ -33,7 +33,9 @@ def text_type(declared: dict[str, tuple[str, str]], words: Sequence[str] = value
 BIGINT = ColumnType(
     "b", "int", everywhere("bigint"), values.INTEGERS, ["9007199254740993", "9007199254740992", "-9223372036854775807"]
 )
-INTEGER = ColumnType("i", "int", everywhere("int", lite=("int", "bigint")), values.INTEGERS, ["2147483647", "-2147483648"])
+INTEGER = ColumnType(
+    "i", "int", everywhere("int", lite=("int", "bigint")), values.INTEGERS, ["2147483647", "-2147483648"]
+)
 VARCHAR = text_type(everywhere("varchar(8)"))
 DECIMAL = ColumnType("d", "decimal", everywhere("decimal(12,2)"), values.DECIMALS, ["9999999999.99", "-9999999999.99"])
 OTHER_TYPES = [
@@ -44,7 +46,9 @@ OTHER_TYPES = [
     ColumnType("u", "int", {"my": ("int unsigned", "bigint")}, ["0", "1", "2", "3", "7"], ["4294967295"]),
     ColumnType("u", "decimal", {"my": ("bigint unsigned", "numeric(20)")}, ["0", "1", "2", "7"], [str(2**64 - 1)]),
     ColumnType("d", "decimal", everywhere("decimal(9,4)"), [*values.DECIMALS, "0.0001", "2.4999"]),
-    ColumnType("n", "numeric", {"pg": ("numeric", "numeric")}, [*values.DECIMALS, "1.5", "2"], ["NaN", "1e25", "1e-25"]),
+    ColumnType(
+        "n", "numeric", {"pg": ("numeric", "numeric")}, [*values.DECIMALS, "1.5", "2"], ["NaN", "1e25", "1e-25"]
+    ),
     ColumnType("q", "quarters", everywhere("double precision"), values.QUARTERS),
     ColumnType("f", "real", everywhere("double precision"), values.REALS, ["1e100", "9007199254740992"]),
     ColumnType("f", "real", {"pg": ("real", "real"), "my": ("float", "real")}, values.REALS),

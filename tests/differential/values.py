@@ -29,6 +29,7 @@ REALS = ["0", "0.1", "0.2", "0.3", "1", "2", "2.5", "-2.5", "2.675", "1e-7", "12
 LATIN_WORDS = ["", " ", "a", "a", "A", "a ", " a", "ab", "Ab", "aB ", "abc", "b", "B", "é", "É", "e", "ß", "ss", "Z"]
 LATIN_WORDS += ["_", "%", "a%", "a_c", "1", "01", "10", "2", "it's", "a\\b", "a\tb", "a-b", "a b"]
 WORDS = [*LATIN_WORDS, "😀", "😁", "ж", "Ж", "ı", "日本"]
+PATTERNS = ["a%", "A%", "%a", "%b%", "_", "a_", "a", "a ", "%", "", "é%", "a\\%", "%\\\\%", "__%"]
 DATES = ["2020-02-29", "2020-03-01", "2020-12-31", "2021-01-01", "2021-01-03", "2021-01-31", "2021-03-14", "1999-12-31"]
 DATES += ["1970-01-02", "2021-11-07"]
 TIMESTAMPS = [f"{day} 00:00:00" for day in DATES[:5]]
@@ -65,7 +66,7 @@ LITERALS = {
     "positive": ["1", "2", "3", "4", "10"],
     "offset": ["0", "1", "2", "3", "(-1)", "(-2)", "10"],
     "fraction": ["0", "0.25", "0.5", "0.75", "1"],
-    "pattern": [quoted(p) for p in ["a%", "A%", "%a", "%b%", "_", "a_", "a", "a ", "%", "", "é%", "a\\%", "%\\\\%", "__%"]],
+    "pattern": [quoted(pattern) for pattern in PATTERNS],
     "regex": [quoted(pattern) for pattern in ["^a", "b$", "[A-Z]", "^.$", "a|é", "\\d+", "^$"]],
     "day": [quoted(day) for day in DATES],
     "date_field": ["year", "month", "day", "quarter", "dow", "doy", "week", "isodow", "isoyear", "epoch"],
