@@ -180,10 +180,10 @@ double operations_of(const Expr& expr) {
   if (expr->kind == ExprKind::InList) return operations_of(expr->arguments[0]) + 2;
   if (is_fixed(expr) || expr->kind == ExprKind::Column) return 0;
   // Arithmetic on numerics and work on text cost several times a comparison of integers.
-  double count = expr->kind == ExprKind::Call && expr->arguments.size() > 0 &&
-                         expr->arguments[0]->type.physical() > Physical::Float
-                     ? 3
-                     : 1;
+  double count =
+      expr->kind == ExprKind::Call && !expr->arguments.empty() && expr->arguments[0]->type.physical() > Physical::Float
+          ? 3
+          : 1;
   if (expr->kind == ExprKind::And || expr->kind == ExprKind::Or) count = 0;
   for (const Expr& argument : expr->arguments) count += operations_of(argument);
   return count;

@@ -26,7 +26,11 @@ class JoinSearch {
     std::vector<Relations> parts;
     for (const std::size_t i : members_of(graph_.all())) {
       parts.push_back(only(i));
-      entries_[only(i)].best = std::make_shared<const JoinTree>(JoinTree{only(i), remotes_.placement_of(i).local.cost});
+      // A table that is read whole may have grown since its statistics were taken, where one read by keys is safe.
+      constexpr double kUnfilteredRisk = 300;
+      const double risk = graph_.relations()[i].plan->as<Scan>() != nullptr ? kUnfilteredRisk : 0;
+      entries_[only(i)].best =
+          std::make_shared<const JoinTree>(JoinTree{only(i), remotes_.placement_of(i).local.cost + risk});
     }
     if (steering_.join_order_by_user) {
       for (std::size_t i = 1; i < parts.size(); ++i) join_and_settle(only(i) - 1, only(i));
