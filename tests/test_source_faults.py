@@ -20,9 +20,11 @@ SERVERS = ["pg", "my", "mysql"]
 KINDS = [*SERVERS, "lite"]
 ONE_ROW = "CREATE TABLE t (id bigint PRIMARY KEY, n int); INSERT INTO t VALUES (1, 10);"
 DIGITS = "CREATE TABLE d (n int); INSERT INTO d VALUES " + ", ".join(f"({n})" for n in range(100)) + ";"
-# `endless` streams rows for hours, and `slow` takes as long to give its one.
+# `endless` streams rows for many minutes, and `slow` takes longer to give its one. The former joins two tables only,
+# since MySQL computes all but the last join before it gives a row.
 LONG_VIEWS = f"""{DIGITS}
-    CREATE VIEW endless AS SELECT a.n FROM d a, d b, d c, d e, d f, d g;
+    CREATE TABLE many AS SELECT a.n FROM d a, d b, d c WHERE c.n < 4;
+    CREATE VIEW endless AS SELECT a.n FROM many a, many b;
     CREATE VIEW slow AS SELECT count(*) AS n FROM d a, d b, d c, d e, d f, d g WHERE a.n + b.n + c.n + e.n + f.n + g.n > 0;"""
 
 
