@@ -13,6 +13,8 @@ SELECT i, i * 7919 % 30011 AS k, CASE WHEN i % 2 = 0 THEN 1 ELSE i END AS skewed
 FROM generate_series(1, 60000) i;
 ALTER TABLE big ADD PRIMARY KEY (i);
 CREATE TABLE small AS SELECT i, i * 37 AS k FROM generate_series(1, 50) i;
+CREATE TABLE long WITH (parallel_workers = 0) AS SELECT i, i / 3 AS k FROM generate_series(1, 400000) i;
+CREATE INDEX ON long (k);
 ANALYZE
 """
 HASH = "SET merge_joins = off; SET nested_joins = off; SET pushdown = off;"
@@ -21,6 +23,13 @@ DEPENDENT = "SET hash_joins = off; SET merge_joins = off;"
 LITTLE_MEMORY = "SET query_max_memory = '4MB'; SET batch_rows = 256;"
 BIG_JOIN = "SELECT count(*), count(a.i), max(a.s || b.s) FROM pg.big a {} JOIN pgc.big b ON a.skewed = b.k"
 SMALL_JOIN = "SELECT s.i, b.s FROM pg.small s JOIN pgc.big b ON b.i = s.k"
+ORDERED_JOIN = "SELECT count(*), sum(a.i - b.i) FROM pg.long a {} JOIN pgc.big b ON a.k = b.i AND a.i % 7 <> b.k % 7"
+SLOW_KEYS = """
+SELECT count(*), sum(a.i - b.i)
+FROM (SELECT i * 7 AS i FROM pg.long WHERE i < 7000
+      UNION ALL SELECT max(length(md5(i::text))) FROM pg.long) a
+JOIN /*+ MAKEDEP */ pgc.long b ON b.k = a.i
+"""
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +42,7 @@ def numbers(servers):
 
 def analyzed(federation, settings, query):
     """The plan as it ran, once the answer is known to be right."""
+    settings = "SET default_degree_of_parallelism = 2;" + settings
     assert federation.ask_reference(query).sqlstate is None
     assert difference(federation.ask(settings + query), federation.ask_reference(query), query) is None
     return federation.explain(settings + query, "ANALYZE")
@@ -52,10 +62,15 @@ def analyzed(federation, settings, query):
     (DEPENDENT + "SET max_keys_per_query = 7;", SMALL_JOIN, "key lists"),
     (DEPENDENT, SMALL_JOIN + " WHERE s.i::text = 'none'", "input empty"),
     (DEPENDENT, "SELECT max(s) FROM generate_series(1, 5000) g JOIN /*+ MAKEDEP */ pgc.big b ON b.i = g", "key range"),
+    (DEPENDENT, SLOW_KEYS, "overlapped"),
+    ("SET hash_joins = off; SET nested_joins = off;", ORDERED_JOIN.format("INNER"), "merge of ordered inputs"),
+    ("SET hash_joins = off; SET nested_joins = off;", ORDERED_JOIN.format("LEFT"), "merge of ordered inputs"),
+    ("SET pushdown = off;", "SELECT count(*), sum(i), count(DISTINCT k) FROM pg.long", "page ranges"),
     (LITTLE_MEMORY + "SET pushdown = off;", "SELECT i, s FROM pg.big ORDER BY s", "external merge"),
 ])
 def test_strategy(numbers, settings, query, strategy):
-    assert strategy in analyzed(numbers, settings, query)
+    plan = analyzed(numbers, settings, query)
+    assert strategy in plan, plan
 
 
 def test_holds_the_side_that_turns_out_smaller(numbers):

@@ -125,6 +125,8 @@ Batch QuerySeries::sorted(const Batch& keys) const {
 }
 
 Batch QuerySeries::next_chunk() {
+  // Chunks grow when there are more keys than were expected, so that the queries stay few.
+  if (trickle_ != nullptr) chunk_keys_ = std::min(chunked_->keys_per_query, std::max(chunk_keys_, keys_taken_ / 8));
   const std::size_t most = std::min(chunked_->keys_per_query, 2 * chunk_keys_);
   Batch chunk = trickle_ != nullptr ? sorted(trickle_->await_keys(context_, keys_taken_, chunk_keys_, most))
                                     : all_keys_.slice(keys_taken_, std::min(chunk_keys_, all_keys_.rows - keys_taken_));
