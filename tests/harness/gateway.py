@@ -32,7 +32,9 @@ class Gateway(Daemon):
         self.config_path.write_text(json.dumps(self.config, indent=2))
         super().__init__([sluice_binary(), "serve", "--config", self.config_path], folder / "sluice.log",
                          cwd=folder, env={**os.environ, **(env or {})})
-        self.wait_until(lambda: is_listening(self.port))
+        # The port opens before the last checks of a start.
+        self.wait_until(lambda: f"listening on {self.config['listen']['host']}:{self.port}" in self.output()
+                        and is_listening(self.port))
 
     def connect(self, **options: Any) -> psycopg.Connection[Any]:
         return psycopg.connect(self.url, **{"autocommit": True, "prepare_threshold": None, **options})
