@@ -75,9 +75,10 @@ def test_strategy(numbers, settings, query, strategy):
 
 def test_holds_the_side_that_turns_out_smaller(numbers):
     always = "a.i + a.k = a.k + a.i AND a.i - a.k = -(a.k - a.i)"
-    query = f"SELECT count(*) FROM pg.big a JOIN pgc.big b ON a.k = b.k WHERE {always} AND b.i < 5000"
-    assert "swapped" in analyzed(numbers, HASH, query)
-    assert "swapped" not in analyzed(numbers, HASH, query.replace("SELECT", "SELECT /*+ REPLICATED(b, a) */"))
+    query = f"SELECT count(*) FROM pg.big a JOIN pgc.big b ON a.k = b.k WHERE {always} AND b.i < 2500"
+    serial = HASH + "SET default_degree_of_parallelism = 1;"  # with threads, it depends on which input ends first
+    assert "swapped" in analyzed(numbers, serial, query)
+    assert "swapped" not in analyzed(numbers, serial, query.replace("SELECT", "SELECT /*+ REPLICATED(b, a) */"))
 
 
 def test_a_partitioned_join_sets_skewed_keys_apart(numbers):
