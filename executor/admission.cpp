@@ -1,7 +1,5 @@
 #include "executor/admission.h"
 
-#include <malloc.h>
-
 #include <algorithm>
 #include <limits>
 #include <unordered_map>
@@ -26,16 +24,6 @@ std::size_t limit_of(const MemoryAccount& account) {
   return account.limit() != 0 ? account.limit() : std::numeric_limits<std::size_t>::max() / 2;
 }
 
-// Freed memory that the allocator keeps counts for the system but for no account, so it must stay small beside the
-// limit.
-void bound_idle_memory(std::size_t limit) {
-  constexpr std::size_t kSmallestMapping = std::size_t{1} << 20U;
-  constexpr std::size_t kLargestMapping = std::size_t{32} << 20U;
-  const auto bytes = static_cast<int>(std::clamp(limit / 256, kSmallestMapping, kLargestMapping));
-  mallopt(M_MMAP_THRESHOLD, bytes);
-  mallopt(M_TRIM_THRESHOLD, 2 * bytes);
-}
-
 double bytes_to_hold(const PhysicalNode& node) {
   constexpr double kBytesPerRow = 40;
   constexpr double kBytesPerValue = 20;
@@ -57,9 +45,7 @@ double estimated_bytes(const PhysicalNode& node) {
 Admission::Admission(std::shared_ptr<MemoryAccount> process)
     : process_(std::move(process)),
       pool_(percent_of(limit_of(*process_), kPoolPercent)),
-      allowance_(std::min(kMostAllowance, percent_of(limit_of(*process_), kAllowancePercent))) {
-  bound_idle_memory(limit_of(*process_));
-}
+      allowance_(std::min(kMostAllowance, percent_of(limit_of(*process_), kAllowancePercent))) {}
 
 // The turn goes to the user who holds least, and among equals to whoever came first.
 bool Admission::is_next(const MemoryGrant& grant) const {
@@ -148,7 +134,6 @@ bool MemoryGrant::extend_to(std::size_t bytes) {
 
 MemoryGrant::~MemoryGrant() {
   if (taken_ == 0) return;
-  if (account_->peak() > admission_.pool_ / 8) malloc_trim(0);
   const std::lock_guard lock(admission_.mutex_);
   admission_.granted_ -= taken_;
   admission_.holders_.remove(this);
