@@ -92,6 +92,7 @@ ManualStatistics read_statistics(const ConfigNode& node) {
 void read_limits(const ConfigNode& node, SourceConfig& source) {
   if (const auto value = node.find("max_connections")) source.max_connections = value->integer(1, kMaxCount);
   if (const auto value = node.find("max_scan_connections")) source.max_scan_connections = value->integer(1, kMaxCount);
+  if (const auto value = node.find("paused")) source.paused = value->flag();
   if (const auto value = node.find("max_queued")) source.max_queued = value->integer(0, kMaxCount);
   if (const auto value = node.find("connect_timeout")) {
     source.connect_timeout = value->duration();
@@ -108,7 +109,7 @@ SourceConfig read_source(const ConfigNode& node) {
   require_no(schema_name_problem(node.key()), node);
   node.allow_keys({"url", "password_file", "capabilities", "schemas", "columns", "statistics", "max_connections",
                    "max_scan_connections", "max_queued", "connect_timeout", "queue_timeout", "statement_timeout",
-                   "lock_timeout", "idle_timeout"});
+                   "lock_timeout", "idle_timeout", "paused"});
   SourceConfig source;
   source.name = node.key();
   source.url = node.at("url").url();

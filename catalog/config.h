@@ -44,6 +44,7 @@ struct SourceConfig {
   std::string folder;  // where a relative path in the URL starts
   std::string password_file;
   std::string capabilities_file;
+  bool paused = false;
   std::size_t max_connections = 16;
   std::size_t max_scan_connections = 4;
   std::size_t max_queued = 1000;

@@ -63,6 +63,7 @@ Pool::Usage Pool::usage() const {
 }
 
 Lease Pool::acquire(Cancellation& cancellation) {
+  if (config_->paused) throw source_error(config_->name, SqlState::CannotConnectNow, "it is paused");
   if (!take_free_place()) wait_for_place(cancellation);
   return occupy_place(cancellation);
 }

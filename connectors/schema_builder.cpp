@@ -14,6 +14,8 @@
 namespace sluice {
 namespace {
 
+constexpr Oid kPublicSchemaOid = 2200;  // clients know it by heart
+
 std::string clipped(std::string_view name) { return std::string(clip_to_bytes(name, kMaxNameBytes)); }
 
 template <class Map>
@@ -62,7 +64,7 @@ class SchemaBuilder {
 
   Schema& add_schema(const std::string& name) {
     const auto schema = std::make_shared<Schema>();
-    schema->oid = oids_.oid_for({"schema", name});
+    schema->oid = name == "public" ? kPublicSchemaOid : oids_.oid_for({"schema", name});
     schema->name = name;
     schema->source = result_.source;
     result_.schemas.push_back(schema);

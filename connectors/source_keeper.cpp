@@ -193,7 +193,7 @@ void SourceKeeper::read_catalog(Lease& lease, bool with_statistics, SourceKnowle
   SourceDescription description = driver.describe(*lease, *config_, stopping_);
   description.dialect = lease->server().dialect;
   description.version = lease->server().version;
-  description.refinements = lease->server().refinements;
+  if (description.refinements.empty()) description.refinements = lease->server().refinements;
   description.has_snapshots = lease->server().has_snapshots;
   if (replace_if_changed(knowledge.description, std::move(description)) || with_statistics) {
     replace_if_changed(knowledge.figures, driver.read_statistics(*lease, *knowledge.description, stopping_));

@@ -1,6 +1,8 @@
 """Sources that fail, stall or are busy, and what the gateway asks of them."""
 
+import itertools
 import os
+import re
 import shutil
 import signal
 import socket
@@ -14,18 +16,20 @@ from urllib.parse import urlsplit
 
 import psycopg
 import pytest
+
+from harness.processes import run
 from harness.relay import Relay, eventually
 
 SERVERS = ["pg", "my", "mysql"]
 KINDS = [*SERVERS, "lite"]
 ONE_ROW = "CREATE TABLE t (id bigint PRIMARY KEY, n int); INSERT INTO t VALUES (1, 10);"
 DIGITS = "CREATE TABLE d (n int); INSERT INTO d VALUES " + ", ".join(f"({n})" for n in range(100)) + ";"
-# `endless` streams rows for many minutes, and `slow` takes longer to give its one. The former joins two tables only,
-# since MySQL computes all but the last join before it gives a row.
+# `endless` streams rows for minutes, and `slow` takes as long to give its one.
+# They join two tables only, since MySQL computes all but the last join before it gives a row.
 LONG_VIEWS = f"""{DIGITS}
-    CREATE TABLE many AS SELECT a.n FROM d a, d b, d c WHERE c.n < 4;
+    CREATE TABLE many AS SELECT a.n FROM d a, d b, d c WHERE c.n < 3;
     CREATE VIEW endless AS SELECT a.n FROM many a, many b;
-    CREATE VIEW slow AS SELECT count(*) AS n FROM d a, d b, d c, d e, d f, d g WHERE a.n + b.n + c.n + e.n + f.n + g.n > 0;"""
+    CREATE VIEW slow AS SELECT count(*) AS n FROM many a, many b WHERE a.n + b.n > 0;"""
 
 
 @pytest.fixture
@@ -44,14 +48,17 @@ def relay_to(sources):
 @pytest.fixture
 def serve(sources, start_gateway):
     """Runs a script at a source, and gives a connection to a gateway that has loaded its catalog."""
+    connections = []
 
     def start(kind, script, **keys):
         sources[kind].execute(script)
-        connection = start_gateway({"sources": {"s": {"url": sources[kind].url} | keys}}).connect(autocommit=True)
-        connection.execute("SELECT 1")
-        return connection
+        connections.append(start_gateway({"sources": {"s": {"url": sources[kind].url} | keys}}).connect())
+        connections[-1].execute("SELECT 1")
+        return connections[-1]
 
-    return start
+    yield start
+    for connection in connections:
+        connection.close()
 
 
 def running_queries(source, kind):
@@ -311,9 +318,29 @@ def test_reload_adds_a_source_and_keeps_connections(sources, start_gateway, rela
     assert relay.accepted == 1
 
 
+def test_killed_gateway_leaves_a_state_file_that_loads(sources, start_gateway, tmp_path):
+    sources["lite"].execute(ONE_ROW)
+    config = {"state": str(tmp_path / "state"), "sources": {"s": {"url": sources["lite"].url}}}
+    saved = 0
+    for delay in 0.05, 0.11, 0.17:
+        gateway = start_gateway(config)
+        connection = gateway.connect()
+        planned = int(re.search(r"rows=(\d+)", value(connection, "EXPLAIN SELECT * FROM s.t"))[1])
+        assert planned in (saved, saved + 1)
+        threading.Timer(delay, gateway.process.kill).start()
+        with pytest.raises(psycopg.OperationalError):
+            for rows in itertools.count(planned + 1):
+                connection.execute(f"CALL sys.set_table_stats('s.t', {rows})")
+                saved = rows
+        saved = max(saved, planned)
+
+
 @pytest.fixture
-def pooler_url(sources):
-    """PgBouncer in transaction mode, with one server connection, which all its clients therefore share."""
+def pooler_url(sources, tmp_path):
+    """PgBouncer in transaction mode, with one server connection, which all its clients therefore share.
+
+    It offers TLS with a certificate for 127.0.0.1, of which `tmp_path` has a copy, beside another that it does not use.
+    """
     program = shutil.which("pgbouncer", path=os.environ["PATH"] + ":/usr/sbin") or pytest.skip("pgbouncer is not installed")
     url = urlsplit(sources["pg"].url)
     with socket.socket() as free:
@@ -321,10 +348,16 @@ def pooler_url(sources):
         port = free.getsockname()[1]
     with tempfile.TemporaryDirectory() as folder:
         Path(folder).chmod(0o755)
+        for name in "other", "own":
+            run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes", "-subj", f"/CN={name}",
+                 "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", f"{folder}/key", "-out", tmp_path / f"{name}.pem"])
+        Path(folder, "key").chmod(0o644)
+        shutil.copy(tmp_path / "own.pem", folder)
         Path(folder, "users").write_text(f'"{url.username}" "{url.password}"\n')
         Path(folder, "pgbouncer.ini").write_text(
             f"[databases]\n* = host={url.hostname} port={url.port}\n[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\n"
-            f"unix_socket_dir =\npool_mode = transaction\ndefault_pool_size = 1\nauth_type = scram-sha-256\nauth_file = {folder}/users\n")
+            f"unix_socket_dir =\npool_mode = transaction\ndefault_pool_size = 1\nauth_type = scram-sha-256\nauth_file = {folder}/users\n"
+            f"client_tls_sslmode = allow\nclient_tls_key_file = {folder}/key\nclient_tls_cert_file = {folder}/own.pem\n")
         pooler = subprocess.Popen([program, "-q", f"{folder}/pgbouncer.ini"], user="nobody" if os.geteuid() == 0 else None)
         assert eventually(lambda: subprocess.call(["pg_isready", "-qh127.0.0.1", f"-p{port}"]) == 0)
         yield sources["pg"].url.replace(f":{url.port}/", f":{port}/")
@@ -343,3 +376,40 @@ def test_pooler_is_left_with_no_state(serve, pooler_url):
     with psycopg.connect(pooler_url, prepare_threshold=None) as neighbour:
         assert value(neighbour, settings) == "0off"
         assert value(neighbour, "SELECT count(*) FROM pg_prepared_statements") == 0
+
+
+def test_postgres_over_verified_tls(serve, pooler_url, tmp_path):
+    verified = f"{pooler_url}?sslmode=verify-full&sslrootcert={tmp_path}"
+    connection = serve("pg", ONE_ROW + LONG_VIEWS, url=f"{verified}/own.pem", max_scan_connections=1)
+    assert value(connection, f"SELECT n FROM s.t WHERE id::text <> '{'x' * 3_000_000}'") == 10
+    connection.execute("SET pushdown = off")
+    assert value(connection, "SELECT count(*) FROM (SELECT n FROM s.endless LIMIT 200000) rows") == 200000
+    assert value(connection) == 10
+    assert "certificate verify failed" in failure(serve("pg", "", url=f"{verified}/other.pem"), "SELECT * FROM s.t")[1]
+
+
+def test_mysql_over_tls(sources, serve):
+    url = sources["mysql"].url  # MySQL makes a certificate for itself, which nobody vouches for
+    connection = serve("mysql", ONE_ROW + LONG_VIEWS, url=f"{url}?sslmode=require")
+    threading.Timer(0.3, connection.cancel).start()
+    assert failure(connection, "SELECT * FROM s.slow")[0] == "57014"
+    assert value(connection) == 10
+    assert failure(serve("mysql", "DO 1", url=f"{url}?sslmode=verify-full"), "SELECT * FROM s.t")[0] == "08001"
+
+
+def test_paused_source_is_let_alone(sources, start_gateway):
+    sources["pg"].execute(ONE_ROW)
+    gateway = start_gateway({"sources": {"s": {"url": sources["pg"].url, "paused": False}}})
+    connection = gateway.connect()
+
+    def set_paused(before, after):
+        gateway.config_path.write_text(gateway.config_path.read_text().replace(f'"paused": {before}', f'"paused": {after}'))
+        gateway.process.send_signal(signal.SIGHUP)
+
+    assert value(connection) == 10
+    set_paused("false", "true")
+    assert eventually(lambda: not sources["pg"].rows("SELECT 1 FROM pg_stat_activity WHERE application_name = 'sluice' AND datname = current_database()"))
+    assert failure(connection, "SELECT * FROM s.t")[0] == "57P03"
+    set_paused("true", "false")
+    assert eventually(lambda: value(connection, "SELECT state FROM sys.sources") == "up")
+    assert value(connection) == 10

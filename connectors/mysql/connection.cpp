@@ -67,12 +67,13 @@ class MysqlConnection final : public Connection {
         silence_limit_(silence_limit(config)) {
     const bool is_mariadb = mariadb_connection(handle_.get()) != 0;
     const std::string_view version = mysql_get_server_info(handle_.get());
-    server_ = {is_mariadb ? "mariadb" : "mysql",
-               std::string(version.substr(0, version.find('-'))),
-               static_cast<std::int64_t>(mysql_thread_id(handle_.get())),
-               '`',
-               std::string(mysql_brief_select(is_mariadb)),
-               "RAND()"};
+    server_ = {
+        is_mariadb ? "mariadb" : "mysql",
+        std::string(version.substr(0, version.find('-'))),
+        static_cast<std::int64_t>(mysql_thread_id(handle_.get())),
+        '`',
+        is_mariadb ? "SET STATEMENT max_statement_time = 0.2 FOR SELECT" : "SELECT /*+ MAX_EXECUTION_TIME(200) */",
+        "RAND()"};
     for (const std::string& sql : mysql_session_statements(config, is_mariadb)) {
       if (mysql_query(handle_.get(), sql.c_str()) != 0)
         throw source_unreachable(config.name, mysql_error(handle_.get()));
@@ -305,10 +306,6 @@ std::unique_ptr<Connection> connect_to_mysql(const SourceConfig& config, const s
 
 std::vector<std::string> mysql_session_statements(const SourceConfig& config, bool is_mariadb) {
   return {settings_statement(config, is_mariadb), "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"};
-}
-
-std::string_view mysql_brief_select(bool is_mariadb) {
-  return is_mariadb ? "SET STATEMENT max_statement_time = 0.2 FOR SELECT" : "SELECT /*+ MAX_EXECUTION_TIME(200) */";
 }
 
 }  // namespace sluice

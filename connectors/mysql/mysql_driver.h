@@ -11,7 +11,6 @@ SourceFigures read_mysql_statistics(Connection& connection, const SourceDescript
 
 // For a connection to MariaDB or MySQL through any client library.
 std::vector<std::string> mysql_session_statements(const SourceConfig& config, bool is_mariadb);
-std::string_view mysql_brief_select(bool is_mariadb);  // see ServerInfo
 [[noreturn]] void throw_mysql_error(std::string_view source, unsigned int error, std::string_view message);
 
 }  // namespace sluice

@@ -86,10 +86,10 @@ OdbcConnection::OdbcConnection(const SourceConfig& config, const std::optional<s
   server_.identifier_quote = quote.empty() ? ' ' : quote.front();
   server_.random_fraction = product_.random_fraction;
   server_.has_snapshots = product_.has_snapshots;
-  server_.refinements = refinements_for(handle_, product_);
-  if (product_.is_mysql()) server_.brief_select = mysql_brief_select(product_.dialect == "mariadb");
   set_up(config);
-  wide_ = !product_.speaks_utf8 && offers_wide_text();
+  wide_bytes_ = product_.speaks_utf8 ? 0 : find_wide_bytes();
+  // The driver manager has no way to hand such a driver wide text.
+  server_.refinements = refinements_for(handle_, product_, wide_bytes_ != sizeof(char32_t));
 }
 
 void OdbcConnection::connect(const SourceConfig& config, const std::string& settings) {
@@ -122,9 +122,20 @@ void OdbcConnection::set_up(const SourceConfig& config) {
   }
 }
 
-bool OdbcConnection::offers_wide_text() {
+// A driver that was built for iODBC has wide characters of four bytes, which shows in the name of a type.
+std::size_t OdbcConnection::find_wide_bytes() {
   const OdbcHandle statement = new_statement();
-  return SQL_SUCCEEDED(SQLGetTypeInfo(statement.get(), SQL_WVARCHAR)) && SQL_SUCCEEDED(SQLFetch(statement.get()));
+  char16_t name[128] = {};
+  SQLLEN length = 0;
+  const bool has_wide_type = SQL_SUCCEEDED(SQLGetTypeInfo(statement.get(), SQL_WVARCHAR)) &&
+                             SQL_SUCCEEDED(SQLFetch(statement.get())) &&
+                             SQL_SUCCEEDED(SQLGetData(statement.get(), 1, SQL_C_WCHAR, name, sizeof name, &length));
+  if (!has_wide_type) return 0;
+  return name[0] != 0 && name[1] != 0 ? sizeof(char16_t) : sizeof(char32_t);
+}
+
+bool OdbcConnection::sends_wide(std::string_view text) const {
+  return wide_bytes_ == sizeof(char16_t) && !is_ascii(text);
 }
 
 OdbcHandle OdbcConnection::new_statement() {
@@ -145,7 +156,8 @@ void OdbcConnection::start(const SourceQuery& query, Cancellation& cancellation)
 std::optional<Batch> OdbcConnection::next() {
   bool more = true;
   {
-    const CancelRelay relay(*cancellation_, statement_.get());
+    std::optional<CancelRelay> relay;
+    if (product_.cancels_from_another_thread) relay.emplace(*cancellation_, statement_.get());
     if (!rowset_) execute();
     const std::uint64_t before = rowset_->bytes();
     while (more && !result_.full()) more = rowset_->fetch();
@@ -169,6 +181,13 @@ void OdbcConnection::bind_parameters() {
                              std::max<std::size_t>(bytes, 1), 0, parameter.bytes.data(), static_cast<SQLLEN>(bytes),
                              &parameter.length));
     };
+    if (is_integer(value.type()) && !product_.binds_bigint()) {
+      const std::string digits = std::to_string(value.as<std::int64_t>());
+      const auto small = static_cast<SQLINTEGER>(value.as<std::int64_t>());
+      small == value.as<std::int64_t>() ? bind(SQL_C_SLONG, SQL_INTEGER, &small, sizeof small)
+                                        : bind(SQL_C_CHAR, SQL_DECIMAL, digits.data(), digits.size());
+      continue;
+    }
     if (is_integer(value.type()) || is_float(value.type())) {
       const auto bits = value.as<std::int64_t>();
       is_float(value.type()) ? bind(SQL_C_DOUBLE, SQL_DOUBLE, &bits, sizeof bits)
@@ -178,7 +197,7 @@ void OdbcConnection::bind_parameters() {
     const std::string_view bytes = value.is_null() ? "" : value.as<std::string_view>();
     if (value.type().is(TypeId::Bytea)) {
       bind(SQL_C_BINARY, SQL_VARBINARY, bytes.data(), bytes.size());
-    } else if (wide_ && !is_ascii(bytes)) {
+    } else if (sends_wide(bytes)) {
       const std::u16string units = to_utf16(bytes);
       bind(SQL_C_WCHAR, SQL_WVARCHAR, units.data(), units.size() * sizeof(char16_t));
     } else {
@@ -195,14 +214,14 @@ void OdbcConnection::execute() {
   bind_parameters();
   if (const CatalogCall call = std::exchange(catalog_call_, nullptr)) {
     check(call(statement));
-  } else if (wide_ && !is_ascii(query_->sql)) {
+  } else if (sends_wide(query_->sql)) {
     std::u16string sql = to_utf16(query_->sql);
     check(SQLExecDirectW(statement, reinterpret_cast<SQLWCHAR*>(sql.data()), SQL_NTS));
   } else {
     check(SQLExecDirect(statement, as_argument(query_->sql), SQL_NTS));
   }
-  rowset_.emplace(OdbcRowset::Context{source_, product_, wide_, [this](SQLRETURN status) { check(status); }}, statement,
-                  *query_, result_);
+  rowset_.emplace(OdbcRowset::Context{source_, product_, wide_bytes_, [this](SQLRETURN status) { check(status); }},
+                  statement, *query_, result_);
 }
 
 void OdbcConnection::check(SQLRETURN status) {

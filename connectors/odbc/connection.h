@@ -31,7 +31,8 @@ class OdbcConnection final : public Connection {
  private:
   void connect(const SourceConfig& config, const std::string& settings);
   void set_up(const SourceConfig& config);
-  bool offers_wide_text();
+  std::size_t find_wide_bytes();
+  bool sends_wide(std::string_view text) const;
   OdbcHandle new_statement();
   void bind_parameters();
   void execute();
@@ -41,7 +42,7 @@ class OdbcConnection final : public Connection {
   std::string source_;
   OdbcHandle handle_;
   OdbcProduct product_;
-  bool wide_ = false;
+  std::size_t wide_bytes_ = 0;
   bool in_snapshot_ = false;
   SQLULEN timeout_seconds_;
 

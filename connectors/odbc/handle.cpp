@@ -12,6 +12,7 @@ constexpr char32_t kHighSurrogates = 0xD800;
 constexpr char32_t kLowSurrogates = 0xDC00;
 constexpr char32_t kSurrogateCount = 0x400;
 constexpr char32_t kFirstPaired = 0x10000;
+constexpr char32_t kLastCharacter = 0x10FFFF;
 
 static_assert(sizeof(SQLWCHAR) == sizeof(char16_t));
 
@@ -67,11 +68,13 @@ std::u16string to_utf16(std::string_view text) {
   return units;
 }
 
-void append_from_utf16(std::string_view bytes, std::string& out) {
+void append_from_wide(std::string_view bytes, std::size_t unit_bytes, std::string& out) {
   const auto take = [&]() -> char32_t {
-    char16_t unit = 0;
-    bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(&unit), sizeof unit));
-    return unit;
+    char16_t narrow = 0;
+    char32_t broad = 0;
+    void* unit = unit_bytes == sizeof narrow ? static_cast<void*>(&narrow) : &broad;
+    bytes.remove_prefix(bytes.copy(static_cast<char*>(unit), unit_bytes));
+    return narrow | broad;
   };
   while (!bytes.empty()) {
     char32_t character = take();
@@ -82,6 +85,7 @@ void append_from_utf16(std::string_view bytes, std::string& out) {
       }
       character = kFirstPaired + (character - kHighSurrogates) * kSurrogateCount + low;
     }
+    if (character > kLastCharacter) throw SqlError(SqlState::CharacterNotInRepertoire, "invalid Unicode code point");
     append_character(character, out);
   }
 }

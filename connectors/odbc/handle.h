@@ -37,6 +37,7 @@ inline SQLCHAR* as_argument(const std::string& text) {
 }
 
 std::u16string to_utf16(std::string_view text);
-void append_from_utf16(std::string_view bytes, std::string& out);  // throws 22021 for half a surrogate pair
+// From UTF-16 or UTF-32. Throws 22021 for what is no character.
+void append_from_wide(std::string_view bytes, std::size_t unit_bytes, std::string& out);
 
 }  // namespace sluice

@@ -88,6 +88,11 @@ OdbcProduct oracle_product() {
                 {"date", types::Timestamp}}};
 }
 
+// A driver may claim date literals that its server lacks, or that it reads in another time zone than its columns.
+OdbcProduct unknown_product() {
+  return {.cancels_from_another_thread = false, .refinements = R"({"types": {"date": false}})"};
+}
+
 Type plain_type(int sql_type, bool is_unsigned) {
   switch (sql_type) {
     case SQL_BIT: return types::Bool;
@@ -137,7 +142,7 @@ OdbcProduct product_of(const OdbcHandle& connection, const SourceConfig& config)
   if (name == "postgresql") return postgres_product(config);
   if (name == "sqlite") return sqlite_product();
   if (name == "microsoft sql server") return sql_server_product(config);
-  return name == "oracle" ? oracle_product() : OdbcProduct{};
+  return name == "oracle" ? oracle_product() : unknown_product();
 }
 
 Type type_of(const OdbcColumn& column, std::string_view name, const OdbcProduct& product) {
@@ -157,7 +162,7 @@ Type type_of(const OdbcColumn& column, std::string_view name, const OdbcProduct&
                                                       : types::Text;
 }
 
-std::string refinements_for(const OdbcHandle& connection, const OdbcProduct& product) {
+std::string refinements_for(const OdbcHandle& connection, const OdbcProduct& product, bool takes_text) {
   if (product.dialect != "ansi") return {};
   const auto has = [&](SQLUSMALLINT item, SQLUINTEGER bits) { return (info_number(connection, item) & bits) == bits; };
   nlohmann::json file;
@@ -173,6 +178,7 @@ std::string refinements_for(const OdbcHandle& connection, const OdbcProduct& pro
   if (has_aliases && has(SQL_OJ_CAPABILITIES, SQL_OJ_LEFT)) joins.push_back("left");
   if (has_subqueries) joins.insert(joins.end(), {"semi", "anti"});
   if (!has(SQL_DATETIME_LITERALS, SQL_DL_SQL92_DATE)) file["types"]["date"] = false;
+  if (!takes_text) file["types"]["string"] = false;
   const auto lower_limit = [&](const char* key, SQLUINTEGER limit, SQLUINTEGER usual) {
     if (limit > 0 && limit < usual) file[key] = limit;
   };

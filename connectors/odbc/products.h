@@ -15,6 +15,7 @@ namespace sluice {
 struct OdbcProduct {
   using TypeNames = std::vector<std::pair<std::string_view, Type>>;
 
+  bool cancels_from_another_thread = true;  // the standard allows it, but it crashes some drivers
   std::string_view dialect = "ansi";
   std::string_view refinements = "{}";  // of `ansi`, on top of those from SQLGetInfo
   bool speaks_utf8 = false;             // in the narrow calls, whatever else its driver offers
@@ -28,6 +29,8 @@ struct OdbcProduct {
   std::vector<std::string_view> system_schemas = {};
   TypeNames types = {};  // by lower-case name, where the ODBC type does not say enough
 
+  // Some drivers take SQL_C_SBIGINT without a word, and leave the value at 0.
+  bool binds_bigint() const { return dialect == "sqlserver" || is_mysql(); }
   bool is_mysql() const { return dialect == "mariadb" || dialect == "mysql"; }
 };
 
@@ -44,6 +47,6 @@ struct OdbcColumn {
 Type type_of(const OdbcColumn& column, std::string_view name, const OdbcProduct& product);
 
 // JSON that narrows the `ansi` capability file to what the driver claims.
-std::string refinements_for(const OdbcHandle& connection, const OdbcProduct& product);
+std::string refinements_for(const OdbcHandle& connection, const OdbcProduct& product, bool takes_text);
 
 }  // namespace sluice

@@ -12,11 +12,6 @@ constexpr long long kMaxBoundCharacters = 4000;
 constexpr std::size_t kScalarTextBytes = 128;
 constexpr std::size_t kArrayBytes = std::size_t{1} << 20U;
 
-std::size_t terminator_bytes(SQLSMALLINT c_type) {
-  if (c_type == SQL_C_WCHAR) return sizeof(SQLWCHAR);
-  return c_type == SQL_C_CHAR ? 1 : 0;
-}
-
 bool is_fixed(SQLSMALLINT c_type) { return c_type != SQL_C_CHAR && c_type != SQL_C_WCHAR && c_type != SQL_C_BINARY; }
 
 template <class T>
@@ -56,6 +51,11 @@ OdbcRowset::OdbcRowset(Context context, SQLHSTMT statement, const SourceQuery& q
     bind_arrays(query.expected_rows);
 }
 
+std::size_t OdbcRowset::terminator_bytes(SQLSMALLINT c_type) const {
+  if (c_type == SQL_C_WCHAR) return context_.wide_bytes;
+  return c_type == SQL_C_CHAR ? 1 : 0;
+}
+
 OdbcColumn OdbcRowset::describe(std::size_t index) const {
   SQLSMALLINT type = 0;
   SQLULEN size = 0;
@@ -71,7 +71,8 @@ OdbcRowset::Slot OdbcRowset::slot_for(const OdbcColumn& described, const SourceC
   const Type given = type_of(described, "", context_.product);
   const Type wanted = column.type;
   const bool trusted = !context_.product.has_sqlite_types && !wanted.is(TypeId::Unknown);
-  if (trusted && is_integer(given) && is_integer(wanted)) return {SQL_C_SBIGINT, sizeof(std::int64_t)};
+  if (context_.product.binds_bigint() && is_integer(given) && is_integer(wanted))
+    return {SQL_C_SBIGINT, sizeof(std::int64_t)};
   if (given.is(TypeId::Float4) && wanted.is(TypeId::Float4)) return {SQL_C_FLOAT, sizeof(float)};
   if (is_float(given) && is_float(wanted)) return {SQL_C_DOUBLE, sizeof(double)};
   const bool bounded =
@@ -80,7 +81,7 @@ OdbcRowset::Slot OdbcRowset::slot_for(const OdbcColumn& described, const SourceC
   const bool is_raw = wanted.is(TypeId::Bytea) || (given.is(TypeId::Bytea) && context_.product.is_mysql());
   if (is_raw) return {SQL_C_BINARY, bounded ? characters : 0};
   if (!is_string(given)) return {SQL_C_CHAR, bounded ? kScalarTextBytes + 2 * characters : 0};
-  const SQLSMALLINT c_type = context_.wide ? SQL_C_WCHAR : SQL_C_CHAR;
+  const SQLSMALLINT c_type = context_.wide_bytes > 0 ? SQL_C_WCHAR : SQL_C_CHAR;
   return {c_type, bounded ? 4 * characters + terminator_bytes(c_type) : 0};
 }
 
@@ -162,7 +163,7 @@ void OdbcRowset::append(std::size_t index, std::optional<std::string_view> bytes
       case SQL_C_DOUBLE: return column.values.append_stored(reader.from_real(load<double>(*bytes), column.arena()));
       case SQL_C_WCHAR:
         text_.clear();
-        append_from_utf16(*bytes, text_);
+        append_from_wide(*bytes, context_.wide_bytes, text_);
         bytes = text_;
         break;
       default: break;

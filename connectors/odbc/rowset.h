@@ -17,7 +17,7 @@ class OdbcRowset {
   struct Context {
     std::string_view source;
     const OdbcProduct& product;
-    bool wide;                             // text comes as UTF-16
+    std::size_t wide_bytes;                // of a unit of wide text; 0 when text comes as UTF-8
     std::function<void(SQLRETURN)> check;  // throws the statement's error, on a failure
   };
 
@@ -36,6 +36,7 @@ class OdbcRowset {
     std::vector<SQLLEN> lengths = {};
   };
 
+  std::size_t terminator_bytes(SQLSMALLINT c_type) const;
   OdbcColumn describe(std::size_t index) const;
   Slot slot_for(const OdbcColumn& described, const SourceColumn& column) const;
   void bind_arrays(double expected_rows);

@@ -83,6 +83,7 @@ class PostgresDescriber {
 
   SourceDescription describe(const SourceConfig& config) {
     read_database(config);
+    find_unicode_collation();
     read_types();
     RelationReader relations(reader_, description_.schemas);
     read_tables(relations);
@@ -117,6 +118,16 @@ class PostgresDescriber {
                    description_.schemas = elements_of(row.value(3));
                  });
     std::erase_if(description_.schemas, [&](const std::string& schema) { return !is_picked(config, schema); });
+  }
+
+  // It maps case as Sluice does, whatever a column's own collation.
+  void find_unicode_collation() {
+    reader_.read(R"(SELECT collname FROM pg_collation WHERE collname IN ('C.utf8', 'C.UTF-8') AND collprovider = 'c'
+      AND collnamespace = 'pg_catalog'::regnamespace AND collencoding = pg_char_to_encoding(getdatabaseencoding()) ORDER BY 1)",
+                 1, [&](const CatalogRow& row) {
+                   description_.refinements =
+                       fmt::format(R"({{"syntax": {{"unicode_collation": "{}"}}}})", row.text(0));
+                 });
   }
 
   void read_types() {

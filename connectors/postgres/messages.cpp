@@ -5,6 +5,7 @@
 
 #include "catalog/type_spelling.h"
 #include "connectors/source_errors.h"
+#include "core/scalar_text.h"
 
 namespace sluice {
 namespace {
@@ -36,6 +37,16 @@ void append_parameter(std::string& out, const Value& value) {
   const Codec& codec = codec_for(value.type());
   (is_storable(value.type().id) ? codec.write_binary : codec.write_text)(value.datum(), value.type(), {}, out);
   store_big_endian<std::uint32_t>(out.data() + start - sizeof(std::uint32_t), out.size() - start);
+}
+
+// Most keys are this: a few digits, which cannot overflow.
+bool read_short_integer(std::string_view text, TypeId id, std::int64_t& number) {
+  if (text.empty() || text.size() > std::numeric_limits<std::int64_t>::digits10) return false;
+  for (const char digit : text) {
+    if (digit < '0' || digit > '9') return false;
+    number = number * 10 + (digit - '0');
+  }
+  return fits_integer(number, id);
 }
 
 bool is_exact_number(Type type) { return is_integer(type) || type.is(TypeId::Numeric); }
@@ -172,6 +183,11 @@ void read_data_row(std::string_view source, const SourceQuery& query, std::strin
       continue;
     }
     const std::string_view value = reader.take(length);
+    if (std::int64_t number = 0;
+        is_integer(column.reader.type()) && read_short_integer(value, column.reader.type().id, number)) {
+      column.values.append_stored(Datum::of(number));
+      continue;
+    }
     try {
       Arena& arena = column.arena();
       column.values.append_stored(column.binary ? column.reader.from_binary(value, arena)

@@ -1,0 +1,160 @@
+"""Sources behind ODBC drivers: three for products that Sluice knows, and Virtuoso's for one that it does not."""
+
+import datetime
+import shutil
+import signal
+import subprocess
+import threading
+from decimal import Decimal
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import psycopg
+import pytest
+
+from harness.processes import Daemon, free_port
+
+KINDS = ["my", "pg", "lite", "virtuoso"]
+LONG = "é😀" * 20000
+
+
+def driver(name):
+    return next(Path("/usr/lib").glob(f"*/odbc/{name}"), None) or pytest.skip(f"{name} is not installed")
+
+
+class Virtuoso:
+    def __init__(self, folder):
+        program = shutil.which("virtuoso-t") or pytest.skip("Virtuoso is not installed")
+        self.port = free_port()
+        (folder / "virtuoso.ini").write_text(f"[Database]\n[Parameters]\nCaseMode = 2\nServerPort = 127.0.0.1:{self.port}\nDisableUnixSocket = 1\n")
+        self.daemon = Daemon([program, "+foreground"], folder / "virtuoso.out", signal.SIGKILL, cwd=folder)
+        self.daemon.wait_until(lambda: "Server online" in self.daemon.output())  # a probe of its port can crash it
+
+    def execute(self, script):
+        done = subprocess.run(["isql-vt", f"127.0.0.1:{self.port}", "dba", "dba"], input=f"SET MACRO_SUBSTITUTION OFF;\n{script};\n",
+                              capture_output=True, text=True)
+        assert "*** Error" not in done.stdout + done.stderr, done.stdout + done.stderr
+
+
+@pytest.fixture(scope="module")
+def virtuoso(tmp_path_factory):
+    server = Virtuoso(tmp_path_factory.mktemp("virtuoso"))
+    yield server
+    server.daemon.stop()
+
+
+@pytest.fixture
+def serve(request, sources, start_gateway):
+    """Runs statements at a source, and gives a connection to a gateway that reads it through ODBC."""
+    connections = []
+
+    def start(kind, *statements, **keys):
+        if kind == "virtuoso":
+            server = request.getfixturevalue("virtuoso")
+            catalog = f"c{free_port()}"
+            server.execute(";\n".join([f"USE {catalog}", *statements]))
+            url = (f"odbc:Driver={driver('virtodbcu_r.so')};Host=127.0.0.1:{server.port};UID=dba;PWD=dba;Database={catalog}")
+        else:
+            sources[kind].execute(";\n".join(statements))
+            at = urlsplit(sources[kind].url)
+            name = {"my": "libmaodbc.so", "pg": "psqlodbcw.so", "lite": "libsqlite3odbc.so"}[kind]
+            place = f"Server={at.hostname};Port={at.port};UID={at.username};PWD={at.password};Database={at.path[1:]}"
+            url = f"odbc:Driver={driver(name)};" + (f"Database={at.path}" if kind == "lite" else place)
+        connections.append(start_gateway({"sources": {"s": {"url": url} | keys}}).connect())
+        return connections[-1]
+
+    yield start
+    for connection in connections:
+        connection.close()
+
+
+def rows(connection, sql, *parameters):
+    return connection.execute(sql, parameters or None).fetchall()
+
+
+def plan(connection, sql):
+    return "\n".join(line for (line,) in rows(connection, "EXPLAIN " + sql))
+
+
+def digits(count):
+    return ["CREATE TABLE d (n integer)", *(f"INSERT INTO d VALUES ({n})" for n in range(count))]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_values(serve, kind):
+    stamp = {"my": "datetime(6)", "pg": "timestamp"}.get(kind, "datetime")
+    day, time = ("stringdate('2024-02-29')", "stringdate('2024-02-29 23:59:58.5')") if kind == "virtuoso" else ("'2024-02-29'", "'2024-02-29 23:59:58.5'")
+    connection = serve(
+        kind, f"CREATE TABLE t (id integer PRIMARY KEY, b bigint, n decimal(12,3), f double precision, v varchar(9), d date, ts {stamp})",
+        f"INSERT INTO t VALUES (1, 9223372036854775807, -1.25, 0.125, 'it''s ', {day}, {time})", "INSERT INTO t (id) VALUES (2)")
+    expected = [(1, 2**63 - 1, Decimal("-1.250"), 0.125, "it's ", datetime.date(2024, 2, 29), datetime.datetime(2024, 2, 29, 23, 59, 58, 500000)),
+                (2, *[None] * 6)]
+    assert rows(connection, "SELECT * FROM s.t ORDER BY id") == expected
+    assert rows(connection, "SELECT * FROM s.t WHERE id = %s AND d = '2024-02-29' AND n < 0", 1) == expected[:1]
+    assert rows(connection, "SELECT id FROM s.t WHERE b = %s", 2**63 - 1) == [(1,)]
+    assert rows(connection, "SELECT id FROM s.t WHERE b = %s", 2**63 - 2) == []
+    assert rows(connection, "SELECT id FROM s.t WHERE v = 'it''s' OR v = 'IT''S '") == []
+    assert "WHERE" in plan(connection, "SELECT b FROM s.t WHERE id = 1")
+    assert rows(connection, "SELECT count(*) FROM pg_index WHERE indrelid = 's.t'::regclass AND indisprimary") == [(1,)]
+
+
+@pytest.mark.parametrize("kind", ["my", "pg", "lite"])
+def test_wide_and_long_text(serve, kind):
+    connection = serve(kind, f"CREATE TABLE t (id integer, \"é\" varchar(2), l {'longtext' if kind == 'my' else 'text'})".replace('"', "`" if kind == "my" else '"'),
+                       f"INSERT INTO t VALUES (1, '😀😀', '{LONG}'), (2, '', '{'x' * 4096}'), (3, 'e', '')")
+    assert rows(connection, "SELECT é, l FROM s.t ORDER BY id") == [("😀😀", LONG), ("", "x" * 4096), ("e", "")]
+    assert rows(connection, "SELECT é FROM s.t WHERE é = '😀😀'") == [("😀😀",)]
+    assert rows(connection, "SELECT id FROM s.t WHERE é = %s", "😀😀") == [(1,)]
+
+
+@pytest.mark.parametrize("kind, declared, value", [("my", "blob", "x'00ff'"), ("pg", "bytea", r"'\x00ff'"), ("lite", "blob", "x'00ff'")])
+def test_bytes(serve, kind, declared, value):
+    connection = serve(kind, f"CREATE TABLE t (b {declared})", f"INSERT INTO t VALUES ({value})")
+    assert rows(connection, "SELECT b FROM s.t") == [(b"\0\xff",)]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("pushdown", ["on", "off"])
+def test_many_rows_joins_and_groups(serve, kind, pushdown):
+    connection = serve(kind, *digits(30), "CREATE VIEW many AS SELECT a.n AS x, b.n AS y, c.n AS z FROM d a, d b, d c")
+    connection.execute(f"SET pushdown = {pushdown}")
+    assert sum(map(sum, rows(connection, "SELECT * FROM s.many"))) == 3 * 435 * 900
+    assert len(rows(connection, "SELECT * FROM s.many LIMIT 3")) == 3
+    assert rows(connection, "SELECT x, count(*), max(n) FROM s.many LEFT JOIN s.d ON n = y AND n < 5 WHERE x < 2 GROUP BY x ORDER BY x") == [
+        (0, 900, 4), (1, 900, 4)]
+
+
+@pytest.mark.parametrize("kind", ["my", "pg", "virtuoso"])
+def test_cancel(serve, kind):
+    connection = serve(kind, *digits(50), "CREATE VIEW slow AS SELECT count(*) AS n FROM d a, d b, d c, d e, d f, d g, d h "
+                       "WHERE a.n + b.n + c.n + e.n + f.n + g.n + h.n > 0", max_connections=1, 
+                       statement_timeout="2s" if kind == "virtuoso" else "1h")  # an unknown driver is not interrupted
+    rows(connection, "SELECT 1")
+    threading.Timer(0.3, connection.cancel).start()
+    with pytest.raises(psycopg.errors.QueryCanceled, match="user request"):
+        rows(connection, "SELECT * FROM s.slow")
+    assert rows(connection, "SELECT count(*) FROM s.d") == [(50,)]
+
+
+@pytest.mark.parametrize("kind", ["my", "pg"])
+def test_snapshot_and_changed_table(sources, serve, kind):
+    connection = serve(kind, "CREATE TABLE t (a integer, n decimal(5,1))", "INSERT INTO t VALUES (1, 1)")
+    connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
+    assert rows(connection, "SELECT a FROM s.t") == [(1,)]
+    sources[kind].execute("UPDATE t SET a = 2")
+    assert rows(connection, "SELECT a FROM s.t") == [(1,)]
+    connection.execute("COMMIT")
+    sources[kind].execute("DROP TABLE t; CREATE TABLE t (a integer, n decimal(5,3)); INSERT INTO t VALUES (3, 1.125)")
+    assert rows(connection, "SELECT * FROM s.t") == [(3, Decimal("1.125"))]
+    sources[kind].execute("ALTER TABLE t DROP COLUMN n")
+    assert rows(connection, "SELECT * FROM s.t") == [(3,)]
+
+
+def test_secrets_are_not_shown(start_gateway):
+    gateway = start_gateway({"sources": {"s": {"url": "odbc:Driver=/no/such/driver.so;UID=ana;PWD={a;hunter2}}};Token=hunter2"}}})
+    with gateway.connect() as connection:
+        with pytest.raises(psycopg.OperationalError, match='source "s"') as raised:
+            rows(connection, "SELECT * FROM s.t")
+        shown = str(raised.value) + str(rows(connection, "SELECT * FROM sys.sources"))
+    assert "uid=ana" in shown
+    assert "hunter2" not in shown
