@@ -34,9 +34,10 @@ Activity::Status Activity::status() const {
   return status;
 }
 
-void Activity::note_application(std::string name) {
+void Activity::note_labels(std::string application, std::string band) {
   const std::lock_guard lock(mutex_);
-  status_.application = std::move(name);
+  status_.application = std::move(application);
+  status_.band = std::move(band);
 }
 
 void Activity::note_transaction(char status, std::int64_t start) {

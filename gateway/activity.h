@@ -31,6 +31,7 @@ class Activity {
 
   struct Status {
     std::string application;
+    std::string band;
     char transaction = 'I';  // as in ReadyForQuery
     std::int64_t transaction_start = 0;
     bool running = false;
@@ -54,7 +55,7 @@ class Activity {
 
   const Identity& identity() const { return identity_; }
   Status status() const;
-  void note_application(std::string name);
+  void note_labels(std::string application, std::string band);
   void note_transaction(char status, std::int64_t start);
   void note_query(SharedText query, std::int64_t start);
 

@@ -11,6 +11,7 @@
 #include "core/settings.h"
 #include "executor/admission.h"
 #include "gateway/activity.h"
+#include "gateway/diagnostics/command_history.h"
 #include "gateway/log/command_log.h"
 #include "gateway/net/tls.h"
 #include "gateway/wire/scram.h"
@@ -46,6 +47,7 @@ class Gateway {
   const std::shared_ptr<MemoryAccount>& memory() const { return memory_; }
   Admission& admission() { return admission_; }
   CommandLog& log() { return log_; }
+  CommandHistory& history() { return history_; }
   Federation& federation() { return federation_; }
   SystemTables& system_tables() { return system_tables_; }
   PlanCache& plan_cache() { return plan_cache_; }
@@ -63,6 +65,7 @@ class Gateway {
   std::shared_ptr<MemoryAccount> memory_;
   Admission admission_{memory_};
   CommandLog log_;
+  CommandHistory history_;
   Federation federation_;
   SystemTables system_tables_;
   PlanCache plan_cache_;

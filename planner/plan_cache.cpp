@@ -71,6 +71,11 @@ void PlanCache::clear() {
   bytes_ = 0;
 }
 
+PlanCache::Status PlanCache::status() const {
+  const std::shared_lock lock(mutex_);
+  return {entries_.size(), bytes_, capacity_, evictions_};
+}
+
 // The oldest go first, but one that was used since the last pass gets another round.
 void PlanCache::evict() {
   while (bytes_ > capacity_) {
@@ -79,6 +84,7 @@ void PlanCache::evict() {
     std::erase_if(entry->second, [&](const std::shared_ptr<const CachedQuery>& query) {
       if (query->used_.exchange(false)) return false;
       bytes_ -= estimated_bytes(entry->first, *query);
+      ++evictions_;
       return true;
     });
     if (entry->second.empty()) {

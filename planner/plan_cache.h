@@ -48,6 +48,14 @@ class PlanCache {
   void add(const std::string& key, std::shared_ptr<const CachedQuery> query);
   void clear();
 
+  struct Status {
+    std::size_t shapes;
+    std::size_t bytes;
+    std::size_t capacity;
+    std::uint64_t evictions;
+  };
+  Status status() const;
+
  private:
   // Queries of one shape differ in the literals that could not be lifted.
   using Variants = std::vector<std::shared_ptr<const CachedQuery>>;
@@ -60,6 +68,7 @@ class PlanCache {
   std::deque<Entries::value_type*> ages_;  // oldest first
   std::size_t bytes_ = 0;
   std::size_t capacity_ = 0;
+  std::uint64_t evictions_ = 0;
 };
 
 }  // namespace sluice

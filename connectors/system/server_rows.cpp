@@ -31,6 +31,12 @@ void pg_database(SystemRows& rows, const CatalogView& view) {
   }
 }
 
+// What Sluice adds to PostgreSQL is in the schema sys.
+void pg_extension(SystemRows& rows, const CatalogView& /*view*/) {
+  rows.add({{"oid", kFirstBuiltinOid}, {"extname", "sluice"}, {"extowner", kOwnerOid}, {"extnamespace", kSysSchemaOid},
+            {"extversion", "1.0"}});
+}
+
 void pg_tablespace(SystemRows& rows, const CatalogView& /*view*/) {
   rows.add({{"oid", kTablespaceOid}, {"spcname", "pg_default"}});
 }
@@ -117,6 +123,7 @@ void pg_timezone_abbrevs(SystemRows& rows, SessionInfo& /*session*/) {
 
 constexpr RowMaker kMakers[] = {
     {"pg_database", pg_database},
+    {"pg_extension", pg_extension},
     {"pg_tablespace", pg_tablespace},
     {"pg_roles", pg_roles},
     {"pg_user", pg_user},

@@ -11,6 +11,7 @@ Family session_family();
 Family catalog_family();
 Family privilege_family();
 Family size_family();
+Family diagnosis_family();
 Family information_schema_family();
 
 inline const CatalogInfo& catalog_of(const Scope& scope) { return session_of(scope.context).catalog(); }

@@ -4,9 +4,11 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/eval_context.h"
 #include "core/settings.h"
+#include "functions/system/finding.h"
 
 namespace sluice {
 
@@ -41,6 +43,8 @@ class SessionInfo {
 
   // False when there is no such session. Throws 42501 when it is not this user's to stop.
   virtual bool stop_backend(std::int32_t pid, bool terminate) = 0;
+  // Of a request by its id, or else of the session's last one.
+  virtual std::vector<Finding> diagnose(std::optional<std::int64_t> request) const = 0;
 };
 
 SessionInfo& session_of(const EvalContext& context);  // throws 0A000 outside a session

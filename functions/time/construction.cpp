@@ -5,7 +5,7 @@
 #include "core/time/zone_abbreviations.h"
 #include "functions/time/arithmetic.h"
 #include "functions/time/families.h"
-#include "functions/vectorise.h"
+#include "functions/time/prepared.h"
 
 namespace sluice {
 namespace {
@@ -56,10 +56,12 @@ ZoneReference zone_or_offset(std::string_view name) {
   }
 }
 
-int64_t timestamptz_in_zone(int64_t year, int64_t month, int64_t day, int64_t hour, int64_t minute, double second,
-                            std::string_view zone) {
-  const int64_t local = timestamp_from_fields(year, month, day, hour, minute, second);
-  return shift_timestamp(local, -zone_or_offset(zone).offset_of_local(local));
+Vector timestamptz_in_zone(const KernelCall& call) {
+  const Vector locals = vectorise<timestamp_from_fields>(call);
+  return map_prepared(call, 6, zone_or_offset, [&](const ZoneReference& zone, std::size_t row, Arena&) {
+    const auto local = locals.get<int64_t>(row);
+    return shift_timestamp(local, -zone.offset_of_local(local));
+  });
 }
 
 IntervalValue interval_from_fields(int64_t years, int64_t months, int64_t weeks, int64_t days, int64_t hours,
@@ -88,7 +90,7 @@ constexpr Function kFunctions[] = {
     {"make_timestamptz", {Int4, Int4, Int4, Int4, Int4, Float8}, TimestampTz, Stable,
      vectorise<timestamptz_from_fields>, 0, {}, "year, month, mday, hour, min, sec"},
     {"make_timestamptz", {Int4, Int4, Int4, Int4, Int4, Float8, Text}, TimestampTz, Stable,
-     vectorise<timestamptz_in_zone>, 0, {}, "year, month, mday, hour, min, sec, timezone"},
+     timestamptz_in_zone, 0, {}, "year, month, mday, hour, min, sec, timezone"},
     {"make_interval", {Int4, Int4, Int4, Int4, Int4, Int4, Float8}, Interval, Immutable,
      vectorise<interval_from_fields>, 0, {}, "years=0, months=0, weeks=0, days=0, hours=0, mins=0, secs=0"},
     {"to_timestamp", {Float8}, TimestampTz, Immutable, vectorise<from_unix_time>},

@@ -25,6 +25,8 @@ void CommandRecord::start(std::string_view user, std::string_view application, s
                           std::string_view sql) {
   id_ = next_request_id();
   started_ = Clock::now();
+  earlier_client_waits_ = client_waits_;
+  live_ = history_.start(id_, session_, user, application, band, sql);
   if (!log_.enabled()) return;
   const std::string fingerprint = fingerprint_of(sql);
   LogEvent line = event("command_start");
@@ -37,15 +39,25 @@ void CommandRecord::trace(std::string_view step, std::string_view text) {
   if (log_.enabled() && log_.shows_literals()) event("trace").text("step", step).text("text", text).write();
 }
 
+void CommandRecord::resume() {
+  if (suspended_) figures_.client += Clock::now() - *suspended_;
+  suspended_.reset();
+}
+
 void CommandRecord::end(const SqlError* error) {
   if (!running()) return;
   ended_ = true;
+  resume();
+  figures_.client += client_waits_ - earlier_client_waits_;
+  history_.end(live_, figures_, error);
   if (!log_.enabled()) return;
   LogEvent line = event("command_end");
   line.number("rows", figures_.rows)
       .duration("total_us", Clock::now() - started_)
       .duration("plan_us", figures_.planning)
       .duration("queue_us", figures_.queued)
+      .duration("run_us", figures_.executing)
+      .duration("client_us", figures_.client)
       .number("memory", figures_.peak_memory)
       .flag("cached_plan", figures_.cached_plan);
   if (error != nullptr) line.error(*error);
@@ -53,6 +65,7 @@ void CommandRecord::end(const SqlError* error) {
 }
 
 void CommandRecord::source_started(const SourceCommand& command) {
+  if (live_) live_->source_started(command);
   if (!log_.enabled()) return;
   event("source_start")
       .number("query", command.id)
@@ -63,6 +76,7 @@ void CommandRecord::source_started(const SourceCommand& command) {
 }
 
 void CommandRecord::source_ended(const SourceCommand& command) {
+  if (live_) live_->source_ended(command);
   if (!log_.enabled()) return;
   LogEvent line = event("source_end");
   line.number("query", command.id)

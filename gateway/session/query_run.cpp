@@ -86,7 +86,7 @@ void QueryRun::start() {
   Session& session = request.session();
   const SettingsDigest& digest = request.digest();
   session.free_connections_for(*plan_);
-  const Instant began = Clock::now();
+  std::optional<ScopedTimer> timer(request.record().figures().queued);
   const bool may_wait = !digest.holds_snapshots && !session.has_live_portal();
   memory_.emplace(session.gateway().admission(),
                   GrantRequest{*plan_, digest.settings, request.connection().backend_pid, request.record().id(),
@@ -95,28 +95,32 @@ void QueryRun::start() {
   access_ =
       session.gateway().federation().access(plan_->sources, request.cancellation(), &request.record(),
                                             digest.holds_snapshots ? &session.transaction().snapshots() : nullptr);
-  request.record().figures().queued += Clock::now() - began;
+  timer.emplace(request.record().figures().executing);
   request.set_running_plan(plan_.get());
 
   const bool as_text = options_.as_text && prints_by_default(bound_.query->bound().result, request.evaluation());
   execution_.emplace(ExecutionRequest{plan_, bound_.parameters, request.evaluation(), digest.settings, *access_,
                                       request, request.cancellation(), *memory_, options_.timed, as_text});
+  if (CommandTrace* trace = request.record().live()) trace->run_started(*plan_, *execution_);
+  timer.reset();
   first_ = next();
 }
 
 std::optional<Batch> QueryRun::next() {
   if (first_) return std::exchange(first_, std::nullopt);
   if (!execution_) return std::nullopt;
+  const ScopedTimer timer(request_->record().figures().executing);
   std::optional<Batch> batch = execution_->next();
   while (batch && options_.for_client && request_->digest().drops_rows) batch = execution_->next();
   if (batch) return batch;
-  stop();
+  stop(true);
   if (report_ && request_->digest().traces)
     request_->record().trace("run", report_->describe(ExplainFormat::Text, request_->evaluation()));
   return std::nullopt;
 }
 
-void QueryRun::stop() {
+void QueryRun::stop(bool complete) {
+  if (CommandTrace* trace = request_->record().live(); trace != nullptr && execution_) trace->run_ended(complete);
   if (execution_ && options_.timed) profile_ = execution_->profile();
   if (execution_ && report_) report_->profile = profile_;
   execution_.reset();

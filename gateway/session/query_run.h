@@ -47,7 +47,7 @@ class QueryRun : public RowStream {
   void make_plan(Planning planning);
   void begin_report();
   void start();
-  void stop();
+  void stop(bool complete = false);
 
   std::shared_ptr<Request> request_;
   Options options_;

@@ -2,6 +2,7 @@
 
 #include "core/settings_table.h"
 #include "core/time/calendar.h"
+#include "gateway/diagnostics/diagnosis.h"
 #include "gateway/session/session.h"
 #include "planner/physical_plan.h"
 
@@ -26,7 +27,8 @@ Request::Request(Session& session, SharedText text, std::string_view sql)
       sql_(sql),
       digest_(session.settings().current()),
       evaluation_(digest_->formats),
-      record_(session.gateway().log(), connection().backend_pid) {
+      record_(session.gateway().log(), session.gateway().history(), connection().backend_pid,
+              session.client().waits()) {
   evaluation_.statement_start = current_timestamp();
   evaluation_.transaction_start = session.transaction().start_if_idle(evaluation_.statement_start);
   evaluation_.cancellation = &cancellation_;
@@ -134,6 +136,10 @@ bool Request::stop_backend(std::int32_t pid, bool terminate) {
   }
   terminate ? target->terminate(terminated_by_administrator()) : target->cancel(cancelled_by_user());
   return true;
+}
+
+std::vector<Finding> Request::diagnose(std::optional<std::int64_t> request) const {
+  return diagnose_request(session_.gateway().history(), user(), connection().backend_pid, request);
 }
 
 std::unique_ptr<RowStream> Request::scan(const Table& table, std::span<const int> columns) {

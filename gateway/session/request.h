@@ -73,6 +73,7 @@ class Request final : public SessionInfo, public LocalTables {
   Settings reset_settings() const override;
   void change_setting(std::string_view name, std::optional<std::string_view> value, bool local) override;
   bool stop_backend(std::int32_t pid, bool terminate) override;
+  std::vector<Finding> diagnose(std::optional<std::int64_t> request) const override;
   std::unique_ptr<RowStream> scan(const Table& table, std::span<const int> columns) override;
 
   const User& user() const { return *scope_->catalog->scope().user; }

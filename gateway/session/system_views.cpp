@@ -2,6 +2,8 @@
 
 #include "connectors/system/object_ids.h"
 #include "core/array.h"
+#include "gateway/diagnostics/diagnosis.h"
+#include "gateway/diagnostics/views.h"
 #include "gateway/session/session.h"
 
 namespace sluice {
@@ -17,7 +19,7 @@ void list_activity(SystemRows& rows, const Request& request) {
   for (const auto& activity : request.session().gateway().activities().all()) {
     const Activity::Identity& identity = activity->identity();
     const ConnectionFacts& connection = identity.connection;
-    if (!request.user().admin && connection.session_user != request.user().name) continue;
+    if (!may_see(request.user(), connection.session_user)) continue;
     const Activity::Status status = activity->status();
     rows.add({{"datid", kDatabaseOid},
               {"datname", identity.database},
@@ -35,6 +37,24 @@ void list_activity(SystemRows& rows, const Request& request) {
     if (status.transaction != 'I' || status.running) {
       rows.set({{"xact_start", status.transaction != 'I' ? status.transaction_start : status.query_start}});
     }
+  }
+}
+
+void list_sessions(SystemRows& rows, const Request& request) {
+  for (const auto& activity : request.session().gateway().activities().all()) {
+    const Activity::Identity& identity = activity->identity();
+    const ConnectionFacts& connection = identity.connection;
+    if (!may_see(request.user(), connection.session_user)) continue;
+    const Activity::Status status = activity->status();
+    rows.add({{"session_id", connection.backend_pid},
+              {"user_name", connection.session_user},
+              {"database", identity.database},
+              {"application", status.application},
+              {"band", null_if_empty(status.band)},
+              {"client_address", connection.client_address},
+              {"started", identity.started},
+              {"state", state_of(status)}});
+    if (status.query) rows.set({{"last_request_started", status.query_start}});
   }
 }
 
@@ -82,10 +102,6 @@ void list_sources(SystemRows& rows, const Request& request) {
   }
 }
 
-SystemTables::LiveRows for_request(void (*list)(SystemRows&, const Request&)) {
-  return [list](SystemRows& rows, SessionInfo& session) { list(rows, dynamic_cast<const Request&>(session)); };
-}
-
 }  // namespace
 
 void add_system_views(Gateway& gateway) {
@@ -97,6 +113,12 @@ void add_system_views(Gateway& gateway) {
                 "name text, url text, dialect text, version text, state text, error text, snapshots text, tables int8, "
                 "connections int8, connections_in_use int8, max_connections int8, waiting int8, round_trip_ms float8",
                 for_request(list_sources));
+  tables.define("sessions",
+                "session_id int4, user_name name, database name, application text, band text, client_address text, "
+                "started timestamptz, state text, last_request_started timestamptz",
+                for_request(list_sessions));
+  add_command_views(tables);
+  add_planning_views(tables);
 }
 
 }  // namespace sluice

@@ -8,6 +8,7 @@
 
 #include "core/big_endian.h"
 #include "core/text/encoding.h"
+#include "gateway/clock.h"
 #include "gateway/net/channel.h"
 #include "sql/bound_query.h"
 
@@ -109,8 +110,11 @@ class Client {
   void send_report(Severity severity, const SqlError& error, const ErrorContext& context = {});
   // Sends the output once it has reached `bytes`.
   void flush_beyond(std::size_t bytes, Cancellation& cancellation) {
-    if (channel_.output().size() >= bytes) channel_.flush(cancellation, stall_policy_);
+    if (channel_.output().size() < bytes || channel_.send()) return;
+    const ScopedTimer waiting(waits_);
+    channel_.flush(cancellation, stall_policy_);
   }
+  const Clock::duration& waits() const { return waits_; }  // for the client to read, in all
 
  private:
   std::string encode_leniently(std::string_view text) const;
@@ -118,6 +122,7 @@ class Client {
   Channel channel_;
   Encoding encoding_ = Encoding::Utf8;
   StallPolicy stall_policy_ = {};
+  Clock::duration waits_{0};
   bool out_of_step_ = false;
 };
 

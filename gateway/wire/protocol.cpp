@@ -275,6 +275,7 @@ void Protocol::sync() {
 void Protocol::send_rows(Portal& portal, std::uint64_t limit) {
   if (!portal.cursor) return;
   Request& request = *portal.request;
+  request.record().resume();
   RowWriter writer(client_, *portal.outcome.columns, portal.formats, request.evaluation());
   while (limit > 0) {
     request.cancellation().check();
@@ -284,6 +285,7 @@ void Protocol::send_rows(Portal& portal, std::uint64_t limit) {
     request.record().figures().rows += batch->rows;
     limit -= batch->rows;
   }
+  request.record().suspend();
 }
 
 void Protocol::complete(Portal& portal, std::uint64_t rows) {
@@ -311,7 +313,7 @@ void Protocol::report_settings() {
   const Settings& settings = current->settings;
   client_.set_encoding(find_encoding(settings.text("client_encoding")).value_or(Encoding::Utf8));
   client_.set_stall_policy({std::chrono::milliseconds(settings.integer("stalled_client_timeout")), current->max_disk});
-  session_->activity().note_application(current->application);
+  session_->activity().note_labels(current->application, current->band);
   for (const SettingInfo& setting : all_settings()) {
     if (!setting.has(kReported)) continue;
     const std::string& value = settings.text(setting.name);

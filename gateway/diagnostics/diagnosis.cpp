@@ -1,0 +1,181 @@
+#include "gateway/diagnostics/diagnosis.h"
+
+#include <algorithm>
+
+#include "executor/execution.h"
+#include "gateway/diagnostics/plan_review.h"
+
+namespace sluice {
+namespace {
+
+constexpr std::uint64_t kManyRows = 1000;
+
+struct Conclusion {
+  std::string subject;
+  std::string cause;
+  std::string advice;
+};
+
+std::string estimate_text(const PlanReview::Misestimate& miss) {
+  return fmt::format("{} {:.0f} rows and got {:.0f}", miss.guessed ? "guessed" : "expected", miss.estimated,
+                     miss.actual);
+}
+
+class Diagnosis {
+ public:
+  explicit Diagnosis(const CommandFacts& command)
+      : command_(command), total_(in_milliseconds(command.elapsed.value_or(Clock::now() - command.started))) {
+    if (command.execution != nullptr) {
+      review_ = review_plan(*command.plan, command.execution->profile(), false);
+    } else if (command.review) {
+      review_ = *command.review;
+    }
+    divide_time();
+  }
+
+  std::vector<Finding> findings() const {
+    const Conclusion verdict = judge();
+    std::vector<Finding> findings = {{"cause", verdict.subject, total_, verdict.cause},
+                                     {"advice", verdict.subject, std::nullopt, verdict.advice}};
+    if (!command_.elapsed) findings.push_back({"state", "running", std::nullopt, "The figures are those so far."});
+    if (command_.failure) findings.push_back({"state", "failed", std::nullopt, code_of(command_.failure->state)});
+    for (const Share& share : shares_) {
+      findings.push_back({"time", share.subject, share.ms, fmt::format("{:.0f}%", 100 * share.ms / total_)});
+    }
+    if (const auto& miss = review_.worst_estimate) {
+      findings.push_back({"misestimate", miss->node, std::nullopt, estimate_text(*miss)});
+    }
+    for (const PlanReview::LocalWork& work : review_.not_pushed) {
+      findings.push_back({"not pushed", work.node, std::nullopt,
+                          fmt::format("{} ({} rows in, {} out)", work.reason, work.rows_in, work.rows_out)});
+    }
+    for (const std::string& warning : review_.warnings)
+      findings.push_back({"warning", "statistics", std::nullopt, warning});
+    return findings;
+  }
+
+ private:
+  enum class Place : std::uint8_t { Queue, Planning, Source, Gateway, Client };
+  struct Share {
+    Place place;
+    std::string subject;
+    double ms;
+  };
+
+  // Without a review of the plan, a source's time is that of its queries.
+  std::map<std::string, double> source_times() const {
+    std::map<std::string, double> times = review_.source_wait_ms;
+    if (!times.empty()) return times;
+    for (const SourceQueryFacts& query : command_.source_queries) {
+      times[query.source] += in_milliseconds(query.elapsed.value_or(Clock::now() - query.started));
+    }
+    return times;
+  }
+
+  // The shares add up to the total: sources that worked at the same time divide that time among them.
+  void divide_time() {
+    const CommandFigures& figures = command_.figures;
+    double left = total_;
+    const auto add = [&](Place place, std::string subject, double ms) {
+      shares_.push_back({place, std::move(subject), std::min(ms, left)});
+      left -= shares_.back().ms;
+    };
+    add(Place::Queue, "queue", in_milliseconds(figures.queued));
+    add(Place::Planning, "planning", in_milliseconds(figures.planning));
+    const std::map<std::string, double> sources = source_times();
+    double waited = 0;
+    for (const auto& source : sources) waited += source.second;
+    const double executing = command_.elapsed ? in_milliseconds(figures.executing) : total_;
+    for (const auto& [name, ms] : sources) {
+      add(Place::Source, "source " + name, waited > executing ? ms * executing / waited : ms);
+    }
+    add(Place::Client, "client", in_milliseconds(figures.client));
+    add(Place::Gateway, "gateway", left);
+  }
+
+  Conclusion judge() const {
+    const Share& largest = *std::max_element(shares_.begin(), shares_.end(),
+                                             [](const Share& one, const Share& other) { return one.ms < other.ms; });
+    switch (largest.place) {
+      case Place::Client:
+        return {"client", "Most of the time went to waiting for the client to take its rows.",
+                "Ask for fewer rows or columns, fetch in larger pieces, or look at the client and its network."};
+      case Place::Queue:
+        return {
+            "queue", "Most of the time went to waiting for memory or for a connection to a source.",
+            "See sys.grants and sys.sources for what is in use; raise memory_limit or the source's max_connections."};
+      case Place::Planning:
+        return {"planning", "Most of the time went to planning.",
+                "Prepare the statement, lower optimization_level, or give a JOIN_ORDER hint."};
+      default: return judge_plan().value_or(judge_work(largest));
+    }
+  }
+
+  // A fault of the plan that explains the time, if there is one.
+  std::optional<Conclusion> judge_plan() const {
+    for (const PlanReview::LocalWork& work : review_.not_pushed) {
+      const bool discards_most =
+          work.rows_in >= kManyRows && work.rows_in >= 2 * work.rows_out && 2 * work.rows_in >= review_.rows_fetched;
+      if (!discards_most || work.reason.ends_with("it costs less here")) continue;
+      return Conclusion{
+          "pushdown",
+          fmt::format("{} took {} rows to give {}. {}", work.node, work.rows_in, work.rows_out, work.reason),
+          "Rewrite that expression with what sys.capabilities lists, add a filter that the source can run, "
+          "or map the function in the source's capability file."};
+    }
+    if (const auto& miss = review_.worst_estimate) {
+      const std::string cause = fmt::format("{} {}.", miss->node, estimate_text(*miss));
+      if (miss->source.empty()) {
+        return Conclusion{"estimate", cause,
+                          "If the join order or method is wrong, give a JOIN_ORDER, MAKEDEP or MAKENOTDEP hint."};
+      }
+      return Conclusion{
+          "statistics", cause,
+          fmt::format("Run ANALYZE on the tables of {} that it reads, or call sys.set_table_stats.", miss->source)};
+    }
+    if (review_.spilled_bytes == 0) return std::nullopt;
+    return Conclusion{"memory",
+                      fmt::format("{} kB did not fit in memory and went to disk.", review_.spilled_bytes >> 10U),
+                      "Raise pdqpriority or query_max_memory, or memory_limit in the configuration."};
+  }
+
+  Conclusion judge_work(const Share& largest) const {
+    if (largest.place == Place::Gateway) {
+      return {"gateway", "Most of the time went to work in the gateway.",
+              "EXPLAIN ANALYZE shows each operator's time."};
+    }
+    // A source that is only handing over rows is faster than this.
+    constexpr double kRowsPerMillisecond = 100;
+    if (static_cast<double>(review_.rows_fetched) > largest.ms * kRowsPerMillisecond) {
+      return {largest.subject, fmt::format("Most of the time went to fetching {} rows.", review_.rows_fetched),
+              "Filter or aggregate sooner, or let a join send its keys with a MAKEDEP hint."};
+    }
+    return {largest.subject, "Most of the time went to waiting for the source, which sent few rows.",
+            "Explain the SQL in sys.source_commands at the source: it may lack an index, or have waited for a lock."};
+  }
+
+  const CommandFacts& command_;
+  const double total_;
+  PlanReview review_;
+  std::vector<Share> shares_;
+};
+
+}  // namespace
+
+std::vector<Finding> diagnose_request(const CommandHistory& history, const User& user, std::int32_t session,
+                                      std::optional<std::int64_t> request) {
+  std::vector<Finding> findings;
+  const auto traces = history.all();
+  for (auto trace = traces.rbegin(); trace != traces.rend() && findings.empty(); ++trace) {
+    (*trace)->read([&](const CommandFacts& command) {
+      const bool wanted = request ? command.id == static_cast<std::uint64_t>(*request)
+                                  : command.session == session && command.elapsed.has_value();
+      if (wanted && may_see(user, command.user)) findings = Diagnosis(command).findings();
+    });
+  }
+  if (!findings.empty()) return findings;
+  throw SqlError(SqlState::UndefinedObject, "no such request is known")
+      .with_hint("sys.commands lists the requests that are kept.");
+}
+
+}  // namespace sluice
