@@ -122,11 +122,19 @@ std::vector<Target> all_columns(const Located& located, const Scope& user, int o
   return columns;
 }
 
+// The row of a table is of the table's own type, whatever an alias calls its columns.
+Expr with_row_type(const Expr& row, const Relation& relation, const NameResolver& names) {
+  const std::optional<Type> type =
+      relation.table ? names.find_type(relation.table->schema, relation.table->name) : std::nullopt;
+  const bool fits = type && has_fields(*type) && type->detail->fields.size() == row->arguments.size();
+  return fits ? call(*row->function, row->arguments, *type) : row;
+}
+
 Operand whole_row(const Located& located, Scope& user, int offset) {
   Relation& relation = *located.entry->relation;
   const std::vector<Target> columns = all_columns(located, user, offset);
   if (relation.scalar) return columns.front().value;
-  const Expr row = record_from(columns);
+  const Expr row = with_row_type(record_from(columns), relation, user.binding.context.names);
   if (!relation.nullable) return {row, offset};
   if (!relation.presence) {
     relation.presence = user.binding.columns.make(types::Bool, "present");

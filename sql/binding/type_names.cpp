@@ -88,19 +88,13 @@ std::int32_t typmod_of(Type type, const std::vector<int>& modifiers) {
   }
 }
 
-Type row_type(const Table& table) {
-  std::vector<Field> fields;
-  for (const TableColumn& column : table.columns) fields.push_back({column.name, column.type});
-  return record_of(std::move(fields));
-}
-
 std::optional<Type> find_base_type(std::string_view schema, std::string_view name, const NameResolver& names) {
   const bool built_in = schema.empty() || schema == "pg_catalog";
   std::optional<Type> type = built_in ? builtin_type(name) : std::nullopt;
   if (type && type->id >= TypeId::Any) throw unsupported("a value of type " + type_name(*type));
   if (!type) type = names.find_type(schema, name);
   if (type) return type;
-  if (const TablePtr table = names.find_table(schema, name)) return row_type(*table);
+
   if (built_in && std::find(std::begin(kMissingTypes), std::end(kMissingTypes), name) != std::end(kMissingTypes)) {
     throw unsupported(fmt::format("type {}", name));
   }

@@ -4,7 +4,7 @@ import contextlib
 import socket
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from urllib.parse import urlsplit
 
 
@@ -17,8 +17,17 @@ def eventually(condition: Callable[[], object], seconds: float = 10) -> bool:
     return True
 
 
+def round_trips_in_series(relays: "Iterable[Relay]") -> int:
+    """The longest chain of round trips, over all connections, of which each began after the one before had ended."""
+    count, free_at = 0, 0.0
+    for sent, answered in sorted((trip for relay in relays for trip in relay.round_trips), key=lambda trip: trip[1]):
+        if sent >= free_at:
+            count, free_at = count + 1, answered
+    return count
+
+
 class Relay:
-    def __init__(self, source_url: str) -> None:
+    def __init__(self, source_url: str, delay: float = 0) -> None:
         parts = urlsplit(source_url)
         self._target = (parts.hostname, parts.port)
         self._listener = socket.create_server(("127.0.0.1", 0))
@@ -29,6 +38,9 @@ class Relay:
         self.down = False
         self.accepted = 0
         self.requests = 0  # writes of the gateway
+        self.delay = delay  # seconds, added to each round trip
+        self.round_trips: list[tuple[float, float]] = []  # when each was sent, and when its reply began
+        self._unanswered: dict[socket.socket, float] = {}  # by the socket to the source
         self.cut_after_bytes: int | None = None  # of replies, once
         threading.Thread(target=self._accept, daemon=True).start()
 
@@ -73,6 +85,11 @@ class Relay:
                     if self.cut_after_bytes < 0:
                         self.cut_after_bytes = None
                         break
+                if not is_reply:
+                    self._unanswered.setdefault(writer, time.monotonic())
+                elif sent := self._unanswered.pop(reader, None):
+                    time.sleep(self.delay)
+                    self.round_trips.append((sent, time.monotonic()))
                 writer.sendall(data)
         for end in reader, writer:
             with contextlib.suppress(OSError):

@@ -92,3 +92,7 @@ SELECT * FROM pgc.item FOR UPDATE
 
 -- error: 0A000
 SELECT * FROM pgc.item TABLESAMPLE SYSTEM (1)
+
+SELECT DISTINCT pg_typeof(i)::text, row_to_json(r)::text, i = r, (i::pgc.item).id FROM pgc.item i, pgc.item r (x)
+
+SELECT * FROM json_populate_record(NULL::pgc.part, '{"id": 4}')

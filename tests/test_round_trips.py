@@ -1,0 +1,40 @@
+"""Far from its sources, a query waits for about one round trip per dependent step."""
+
+from contextlib import ExitStack, closing
+
+import pytest
+
+from harness.relay import Relay, round_trips_in_series
+
+# Each query, with the number of source queries that must wait for one another.
+QUERIES = {
+    "SELECT next FROM pgc.link WHERE id = 7": 1,
+    "SELECT next FROM my.link WHERE id = 7": 1,
+    "SELECT count(*) FROM pgc.link UNION ALL SELECT count(*) FROM my.link UNION ALL SELECT count(*) FROM pg.link": 1,
+    "SELECT b.next FROM pgc.link a JOIN my.link b ON b.id = a.next WHERE a.id = 7": 2,
+    "SELECT c.next FROM my.link a JOIN pgc.link b ON b.id = a.next JOIN pg.link c ON c.id = b.next WHERE a.id < 9": 3,
+}
+
+
+@pytest.fixture
+def relays(sources):
+    rows = ", ".join(f"({number}, {number + 1})" for number in range(20_000))
+    with ExitStack() as stack:
+        started = {}
+        for name, analyze in ("pgc", "ANALYZE link"), ("pg", "ANALYZE link"), ("my", "ANALYZE TABLE link"):
+            sources[name].execute(f"CREATE TABLE link (id int PRIMARY KEY, next int); INSERT INTO link VALUES {rows}; {analyze};")
+            started[name] = stack.enter_context(closing(Relay(sources[name].url)))
+        yield started
+
+
+def test_round_trips_follow_the_dependent_steps(relays, start_gateway):
+    gateway = start_gateway({"sources": {name: {"url": relay.url} for name, relay in relays.items()}})
+    with gateway.connect() as connection:
+        for query, steps in QUERIES.items():
+            for _ in range(3):  # until the sources have prepared their statements
+                connection.execute(query)
+            for relay in relays.values():
+                relay.delay = 0.02
+                relay.round_trips.clear()
+            assert connection.execute(query).fetchall()
+            assert 1 <= round_trips_in_series(relays.values()) <= steps + 2, query
