@@ -35,7 +35,9 @@ class Reviewer {
       review_.source_wait_ms[scan->source->name] += ran.wait_ms / std::max(ran.workers, 1U);
     }
     for (const std::string& note : node.notes) {
-      if (note.starts_with("Not pushed")) review_.not_pushed.push_back({node_title(node), note, rows_in, ran.rows});
+      const bool says_why_local =
+          note.starts_with("Not pushed to ") || note.find(" was not pushed to ") != std::string::npos;
+      if (says_why_local) review_.not_pushed.push_back({node_title(node), note, rows_in, ran.rows});
     }
     return inherited || judge_estimate(node, ran, ran_to_end);
   }
