@@ -10,7 +10,9 @@
 namespace sluice {
 namespace {
 
-int sign_of(std::strong_ordering order) { return static_cast<int>(order > 0) - static_cast<int>(order < 0); }
+int sign_of(std::strong_ordering order) {
+  return static_cast<int>(std::is_gt(order)) - static_cast<int>(std::is_lt(order));
+}
 
 int compare_elements(const Element& left, const Element& right, const Ordering& ordering, Type type) {
   if (left && right) return ordering.compare(*left, *right, type);
