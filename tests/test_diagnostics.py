@@ -17,10 +17,10 @@ def shop(sources, start_gateway):
         INSERT INTO grown SELECT generate_series(1, 10);
         CREATE VIEW sleepy AS SELECT 1 AS n FROM pg_sleep(0.4);
         ANALYZE;
-        INSERT INTO grown SELECT generate_series(1, 200000)""")
+        INSERT INTO grown SELECT generate_series(1, 500000)""")
     sources["lite"].execute("""
         CREATE TABLE words (word text);
-        WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 100000)
+        WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 300000)
         INSERT INTO words SELECT 'word ' || n FROM s""")
     return start_gateway({"sources": {name: {"url": sources[name].url} for name in ("pg", "lite")}, "users": USERS,
                           "roles": {"analyst": {"select": ["pg.grown"]}}})
@@ -32,24 +32,31 @@ def findings(connection, request=""):
     return {topic: (subject, detail) for topic, subject, _, detail in reversed(rows)}
 
 
+def run_planned(connection, query):
+    """The first run of a gateway's first query also waits for the catalog, which would outweigh the staged cause."""
+    for _ in range(2):
+        connection.execute(query)
+
+
 def test_names_stale_statistics(shop):
     with shop.connect() as connection:
         connection.execute("CALL sys.set_table_stats('pg.grown', 10)")
-        connection.execute("SELECT n FROM pg.grown")
+        run_planned(connection, "SELECT n FROM pg.grown")
         found = findings(connection)
-        assert found["cause"] == ("statistics", "Source Scan on pg expected 10 rows and got 200010.")
+        assert found["cause"] == ("statistics", "Source Scan on pg expected 10 rows and got 500010.")
         assert "ANALYZE" in found["advice"][1]
 
 
 def test_names_a_function_that_cannot_be_pushed(shop):
     with shop.connect() as connection:
-        connection.execute("SELECT word FROM lite.words WHERE md5(word) = 'none'")
+        run_planned(connection, "SELECT word FROM lite.words WHERE md5(word) = 'none'")
         subject, detail = findings(connection)["cause"]
-        assert subject == "pushdown" and "md5" in detail and "100000 rows" in detail
+        assert subject == "pushdown" and "md5" in detail and "300000 rows" in detail
 
 
 def test_names_a_slow_client(shop):
     with shop.connect() as connection:
+        connection.execute("SELECT count(*) FROM pg.words")
         connection.pgconn.send_query(b"SELECT repeat(word, 100) FROM pg.words")
         time.sleep(2)
         while connection.pgconn.get_result():
@@ -59,7 +66,7 @@ def test_names_a_slow_client(shop):
 
 def test_names_a_slow_source(shop):
     with shop.connect() as connection:
-        connection.execute("SELECT count(*) FROM pg.sleepy")
+        run_planned(connection, "SELECT count(*) FROM pg.sleepy")
         assert findings(connection)["cause"][0] == "source pg"
 
 
