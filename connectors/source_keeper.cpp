@@ -24,7 +24,9 @@ constexpr seconds kPatienceToLoad{120};
 
 double measure_round_trip(CatalogReader& reader) {
   std::chrono::duration<double, std::milli> least = seconds(60);
-  for (int attempt = 0; attempt < 3; ++attempt) {
+  // A busy machine delays some answers, and plans should not take that for distance.
+  constexpr int kAttempts = 12;
+  for (int attempt = 0; attempt < kAttempts && least.count() >= 1; ++attempt) {
     const auto start = std::chrono::steady_clock::now();
     reader.try_read("SELECT 1", 0, [](const CatalogRow&) {});  // a refusal takes a round trip too
     least = std::min<decltype(least)>(least, std::chrono::steady_clock::now() - start);

@@ -4,8 +4,10 @@
 #include <netinet/tcp.h>
 #include <poll.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <system_error>
 #include <utility>
 
 #include "connectors/mysql/bindings.h"
@@ -56,13 +58,30 @@ void keep_alive(int socket) {
   set(IPPROTO_TCP, TCP_USER_TIMEOUT, 60'000);
 }
 
+// The library closes its descriptor when a read fails, and the number may then go to another connection. A copy stays
+// ours.
+class SocketCopy {
+ public:
+  SocketCopy(std::string_view source, int socket) : descriptor_(fcntl(socket, F_DUPFD_CLOEXEC, 0)) {
+    if (descriptor_ < 0) throw source_unreachable(source, std::generic_category().message(errno));
+  }
+  ~SocketCopy() { close(descriptor_); }
+  SocketCopy(const SocketCopy&) = delete;
+  SocketCopy& operator=(const SocketCopy&) = delete;
+
+  operator int() const { return descriptor_; }
+
+ private:
+  int descriptor_;
+};
+
 // Every query is a prepared statement, whose binary rows keep all the bits of a float.
 class MysqlConnection final : public Connection {
  public:
   MysqlConnection(const SourceConfig& config, MysqlEndpoint endpoint)
       : endpoint_(std::move(endpoint)),
         handle_(endpoint_.connect(config.connect_timeout)),
-        socket_(mysql_get_socket(handle_.get())),
+        socket_(config.name, mysql_get_socket(handle_.get())),
         wait_(socket_),
         silence_limit_(silence_limit(config)) {
     const bool is_mariadb = mariadb_connection(handle_.get()) != 0;
@@ -274,7 +293,7 @@ class MysqlConnection final : public Connection {
 
   MysqlEndpoint endpoint_;
   MysqlHandle handle_;
-  int socket_;
+  SocketCopy socket_;
   SocketWait wait_;
   milliseconds silence_limit_;
   StatementCache<MysqlStatement> statements_;
