@@ -123,7 +123,7 @@ Layout find_layout(std::string_view start, bool is_whole, const Options& options
   std::string delimiters = options.delimiter ? std::string(1, *options.delimiter) : ",;\t|";
   std::size_t lines = options.skip.value_or(0);
   if (start.starts_with("sep=") && first_break == 5 && !options.skip) {  // Excel's way to name it
-    delimiters = start.substr(4, 1);
+    delimiters = std::string(start.substr(4, 1));
     lines = 1;
   }
   std::size_t skipped = 0;

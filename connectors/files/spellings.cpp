@@ -136,7 +136,8 @@ bool is_zone(Cursor cursor) {
 
 std::optional<TypeId> respell_number(std::string_view text, DecimalMark mark, std::string& out) {
   Cursor cursor(text);
-  out = cursor.accept("-") || cursor.accept("\u2212") ? "-" : "";
+  out.clear();
+  if (cursor.accept("-") || cursor.accept("\u2212")) out += '-';
   if (out.empty()) cursor.accept("+");
   if (!take_whole_part(cursor, mark, out)) return std::nullopt;
   const bool has_fraction = cursor.accept(mark == DecimalMark::Comma ? "," : ".");

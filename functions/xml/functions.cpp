@@ -92,7 +92,7 @@ Element column_value(const xml::Selection& found, Type type, const EvalContext& 
   } else if (found.nodes().size() > 1) {
     throw SqlError(SqlState::CardinalityViolation, "more than one value returned by column XPath expression");
   } else if (found.boolean() && info_of(type.id).category == 'N') {
-    text = found.boolean() == true ? "1" : "0";
+    text.assign(1, found.boolean() == true ? '1' : '0');
   } else {
     text = found.text();
   }
