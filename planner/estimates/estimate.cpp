@@ -17,7 +17,7 @@ namespace {
 // For predicates that statistics say nothing about.
 constexpr double kEqualShare = 0.01;
 constexpr double kRangeShare = 1.0 / 3;
-constexpr double kComputedRangeShare = 0.1;  // a threshold on a total usually picks out the few
+constexpr double kComputedRangeShare = 0.1;  // a threshold on a total, or from one, usually picks out the few
 constexpr double kCallShare = 0.1;
 constexpr double kArrayLength = 10;
 
@@ -117,7 +117,9 @@ class Selectivity {
     const ColumnEstimate* column = plain_column(left);
     if (const auto share = column == nullptr ? sampled(predicate) : std::nullopt) return *share;
     if (is_range(predicate->op)) {
-      const bool is_threshold = column != nullptr && column->statistics == nullptr && is_fixed(predicate->arguments[1]);
+      const Expr& bound = predicate->arguments[1];
+      const bool is_threshold =
+          column != nullptr && !reads_input(bound) && (column->statistics == nullptr || !is_fixed(bound));
       return is_threshold ? kComputedRangeShare : kRangeShare;
     }
     const double equal = of_equality(left, predicate->arguments[1]);

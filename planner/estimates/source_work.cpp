@@ -355,7 +355,11 @@ double SourceWork::of_joins(const JoinGraph& graph, Relations set, const Probe* 
   starts.resize(std::min(starts.size(), count > 2 * kMostStarts ? 1 : kMostStarts));
   double work = kInfinite;
   for (const std::size_t first : starts) work = std::min(work, of_join_order(graph, set, first, probe));
-  return work;
+  // A source that has only nested loops pays dearly when it picks another order than the best.
+  constexpr double kLeastRiskyWork = 5000;
+  constexpr double kWrongOrderPremium = 1.6;
+  const bool is_risky = work > kLeastRiskyWork && costs_for(graph.relations()[first_of(set)].plan).hash_join_row == 0;
+  return is_risky ? work * kWrongOrderPremium : work;
 }
 
 double SourceWork::of(const Plan& plan, const Probe* probe) {
