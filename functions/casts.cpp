@@ -87,7 +87,8 @@ Vector apply_typmod(const KernelCall& call) {
 // The typmod comes second, so '1'::text::interval day is a second cut to days, and arrays of strings are cut to fit.
 Vector parse_string(const KernelCall& call) {
   const bool is_literal = call.arguments[0].type().is(TypeId::Unknown);
-  const Type to = is_literal && call.result_type.is(TypeId::Interval) ? call.result_type : call.result_type.with_typmod(-1);
+  const Type to =
+      is_literal && call.result_type.is(TypeId::Interval) ? call.result_type : call.result_type.with_typmod(-1);
   const Codec::Reader read = codec_for(to).read_text;
   const Vector parsed = convert_rows({call.arguments, call.rows, to, call.context}, [&](Datum text, Arena& arena) {
     return read(text.as<std::string_view>(), to, call.context, arena);
@@ -140,7 +141,8 @@ CastContext context_of_parsing(Type from, Type to) {
 }
 
 std::optional<Cast> conversion(Type from, Type to) {
-  if (const Cast* listed = listed_cast(from, to)) return Cast{from, to, listed->context, listed->volatility, listed->kernel};
+  if (const Cast* listed = listed_cast(from, to))
+    return Cast{from, to, listed->context, listed->volatility, listed->kernel};
   if (is_string(to)) return cast_to_string(from, to);
   if (is_string(from) || from.is(TypeId::Unknown)) {
     return Cast{from, to, context_of_parsing(from, to), volatility_of_text_form(to), parse_string};
@@ -172,7 +174,8 @@ bool is_relabel(Type from, Type to) {
   to = to.element();
   if (from.same_base(to) && (to.typmod < 0 || to.typmod == from.typmod)) return true;
   if (is_integer(from) && is_integer(to)) return from.id < to.id;
-  if (is_object_id(from)) return to.id == TypeId::Int8 || to.id == TypeId::Oid || (from.id == TypeId::Oid && is_object_id(to));
+  if (is_object_id(from))
+    return to.id == TypeId::Int8 || to.id == TypeId::Oid || (from.id == TypeId::Oid && is_object_id(to));
   switch (to.id) {
     case TypeId::Float8: return from.id == TypeId::Float4;
     case TypeId::Record: return from.id == TypeId::Record && has_same_fields(from, to);

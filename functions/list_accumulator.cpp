@@ -47,7 +47,8 @@ class ListAccumulator final : public Accumulator {
     std::vector<RowIndex> rows;
     for (std::size_t i = 0; i < count; ++i) {
       list_rows(first + i, rows);
-      const Element value = rows.empty() ? Element() : combine_({columns, rows, result_type_, context_, result.arena()});
+      const Element value =
+          rows.empty() ? Element() : combine_({columns, rows, result_type_, context_, result.arena()});
       value ? result.set(i, *value) : result.set_null(i);
     }
     return result;

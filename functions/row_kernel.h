@@ -76,6 +76,8 @@ bool whole_set(const KernelCall& call, std::size_t row, std::uint64_t /*produced
   return false;
 }
 
-inline void append_element(const Element& element, VectorBuilder& out) { element ? out.append(*element) : out.append_null(); }
+inline void append_element(const Element& element, VectorBuilder& out) {
+  element ? out.append(*element) : out.append_null();
+}
 
 }  // namespace sluice

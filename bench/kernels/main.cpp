@@ -30,8 +30,9 @@ std::string label_of(const Function& function, const SampleCall& call) {
   label["kind"] = function.is<Kernel>() ? "scalar" : "set";
   if (function.is<AccumulatorFactory>()) label["kind"] = "aggregate";
   for (const Sample& sample : call.arguments) {
-    label["arguments"].push_back({{"type", std::string(info_of(sample.type.id).name) + (sample.type.is_array ? "[]" : "")},
-                                  {"values", sample.values}});
+    label["arguments"].push_back(
+        {{"type", std::string(info_of(sample.type.id).name) + (sample.type.is_array ? "[]" : "")},
+         {"values", sample.values}});
   }
   return label.dump();
 }

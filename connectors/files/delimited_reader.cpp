@@ -28,7 +28,8 @@ bool looks_like_totals(const std::vector<RawField>& fields) {
   absl::string_view label(fields[0].text.data(), fields[0].text.size());
   if (label.empty() || label[0] < 'A') return false;
   if (label.back() == ':') label.remove_suffix(1);
-  return std::any_of(kLabels.begin(), kLabels.end(), [&](const char* known) { return absl::EqualsIgnoreCase(label, known); }) &&
+  return std::any_of(kLabels.begin(), kLabels.end(),
+                     [&](const char* known) { return absl::EqualsIgnoreCase(label, known); }) &&
          std::any_of(fields.begin(), fields.end(), is_blank);
 }
 
@@ -44,7 +45,8 @@ class DelimitedReader final : public RecordReader {
     if (first.bytes == 0) return;
     split(first);
     const auto starts_with_space = [](const RawField& field) { return field.quoted || field.text.starts_with(' '); };
-    const bool has_bare_field = std::any_of(fields_.begin() + 1, fields_.end(), [](const RawField& field) { return !field.quoted; });
+    const bool has_bare_field =
+        std::any_of(fields_.begin() + 1, fields_.end(), [](const RawField& field) { return !field.quoted; });
     space_after_delimiter_ = has_bare_field && std::all_of(fields_.begin() + 1, fields_.end(), starts_with_space);
     if (options.header == false) {
       while (names().size() < fields_.size()) add_name({});

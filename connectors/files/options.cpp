@@ -11,7 +11,7 @@
 namespace sluice::files {
 namespace {
 
-constexpr std::string_view kNames[] = {"delimiter", "header",  "skip",  "null",       "encoding",
+constexpr std::string_view kNames[] = {"delimiter", "header",  "skip",  "null",        "encoding",
                                        "row",       "decimal", "dates", "sample_rows", "totals"};
 
 void apply(const std::string& name, const std::string& value, Options& options) {

@@ -72,7 +72,8 @@ std::string_view unescape(std::string_view content, std::string& buffer) {
 // Checks a document, and hands its values to the builder if there is one.
 class Parser {
  public:
-  Parser(std::string_view text, JsonEscapes escapes, JsonbBuilder* builder) : rest_(text), escapes_(escapes), builder_(builder) {}
+  Parser(std::string_view text, JsonEscapes escapes, JsonbBuilder* builder)
+      : rest_(text), escapes_(escapes), builder_(builder) {}
 
   void parse_document() {
     parse_value();
@@ -243,7 +244,9 @@ bool is_json_number(std::string_view text) {
 }
 
 void validate_json(std::string_view text, JsonEscapes escapes) { Parser(text, escapes, nullptr).parse_document(); }
-void parse_json(std::string_view text, JsonbBuilder& builder) { Parser(text, JsonEscapes::Decodable, &builder).parse_document(); }
+void parse_json(std::string_view text, JsonbBuilder& builder) {
+  Parser(text, JsonEscapes::Decodable, &builder).parse_document();
+}
 
 JsonText::JsonText(std::string_view text) : text_(text) {
   while (!text_.empty() && is_json_space(text_.front())) text_.remove_prefix(1);

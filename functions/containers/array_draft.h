@@ -19,7 +19,9 @@ struct ArrayDraft {
   void add(const ArrayView& array) { append_elements(array, *arena, elements); }
   void take_shape(const ArrayView& array);
   bool has_shape(const ArrayView& array, std::size_t from_dimension = 0) const;
-  std::string_view finish(Type array_type) const { return make_array(*arena, array_type.element(), elements, dimensions); }
+  std::string_view finish(Type array_type) const {
+    return make_array(*arena, array_type.element(), elements, dimensions);
+  }
 };
 
 // Compares elements as array functions do: NULL is equal to NULL.

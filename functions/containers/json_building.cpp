@@ -37,7 +37,10 @@ class ObjectWriter {
  public:
   // `padding` stands inside each brace.
   ObjectWriter(const EvalContext& context, SqlState null_key, string_view padding = "")
-      : out_(text_buffer().append("{").append(padding)), writer_(context, out_), null_key_(null_key), padding_(padding) {}
+      : out_(text_buffer().append("{").append(padding)),
+        writer_(context, out_),
+        null_key_(null_key),
+        padding_(padding) {}
 
   void add(const Element& key, Type key_type, const Element& value, Type value_type) {
     if (!key) throw SqlError(null_key_, "null value not allowed for object key");

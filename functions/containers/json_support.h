@@ -24,6 +24,8 @@ Document open_document(std::string_view bytes) {
 // The 32-bit integer that a step of a path spells.
 std::optional<std::int64_t> path_index(std::string_view step);
 
-inline SqlError invalid_json_argument(std::string_view message) { return {SqlState::InvalidParameterValue, "{}", message}; }
+inline SqlError invalid_json_argument(std::string_view message) {
+  return {SqlState::InvalidParameterValue, "{}", message};
+}
 
 }  // namespace sluice

@@ -37,7 +37,8 @@ void print(const Family& family) {
   }
   if (forms.empty()) return;
   std::cout << "\n### " << family.title << "\n\n| Name | Forms |\n|---|---|\n";
-  for (const auto& [heading, list] : forms) std::cout << "| " << heading << " | " << absl::StrJoin(list, "; ") << " |\n";
+  for (const auto& [heading, list] : forms)
+    std::cout << "| " << heading << " | " << absl::StrJoin(list, "; ") << " |\n";
 }
 
 }  // namespace

@@ -85,8 +85,8 @@ void append_base64(string_view bytes, std::string& out) {
   std::array<unsigned char, kBytesPerLine / 3 * 4 + 1> line{};
   while (!bytes.empty()) {
     const string_view part = bytes.substr(0, kBytesPerLine);
-    const int size =
-        EVP_EncodeBlock(line.data(), reinterpret_cast<const unsigned char*>(part.data()), static_cast<int>(part.size()));
+    const int size = EVP_EncodeBlock(line.data(), reinterpret_cast<const unsigned char*>(part.data()),
+                                     static_cast<int>(part.size()));
     out.append(reinterpret_cast<const char*>(line.data()), size);
     if (part.size() == kBytesPerLine) out += '\n';
     bytes.remove_prefix(part.size());
@@ -112,7 +112,8 @@ string_view decode_base64(string_view text, Arena& arena) {
   for (; !text.empty(); text.remove_prefix(1)) {
     if (is_sql_space(text[0]) && text[0] != '\f') continue;
     if (text[0] == '=' && kept_bytes == 3) {
-      if (symbols < 2) throw SqlError(SqlState::InvalidParameterValue, "unexpected \"=\" while decoding base64 sequence");
+      if (symbols < 2)
+        throw SqlError(SqlState::InvalidParameterValue, "unexpected \"=\" while decoding base64 sequence");
       kept_bytes = symbols - 1;
     }
     bits = bits << 6U | (text[0] == '=' ? 0 : base64_value(text));

@@ -20,10 +20,10 @@ namespace {
 
 using Spelling = std::pair<std::string_view, Operation>;
 
-constexpr Spelling kComparisons[] = {
-    {"==", Operation::Equal},          {"!=", Operation::NotEqual}, {"<>", Operation::NotEqual},
-    {"<=", Operation::LessOrEqual},    {"<", Operation::Less},      {">=", Operation::GreaterOrEqual},
-    {">", Operation::Greater}};
+constexpr Spelling kComparisons[] = {{"==", Operation::Equal},    {"!=", Operation::NotEqual},
+                                     {"<>", Operation::NotEqual}, {"<=", Operation::LessOrEqual},
+                                     {"<", Operation::Less},      {">=", Operation::GreaterOrEqual},
+                                     {">", Operation::Greater}};
 constexpr Spelling kSums[] = {{"+", Operation::Add}, {"-", Operation::Subtract}};
 constexpr Spelling kProducts[] = {{"*", Operation::Multiply}, {"/", Operation::Divide}, {"%", Operation::Modulo}};
 constexpr Spelling kSigns[] = {{"+", Operation::Plus}, {"-", Operation::Minus}};

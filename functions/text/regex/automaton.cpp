@@ -84,7 +84,8 @@ StateIndex Automaton::compile_repeat(const Node& body, int min, int max, StateIn
     states_[loop].next = again;
     entry = min-- > 0 ? again : loop;
   }
-  for (int optional = max - std::max(min, 0); optional > 0; --optional) entry = add(nullptr, compile(body, entry), next);
+  for (int optional = max - std::max(min, 0); optional > 0; --optional)
+    entry = add(nullptr, compile(body, entry), next);
   for (; min > 0; --min) entry = compile(body, entry);
   return entry;
 }

@@ -74,7 +74,8 @@ class Automaton {
   void compile_iteration(Part& part);
   void note_groups(const Node& node);
 
-  bool follow_empty_moves(Lists& lists, StateIndex exit, const Subject& subject, std::size_t position, std::size_t depth);
+  bool follow_empty_moves(Lists& lists, StateIndex exit, const Subject& subject, std::size_t position,
+                          std::size_t depth);
   bool looks_around(const State& state, const Subject& subject, std::size_t position, std::size_t depth);
   bool holds(Assertion assertion, std::string_view text, std::size_t position) const;
 

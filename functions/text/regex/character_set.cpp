@@ -21,7 +21,8 @@ constexpr std::pair<std::string_view, CharacterClass> kLocaleClasses[] = {
 
 // Pairs of first and last characters.
 constexpr std::pair<std::string_view, std::u32string_view> kFixedClasses[] = {
-    {"ascii", U"\x01\x7f"}, {"blank", U"\t\t  "}, {"cntrl", U"\x01\x1f\x7f\x9f"}, {"xdigit", U"09afAF"}, {"word", U"__"},
+    {"ascii", U"\x01\x7f"}, {"blank", U"\t\t  "}, {"cntrl", U"\x01\x1f\x7f\x9f"},
+    {"xdigit", U"09afAF"},  {"word", U"__"},
 };
 
 // Asking about every character takes milliseconds, so it is done once.
