@@ -21,7 +21,8 @@ def fill(federation):
     federation.set_up("pg", """
         CREATE TABLE fact (id int PRIMARY KEY, dim_id int NOT NULL, kind int NOT NULL, size int NOT NULL, note text);
         INSERT INTO fact SELECT g, g % 200, g % 3, g % 5003, md5(g::text) FROM generate_series(1, 60000) g;
-        CREATE INDEX ON fact (dim_id); CREATE INDEX ON fact (kind, size); ANALYZE fact""")
+        CREATE INDEX ON fact (dim_id); CREATE INDEX ON fact (kind, size);
+        SET default_statistics_target = 200; ANALYZE fact""")
     rows = ", ".join(f"({n}, {n % 4})" for n in range(200))
     federation.set_up("my", f"CREATE TABLE dim (id int PRIMARY KEY, tag_id int NOT NULL); INSERT INTO dim VALUES {rows}")
     federation.set_up("lite", "CREATE TABLE tag (id bigint PRIMARY KEY, name text); INSERT INTO tag VALUES (0, 'a'), (1, 'b')")

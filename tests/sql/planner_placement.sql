@@ -7,7 +7,10 @@ CREATE INDEX ON sale (shop_id);
 CREATE INDEX ON sale (region, item);
 CREATE TABLE device (id int PRIMARY KEY, address inet);
 INSERT INTO device VALUES (1, '10.0.0.1'), (2, '9.0.0.0/8'), (3, NULL);
-ANALYZE sale;
+CREATE TABLE review (shop_id int NOT NULL, body text);
+INSERT INTO review SELECT g % 500, repeat(md5(g::text), 55) FROM generate_series(1, 8000) g;
+SET default_statistics_target = 500;  -- reads every row, so that the plans do not depend on a sample
+ANALYZE sale, review;
 
 -- source: my
 CREATE TABLE shop (id int PRIMARY KEY, city varchar(20) NOT NULL, size int NOT NULL);
@@ -37,7 +40,7 @@ SELECT h.id FROM my.shop h WHERE size < 5 AND NOT EXISTS (SELECT FROM pg.sale s 
 SELECT city, sum(amount), avg(amount), count(*) FROM pg.sale s JOIN my.shop h ON h.id = s.shop_id GROUP BY city
 
 -- plan has: unnest
-SELECT city, sum(length(note) * size) FROM pg.sale s JOIN my.shop h ON h.id = s.shop_id GROUP BY city
+SELECT city, sum(length(body) * size) FROM pg.review r JOIN my.shop h ON h.id = r.shop_id GROUP BY city
 
 -- plan has: GROUP BY
 SELECT h.id, count(*), count(s.id), min(s.day) FROM my.shop h LEFT JOIN pg.sale s ON h.size = s.shop_id + 250 GROUP BY h.id

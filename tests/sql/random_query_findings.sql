@@ -21,3 +21,10 @@ SELECT id FROM my.t WHERE 0 < ANY (
   SELECT 1 FROM my.t WHERE s IN (
     SELECT '' FROM pg.t WHERE 0 = ALL (SELECT count(DISTINCT s) FROM pg.vacant WHERE false GROUP BY id)
     INTERSECT ALL SELECT s FROM pg.t))
+
+-- MariaDB keeps a rounded double in a column of 17 digits when it groups.
+-- setup: my
+CREATE TABLE huge (id bigint PRIMARY KEY, f double precision);
+INSERT INTO huge VALUES (1, 1e100), (2, -1e300), (3, 2.5);
+
+SELECT floor(f), ceil(f), round(f), trunc(f), count(*) FROM my.huge GROUP BY 1, 2, 3, 4, id
