@@ -56,6 +56,9 @@ std::size_t assume_length(Scope& scope, const Expr& expr) {
 Operand value_operand(Scope& scope, const Expr& expr) {
   Operand operand{.sql = {}, .type = expr->type, .constant = true};
   operand.nullable = expr->kind != ExprKind::Constant || expr->value.is_null();
+  // Some sources lose the sign of a zero that they store on the way.
+  if (!operand.nullable && is_float(expr->type) && expr->value.identical(Value::real(-0.0, expr->value.type())))
+    operand.returned = false;
   assume_held(scope, expr);
   if (has_fixed_scale(scope.capabilities, expr->type)) operand.numeric.digits = assume_digits(scope, expr);
   if (expr->type.physical() == Physical::Bytes && scope.capabilities.limits.sort_length != 0) {

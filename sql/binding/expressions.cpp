@@ -78,7 +78,8 @@ Operand bind_connective(Scope& scope, const PgQuery__BoolExpr& node) {
   }
   const int offset = std::min(node.location, terms.front().offset);
   if (is_not) return {negation(terms.front().expr), offset};
-  return {is_and ? conjunction(expressions_of(terms)) : disjunction(expressions_of(terms)), offset};
+  // Not flattened, since a bracketed part may be what the query groups by.
+  return {make_expr({is_and ? ExprKind::And : ExprKind::Or, types::Bool, expressions_of(terms)}), offset};
 }
 
 // A row is NULL when all its fields are, and not NULL when none is.

@@ -28,3 +28,8 @@ CREATE TABLE huge (id bigint PRIMARY KEY, f double precision);
 INSERT INTO huge VALUES (1, 1e100), (2, -1e300), (3, 2.5);
 
 SELECT floor(f), ceil(f), round(f), trunc(f), count(*) FROM my.huge GROUP BY 1, 2, 3, 4, id
+
+SELECT float8 '-0', count(*) FROM my.huge GROUP BY 1, id
+
+-- A group key inside a longer AND.
+SELECT id > 1 AND f > 0 FROM my.huge GROUP BY 1 HAVING count(*) > 0 AND (id > 1 AND f > 0)
