@@ -259,6 +259,17 @@ double SourceWork::of_aggregate(const Plan& plan, const Aggregate& aggregate, co
   for (const AggregateCall& call : aggregate.calls) {
     if (call.distinct || !call.order.empty()) work += sorting(rows, costs);
   }
+  // A source without hashing groups a whole table in the order of an index if it can, and fetches each row through it.
+  constexpr double kFewestRows = 20'000;
+  const Scan* scan = plan->input()->as<Scan>();
+  const bool may_follow_index = scan != nullptr && !lower && costs.hash_join_row == 0 && rows > kFewestRows &&
+                                aggregate.keys.size() == 1 && aggregate.keys[0].value->kind == ExprKind::Column &&
+                                !is_text(aggregate.keys[0]);
+  const Plan order = may_follow_index ? make_plan(Sort{{{column_of(aggregate.keys[0].value)}}}, plan->inputs) : nullptr;
+  if (const Index* index = order ? ordering_index(order) : nullptr) {
+    return rows * IndexPath(*scan, estimator_.of(plan->input()), estimator_.context()).fetch_cost(*index, costs) +
+           groups * costs.group;
+  }
   return work + of(plan->input(), lower ? &*lower : nullptr);
 }
 
