@@ -28,6 +28,9 @@ class SourceObserver {
   virtual ~SourceObserver() = default;
   virtual void source_started(const SourceCommand& command) = 0;
   virtual void source_ended(const SourceCommand& command) = 0;
+  // These two come between the others. The figures of `command` are those so far.
+  virtual void source_fetched(const SourceCommand& /*command*/) {}  // after each batch
+  virtual void source_retried(const SourceCommand& /*command*/, const SqlError& /*cause*/) {}
 };
 
 }  // namespace sluice

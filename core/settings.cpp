@@ -34,7 +34,8 @@ bool is_custom(std::string_view name) { return name.find('.') != std::string_vie
 std::string folded(std::string_view name) { return absl::AsciiStrToLower(std::string(name)); }
 
 void check_changeable(std::string_view name) {
-  if (const SettingInfo* setting = find_setting(name); setting != nullptr && setting->has(kFixed)) {
+  if (const SettingInfo* setting = find_setting(name);
+      setting != nullptr && (setting->has(kFixed) || setting->has(kConfigured))) {
     throw SqlError(SqlState::CannotChangeSetting, "parameter {} cannot be changed", quoted(setting->name));
   }
 }
@@ -52,6 +53,10 @@ void Settings::Values::assign(std::string_view name, SettingValue value) {
     }
   }
   built_in[position] = std::move(value);
+  if (SettingValue& for_updates = built_in[position_of("isolation_level_for_updates")]; !for_updates.is_set) {
+    const SettingValue& level = at("default_transaction_isolation");
+    for_updates = {level.text, level.number};
+  }
 }
 
 Settings::Settings() {
@@ -96,6 +101,11 @@ const std::string* Settings::show(std::string_view name) const {
 Settings Settings::with(std::string_view name, std::string_view value) const {
   check_changeable(name);
   return with_fixed(name, value);
+}
+
+Settings Settings::with_configured(std::string_view name, std::string_view value) const {
+  const SettingInfo* setting = find_setting(name);
+  return setting != nullptr && setting->has(kConfigured) ? with_fixed(name, value) : with(name, value);
 }
 
 Settings Settings::with_fixed(std::string_view name, std::string_view value) const {

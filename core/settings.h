@@ -25,6 +25,8 @@ class Settings {
 
   // Parses and checks `value`; throws PostgreSQL's errors for an unknown name or a bad value.
   Settings with(std::string_view name, std::string_view value) const;
+  // The same, also for a setting of the whole gateway.
+  Settings with_configured(std::string_view name, std::string_view value) const;
   // The same, also for a setting that clients cannot change.
   Settings with_fixed(std::string_view name, std::string_view value) const;
   // RESET: the value that it has in `origin`.

@@ -57,6 +57,18 @@ Rows pushdown_settings() {
       flag("mdam_scan_method", "on",
            "Enumerate the few values of an index's leading column when a filter misses it, so the index is used.",
            kShapesPlans),
+      integer("mdam_no_stats_positions_threshold", "10", 0, 1000, "",
+              "Most values that are enumerated for a column without statistics.", kShapesPlans),
+      choice("trino_delegation", "auto", {"auto", "on", "off"},
+             "Hand cross-source queries to a Trino cluster that sees their sources: when they outgrow the gateway, "
+             "always, or never.",
+             kShapesPlans),
+      integer("trino_delegation_threshold", "8388608", 0, kLargest, "kB",
+              "With trino_delegation = auto, the estimated size of the rows that a query would move through the "
+              "gateway from which it is handed to Trino.",
+              kShapesPlans),
+      integer("fetch_rows", "10000", 1, 1 << 20, "", "Rows per round trip, where a driver asks its source for them."),
+      integer("write_batch_rows", "1024", 1, 1 << 20, "", "Rows that one statement of a batched write carries."),
   };
 }
 
@@ -84,6 +96,8 @@ Rows planning_settings() {
               "Tables up to this many rows get no such warning.", kShapesPlans),
       flag("hist_use_sample_for_cardinality_estimation", "on",
            "Estimate hard predicates by trying them on a column's sampled values.", kShapesPlans),
+      integer("ustat_min_rowcount_for_sample", "10000", 0, kLargest, "",
+              "ANALYZE reads a table with fewer rows whole, and samples a larger one."),
       choice("robust_query_optimization", "system", {"system", "min", "high", "maximum"},
              "Sets risk_premium_nj to 1.2, 1, 2.5 or 5, and risk_premium_serial to 1.2, 1, 1.5 or 2."),
       integer("query_cache", "16384", 0, kLargest, "kB", "Size of the plan cache. 0 turns it off."),
@@ -113,6 +127,11 @@ Rows execution_settings() {
               "Percent of the memory pool that a statement is granted. -1 goes by its estimate; 0 is the least, and "
               "one thread."),
       integer("max_pdqpriority", "100", 0, 100, "", "Percent of the memory pool that pdqpriority is a share of."),
+      flag("auto_query_retry_warnings", "off", "Warn when a read was retried because it had lost its source."),
+      flag("partial_results", "off",
+           "A source that fails gives no rows and a warning, in place of an error. Needs a role that allows it."),
+      integer("result_cache_size", "262144", 0, kLargest, "kB",
+              "Memory for the results that the CACHE hint keeps. 0 keeps none.", kConfigured),
   };
 }
 
@@ -152,7 +171,14 @@ Rows diagnosis_settings() {
              "Keep the last query's plan for SHOW PLAN; with debug, also the planner's steps."),
       flag("noexec", "off", "Plan queries without running them."),
       flag("last0_mode", "off", "Run queries to their end, and return no rows."),
-      flag("trace", "off", "Log the planner's steps and the figures of each operator and source scan."),
+      flag("trace", "off", "Log the planner's steps and the figures of each operator and every source fetch."),
+      flag("tag_source_queries", "off", "Begin the SQL for sources with a comment that has the request id and band."),
+      integer("log_plan_min_duration", "1000", -1, kLargest, "ms",
+              "Log the plan of a command that takes this long. With -1, only failed commands have theirs logged."),
+      integer("log_retention", "2592000", 0, kLargest, "s",
+              "Files of the command log are deleted once their last line is this old. With 0, only their number is "
+              "limited.",
+              kConfigured),
   };
 }
 
@@ -168,6 +194,8 @@ Rows session_settings() {
              {"debug5", "debug4", "debug3", "debug2", "debug1", "log", "notice", "warning", "error"},
              "Least severe messages that the client gets."),
       choice("default_transaction_isolation", "read committed", levels, "Isolation level of new transactions."),
+      choice("isolation_level_for_updates", "read committed", levels,
+             "Isolation level of writes; read uncommitted forbids them. Until it is set, it follows isolation_level."),
       flag("default_transaction_read_only", "off", "Whether new transactions are read-only.", kReported),
       flag("default_transaction_deferrable", "off", "Whether new transactions are deferrable."),
       choice("transaction_isolation", "read committed", levels, "Isolation level of this transaction.", kNotReset),

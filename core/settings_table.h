@@ -13,13 +13,14 @@ namespace sluice {
 enum class SettingKind : std::uint8_t { Bool, Integer, Real, Enum, String };
 
 enum SettingTrait : std::uint8_t {
-  kReported = 1U,     // sent to the client when it changes
-  kShapesPlans = 2U,  // part of the plan cache's key
-  kFixed = 4U,        // clients cannot change it
-  kDefaultOnly = 8U,  // other values than the default are refused as not supported
-  kList = 16U,        // SET takes several values
-  kQuotedList = 32U,  // and they are names
-  kNotReset = 64U,    // RESET ALL leaves it
+  kReported = 1U,      // sent to the client when it changes
+  kShapesPlans = 2U,   // part of the plan cache's key
+  kFixed = 4U,         // clients cannot change it
+  kDefaultOnly = 8U,   // other values than the default are refused as not supported
+  kList = 16U,         // SET takes several values
+  kQuotedList = 32U,   // and they are names
+  kNotReset = 64U,     // RESET ALL leaves it
+  kConfigured = 128U,  // of the whole gateway: only the configuration's `settings` can change it
 };
 
 struct SettingInfo {

@@ -67,6 +67,11 @@ SettingValue parse_flag(const SettingInfo& setting, std::string_view value) {
 SettingValue parse_choice(const SettingInfo& setting, std::string_view value) {
   const auto& choices = setting.choices;
   auto found = std::find(choices.begin(), choices.end(), lower(value));
+  if (found == choices.end()) {
+    std::string spaced = lower(value);  // READ_COMMITTED
+    std::replace(spaced.begin(), spaced.end(), '_', ' ');
+    found = std::find(choices.begin(), choices.end(), spaced);
+  }
   if (const std::optional<bool> flag = read_flag(value); found == choices.end() && flag) {
     found = std::find(choices.begin(), choices.end(), *flag ? "on" : "off");
   }

@@ -90,6 +90,12 @@ struct TopN {
 using PhysicalOperator = std::variant<SourceScan, Scan, Values, Filter, Project, JoinStep, Aggregate, Window, Sort,
                                       TopN, Limit, DistinctOn, SetOp, Expand, With, SharedScan, Recursion>;
 
+// Why an operator runs in the gateway although its rows all come from one source.
+struct NotPushed {
+  std::string source;
+  std::string obstacle;  // empty when the source could run it, but at a greater cost
+};
+
 struct PhysicalNode;
 using Step = std::shared_ptr<const PhysicalNode>;
 
@@ -97,11 +103,12 @@ struct PhysicalNode {
   PhysicalOperator op;
   std::vector<Step> inputs;
   std::vector<Column> output;
-  std::uint32_t id = 0;                 // from 0 to PhysicalPlan::node_count
-  double rows = 0;                      // estimated
-  double cost = 0;                      // estimated microseconds, with its inputs
-  bool guessed = false;                 // the estimate rests on no statistics
-  std::vector<std::string> notes = {};  // why it stayed local, and the like
+  std::uint32_t id = 0;  // from 0 to PhysicalPlan::node_count
+  double rows = 0;       // estimated
+  double cost = 0;       // estimated microseconds, with its inputs
+  bool guessed = false;  // the estimate rests on no statistics
+  std::vector<std::string> notes = {};
+  std::vector<NotPushed> not_pushed = {};
 
   template <class Op>
   const Op* as() const {
