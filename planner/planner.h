@@ -4,10 +4,13 @@
 #include <span>
 
 #include "core/settings.h"
+#include "planner/misestimate.h"
 #include "planner/physical_plan.h"
 #include "sql/bound_query.h"
 
 namespace sluice {
+
+class Catalog;
 
 struct PlanRequest {
   const Settings& settings;
@@ -18,6 +21,9 @@ struct PlanRequest {
   // When given, gets the plan after each rule that changed it and the costs of the alternatives, also if planning
   // fails.
   std::vector<std::string>* debug_log = nullptr;
+  // Where a Trino cluster is found. Null when the sources must be read through the transaction's own connections.
+  const Catalog* catalog = nullptr;
+  std::span<const RowsSeen> rows_seen = {};  // by the runs that a Misestimate ended
 };
 
 std::shared_ptr<const PhysicalPlan> plan_query(const BoundQuery& query, const PlanRequest& request);

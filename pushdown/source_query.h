@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/value.h"
@@ -23,6 +24,7 @@ struct SourceQuery {
   std::vector<SourceColumn> columns;  // the statement may have one more, when these are none
   bool reusable = false;              // cheap, and likely to come again: worth preparing at the source
   double expected_rows = 0;
+  std::string_view session_property = {};  // for Trino: name=value, a constant
 };
 
 }  // namespace sluice

@@ -135,7 +135,7 @@ SourceQuery Renderer::render() {
   query_.sql.reserve(2 * statement_.sql.size());
   append(statement_.sql);
   query_.columns = statement_.columns;
-  query_.expected_rows = arguments_.expected_rows;
+
   return std::move(query_);
 }
 

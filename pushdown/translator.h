@@ -52,7 +52,6 @@ struct RenderArguments {
   std::span<const KeyArgument> keys = {};  // a filter without one is left out
   std::span<const Batch> shipped = {};     // by Shipped::input, with its columns
   std::optional<PageRange> pages = std::nullopt;
-  double expected_rows = 0;
 };
 
 // A fragment in a source's SQL, with holes for what is known only at run time. Const and thread-safe.

@@ -152,7 +152,7 @@ std::optional<SourceQuery> QuerySeries::next() {
   const double share = trickle_ != nullptr ? static_cast<double>(chunk_keys_) / trickle_->limits().trickling_keys
                                            : 1 / static_cast<double>(count_);
   const Bindings bindings = context_.bindings();
-  SourceQuery query = scan_.translation->render({bindings, keys_, shipped_, pages, expected_rows_ * share});
+  SourceQuery query = scan_.translation->render({bindings, keys_, shipped_, pages});
   query.reusable = query.reusable || scan_.reusable;
   query.expected_rows = expected_rows_ * share;
   return query;
