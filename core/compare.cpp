@@ -71,6 +71,7 @@ void mix_values(const Vector& column, std::span<std::uint64_t> hashes) {
 bool has_ordering(Type type) {
   switch (type.id) {
     case TypeId::Json:
+    case TypeId::JsonPath:
     case TypeId::Xml:
     case TypeId::Carried:
     case TypeId::Void: return false;

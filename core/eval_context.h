@@ -21,6 +21,8 @@ struct EvalContext {
   DateOrder date_order = DateOrder::Mdy;
   IntervalStyle interval_style = IntervalStyle::Postgres;
   bool bytea_as_escapes = false;
+  bool xml_binary_as_hex = false;  // xmlbinary
+  bool xml_is_document = false;    // xmloption
   int extra_float_digits = 1;
   std::int64_t transaction_start = 0;  // timestamptz
   std::int64_t statement_start = 0;

@@ -49,6 +49,7 @@ constexpr TypeInfo kTypes[] = {
     {TypeId::Uuid, 2950, 2951, "uuid", "uuid", 16, 'U', false, "uuid_"},
     {TypeId::Json, 114, 199, "json", "json", -1, 'U', false, "json_"},
     {TypeId::Jsonb, 3802, 3807, "jsonb", "jsonb", -1, 'U', false, "jsonb_"},
+    {TypeId::JsonPath, 4072, 4073, "jsonpath", "jsonpath", -1, 'U', false, "jsonpath_"},
     {TypeId::Xml, 142, 143, "xml", "xml", -1, 'U', false, "xml_"},
     {TypeId::AclItem, 1033, 1034, "aclitem", "aclitem", 12, 'U', false, "aclitem"},
     {TypeId::NodeTree, 194, 0, "pg_node_tree", "pg_node_tree", -1, 'Z', false, "pg_node_tree_"},

@@ -21,7 +21,7 @@ enum class TypeId : std::uint8_t {
   Float4, Float8,
   Numeric, Interval,
   // Stored as bytes. Unknown is the type of a quoted literal or NULL that nothing has typed yet.
-  Unknown, Text, Varchar, Bpchar, Name, Char, Bytea, Uuid, Json, Jsonb, Xml, AclItem, NodeTree,
+  Unknown, Text, Varchar, Bpchar, Name, Char, Bytea, Uuid, Json, Jsonb, JsonPath, Xml, AclItem, NodeTree,
   Int2Vector, OidVector, Record, Carried,
   // Only in function signatures.
   Any, AnyElement, AnyArray, AnyNonArray, AnyEnum, AnyCompatible, AnyCompatibleArray,
@@ -129,7 +129,8 @@ inline constexpr Type Bool{TypeId::Bool}, Int2{TypeId::Int2}, Int4{TypeId::Int4}
     RegNamespace{TypeId::RegNamespace}, RegRole{TypeId::RegRole}, Float4{TypeId::Float4}, Float8{TypeId::Float8},
     Numeric{TypeId::Numeric}, Interval{TypeId::Interval}, Unknown{TypeId::Unknown}, Text{TypeId::Text},
     Varchar{TypeId::Varchar}, Bpchar{TypeId::Bpchar}, Name{TypeId::Name}, Char{TypeId::Char}, Bytea{TypeId::Bytea},
-    Uuid{TypeId::Uuid}, Json{TypeId::Json}, Jsonb{TypeId::Jsonb}, Xml{TypeId::Xml}, AclItem{TypeId::AclItem},
+    Uuid{TypeId::Uuid}, Json{TypeId::Json}, Jsonb{TypeId::Jsonb}, JsonPath{TypeId::JsonPath}, Xml{TypeId::Xml},
+    AclItem{TypeId::AclItem},
     NodeTree{TypeId::NodeTree}, Int2Vector{TypeId::Int2Vector}, OidVector{TypeId::OidVector}, Record{TypeId::Record},
     Any{TypeId::Any}, AnyElement{TypeId::AnyElement}, AnyArray{TypeId::AnyArray}, AnyNonArray{TypeId::AnyNonArray},
     AnyEnum{TypeId::AnyEnum}, AnyCompatible{TypeId::AnyCompatible}, AnyCompatibleArray{TypeId::AnyCompatibleArray};

@@ -14,12 +14,19 @@
 
 namespace sluice {
 
+// Where a set-returning function keeps its place between its calls for one row.
+class SetState {
+ public:
+  virtual ~SetState() = default;
+};
+
 // One call of a function over a batch. Each argument has `rows` rows and may be constant.
 struct KernelCall {
   std::span<const Vector> arguments;
   std::size_t rows;
   Type result_type;  // with polymorphism resolved; for a cast, with the typmod to apply
   const EvalContext& context;
+  std::unique_ptr<SetState>* set_state = nullptr;  // for a SetKernel; empty at each row's first call
 };
 
 class Accumulator;       // functions/accumulator.h

@@ -35,15 +35,17 @@ class Generator {
 
   void start_row(std::size_t row) {
     produced_ = 0;
+    state_.reset();
     has_more_ = spec_.function->has(SeesNulls) ||
                 std::ranges::none_of(arguments_, [&](const Vector& argument) { return argument.is_null(row); });
   }
 
   void generate(std::size_t row, const EvalContext& context) {
     const std::size_t before = size();
-    const KernelCall call{arguments_, rows_, spec_.results.front(), context};
+    const KernelCall call{arguments_, rows_, spec_.results.front(), context, &state_};
     has_more_ = std::get<SetKernel>(spec_.function->body)(call, row, produced_, outputs_);
     produced_ += size() - before;
+    if (!has_more_) state_.reset();
   }
 
   bool has_more() const { return has_more_; }
@@ -69,6 +71,7 @@ class Generator {
   std::size_t rows_ = 0;
   std::vector<VectorBuilder> outputs_;
   std::uint64_t produced_ = 0;
+  std::unique_ptr<SetState> state_;
   bool has_more_ = false;
 };
 
