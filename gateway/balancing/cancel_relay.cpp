@@ -29,10 +29,10 @@ std::atomic<int> running_relays = 0;
 class Relay {
  public:
   Relay(std::int32_t pid, std::int32_t key, int client) : client_(dup(client)) {
-    append_big_endian(packet_, kPacketBytes);
-    append_big_endian(packet_, kRelayedCancelRequest);
-    append_big_endian(packet_, pid);
-    append_big_endian(packet_, key);
+    append_big_endian<std::uint32_t>(packet_, kPacketBytes);
+    append_big_endian<std::uint32_t>(packet_, kRelayedCancelRequest);
+    append_big_endian<std::int32_t>(packet_, pid);
+    append_big_endian<std::int32_t>(packet_, key);
     ++running_relays;
   }
   ~Relay() {
