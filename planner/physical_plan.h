@@ -10,6 +10,7 @@
 #include "algebra/hints.h"
 #include "algebra/plan.h"
 #include "connectors/source_access.h"
+#include "planner/misestimate.h"
 #include "pushdown/translator.h"
 
 namespace sluice {
@@ -38,6 +39,7 @@ struct SourceScan {
   bool ordered = false;     // the fragment ends in a Sort
   bool reusable = false;    // see SourceQuery
   double source_cost = 0;   // estimated microseconds at the source
+  std::optional<RowsSeen> replan_after = std::nullopt;  // with more rows than this, the plan is made again
 };
 
 // The two sides are typed as for a comparison.
@@ -93,7 +95,11 @@ using PhysicalOperator = std::variant<SourceScan, Scan, Values, Filter, Project,
 // Why an operator runs in the gateway although its rows all come from one source.
 struct NotPushed {
   std::string source;
-  std::string obstacle;  // empty when the source could run it, but at a greater cost
+  std::string obstacle;   // empty when the source could run it, but at a greater cost
+  std::string term = {};  // of a filter, when this is about one
+  bool narrowed = false;  // the source applies a weaker form of the term
+
+  std::string text() const;
 };
 
 struct PhysicalNode;

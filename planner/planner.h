@@ -23,7 +23,8 @@ struct PlanRequest {
   std::vector<std::string>* debug_log = nullptr;
   // Where a Trino cluster is found. Null when the sources must be read through the transaction's own connections.
   const Catalog* catalog = nullptr;
-  std::span<const RowsSeen> rows_seen = {};  // by the runs that a Misestimate ended
+  std::span<const RowsSeen> rows_seen = {};          // by the runs that a Misestimate ended
+  std::span<const std::string> absent_sources = {};  // under partial_results: their tables have no rows
 };
 
 std::shared_ptr<const PhysicalPlan> plan_query(const BoundQuery& query, const PlanRequest& request);
