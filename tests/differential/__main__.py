@@ -19,7 +19,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--seed", type=int, default=random.randrange(10**9), help="of the first round")
     parser.add_argument("--queries", type=int, default=10_000, help="stop after this many queries")
     parser.add_argument("--seconds", type=float, default=float("inf"), help="or after this long")
-    parser.add_argument("--per-round", type=int, default=500, help="queries on one set of tables")
+    parser.add_argument("--per-round", type=int, default=1000, help="queries on one set of tables")
     parser.add_argument("--modes", type=int, default=2, choices=range(len(MODES)), help="tried besides the default")
     parser.add_argument("--sources", nargs="+", default=["pg", "pgc", "my", "lite"], choices=SOURCE_NAMES)
     parser.add_argument("--shrink", type=int, default=5, help="wrong answers to shrink, and one of each error")

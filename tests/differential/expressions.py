@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from . import forms
 from .tree import Node, listed, sql
-from .values import LITERALS, LOOSE_KINDS, NARROWER_KINDS, SQL_TYPES
+from .values import KINDS_WITHOUT_EXTREMES, LITERALS, LOOSE_KINDS, NARROWER_KINDS, SQL_TYPES
 
 KINDS = ["int"] * 6 + ["text"] * 4 + ["decimal"] * 3 + [*SQL_TYPES]
 TIGHT_KINDS = [kind for kind in KINDS if kind not in LOOSE_KINDS]
@@ -120,7 +120,7 @@ class Expressions:
 
     def aggregate(self, kind: str, rows: Scope, may_sort: bool = True) -> Node | None:
         templates = [*forms.AGGREGATES.get(kind, [])]
-        if kind not in LOOSE_KINDS and kind != "bool":
+        if kind not in KINDS_WITHOUT_EXTREMES:
             templates += forms.EXTREMES
         if may_sort and self.chance(0.4):
             templates += forms.SORTING_AGGREGATES.get(kind, [])

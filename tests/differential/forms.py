@@ -1,10 +1,11 @@
 """The expressions of each kind. {kind} is any expression, {=kind} a literal, and {kind:1} the same one each time.
 
-None can fail except by overflow, so any other error from Sluice is a difference.
+Apart from FALLIBLE, none can fail except by overflow, so any other error from Sluice is a difference.
 """
 
 COMPARABLE = ["int"] * 5 + ["text"] * 4
 COMPARABLE += ["decimal", "numeric", "float", "date", "timestamp", "instant", "char", "bool"]
+COMPARABLE += ["uuid", "enum", "ints", "words", "jsonb"]
 
 # {T} stands for one kind throughout.
 PREDICATES = [
@@ -28,6 +29,7 @@ PREDICATES = [
 
 # For the kinds whose values stay of that kind when they are mixed.
 MIXABLE = {"int", "numeric", "float", "real", "quarters", "text", "bool", "date", "timestamp", "instant", "interval"}
+MIXABLE |= {"uuid", "enum", "ints", "words", "jsonb"}
 CONDITIONALS = [
     "CASE WHEN {bool} THEN {T} ELSE {T} END",
     "CASE WHEN {bool} THEN {T} WHEN {bool} THEN {=T} END",
@@ -67,6 +69,16 @@ SCALARS = {
         "{text} ~ {=regex}",
         "{text} !~* {=regex}",
         "starts_with({text}, {text})",
+        "{enum} {=op} {=label}",
+        "{int} = ANY ({ints})",
+        "{text} {=op} ALL ({words})",
+        "{ints} @> {ints}",
+        "{words} && {words}",
+        "{jsonb} @> {jsonb}",
+        "{jsonb} ? {text}",
+        "{jsonb} ?| {words}",
+        "{jsonb} @? {=path}",
+        "({jsonb} ->> {=key}) {=op} {text}",
     ],
     "int": [
         *["{int} + {int}", "{int} - {int}", "{int} * {int}", "{int} + {=int}"] * 2,
@@ -92,6 +104,9 @@ SCALARS = {
         "position({=text} IN {text})",
         "{date} - {date}",
         "CAST(extract({=date_field} FROM {date}) AS bigint)",
+        "({ints})[{=offset}]",
+        "cardinality({ints})",
+        "array_position({words}, CAST({text} AS text))",
     ],
     "decimal": [
         "{decimal} + {decimal}",
@@ -172,6 +187,16 @@ SCALARS = {
         "CAST({date} AS text)",
         "CAST({timestamp} AS text)",
         "to_char({timestamp}, {=picture})",
+        "CAST({uuid} AS text)",
+        "CAST({enum} AS text)",
+        "({words})[{=positive}]",
+        "array_to_string({words}, {=text})",
+        "{jsonb} ->> {=key}",
+        "{json} ->> {=key}",
+        "{json} #>> {=keys}",
+        "jsonb_typeof({jsonb})",
+        "CAST({jsonb} AS text)",
+        "CAST({json} AS text)",
     ],
     "char": ["CAST({text} AS char(4))"],
     "date": [
@@ -197,6 +222,68 @@ SCALARS = {
         "CAST({timestamp} AS timestamptz)",
     ],
     "interval": ["{timestamp} - {timestamp}", "{interval} + {interval}", "{=interval} * ({int} % 10)"],
+    "uuid": ["CAST(md5({text}) AS uuid)", "CAST(upper(CAST({uuid} AS text)) AS uuid)"],
+    "enum": ["CAST(CAST({enum} AS text) AS pg.mood)", "enum_last({enum})"],
+    "ints": [
+        "ARRAY[CAST({int} AS bigint), {int}]",
+        "{ints} || {ints}",
+        "{ints} || CAST({int} AS bigint)",
+        "({ints})[{=count}:{=positive}]",
+        "array_remove({ints}, CAST({int} AS bigint))",
+    ],
+    "words": [
+        "ARRAY[CAST({text} AS text), {text}]",
+        "{words} || {words}",
+        "string_to_array({text}, {=text})",
+        "CAST({ints} AS text[])",
+        "array_replace({words}, CAST({text} AS text), {=text})",
+    ],
+    "jsonb": [
+        "{jsonb} -> {=key}",
+        "{jsonb} -> {=offset}",
+        "{jsonb} #> {=keys}",
+        "({jsonb})[{=key}]",
+        "{jsonb} || {jsonb}",
+        "CAST({json} AS jsonb)",
+        "to_jsonb({words})",
+        "jsonb_build_object({=key}, {int}, {=key}, {text})",
+        "jsonb_build_array({date}, {bool}, {uuid}, {enum})",
+        "jsonb_strip_nulls({jsonb})",
+        "jsonb_path_query_array({jsonb}, {=path}, silent => true)",
+    ],
+    "json": [
+        "{json} -> {=key}",
+        "{json} -> {=offset}",
+        "CAST({jsonb} AS json)",
+        "to_json({instant})",
+        "json_build_object({=key}, {numeric}, {=key}, {json})",
+        "row_to_json(ROW({float}, {char}, {ints}))",
+    ],
+}
+
+# Each of these can fail, with one SQLSTATE. They stand only where every row must reach them.
+FALLIBLE = {
+    "int": [
+        "{int} / {int}",
+        "{int} % {int}",
+        "CAST({text} AS integer)",
+        "jsonb_array_length({jsonb})",
+        "CAST({jsonb} AS integer)",
+        "width_bucket({quarters}, 0, 10, CAST({int} % 5 AS integer))",
+    ],
+    "numeric": ["{numeric} / {numeric}", "{decimal} % {decimal}", "sqrt({decimal})", "CAST({text} AS numeric)"],
+    "float": ["{float} / {float}", "sqrt({float})", "ln({real})", "CAST({text} AS float8)"],
+    "text": ["substr({text}, 1, CAST({int} % 5 AS integer))", "split_part({text}, 'a', CAST({int} % 3 AS integer))"],
+    "bool": ["CAST({text} AS boolean)"],
+    "date": ["make_date(2021, CAST({int} % 14 AS integer), 31)"],
+    "uuid": ["CAST({text} AS uuid)"],
+    "enum": ["CAST({text} AS pg.mood)"],
+    "jsonb": ["CAST({text} AS jsonb)", "{jsonb} - {=key}"],
+}
+SETS = {
+    "int": ["generate_series(1, {int} % 4)", "unnest(ARRAY[{int}, {int}])", "unnest({ints})"],
+    "text": ["unnest({words})", "regexp_split_to_table({text}, ' ')"],
+    "jsonb": ["jsonb_path_query({jsonb}, {=path}, silent => true)"],
 }
 
 # These can also stand before OVER.
@@ -232,6 +319,9 @@ SORTING_AGGREGATES = {
         "string_agg(DISTINCT {text:1} || '', '|' ORDER BY {text:1} || '' DESC)",
         "mode() WITHIN GROUP (ORDER BY CAST({text} AS text))",
     ],
+    "ints": ["array_agg(CAST({int:1} AS bigint) ORDER BY {int:1})", "array_agg(DISTINCT CAST({int} AS bigint))"],
+    "words": ["array_agg(DISTINCT CAST({text} AS text))"],
+    "jsonb": ["jsonb_agg({jsonb:1} ORDER BY {jsonb:1})", "jsonb_agg({enum:1} ORDER BY {enum:1} DESC)"],
 }
 
 # Peers get the same value from these, so any order will do.

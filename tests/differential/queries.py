@@ -4,14 +4,17 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from .expressions import KINDS, TIGHT_KINDS, Expressions, Scope, accepted_for, is_column
-from .forms import MIXABLE
+from .controls import join_hint, settings_hint
+from .expressions import HOLE, KINDS, TIGHT_KINDS, Expressions, Scope, accepted_for, is_column
+from .forms import FALLIBLE, MIXABLE, SCALARS, SETS
 from .schema import Table
 from .tree import Node, listed, sql
+from .values import KINDS_WITHOUT_EXTREMES, SQL_TYPES
 
 JOINS = ["JOIN"] * 5 + ["LEFT JOIN"] * 4 + ["RIGHT JOIN", "FULL JOIN", "CROSS JOIN"]
 SET_OPERATIONS = ["UNION ALL"] * 3 + ["UNION", "UNION", "INTERSECT", "INTERSECT ALL", "EXCEPT", "EXCEPT ALL"]
-JOIN_KINDS = ["int"] * 8 + ["text"] * 4 + ["numeric", "float", "date", "timestamp"]
+JOIN_KINDS = ["int"] * 8 + ["text"] * 4 + ["numeric", "float", "date", "timestamp", "uuid", "enum", "words", "jsonb"]
+UNCONDITIONAL = "unconditional"  # the kind of a query in which every row reaches the one thing that can fail
 
 Outputs = dict[str, str]  # the kind of each column, by name
 
@@ -27,6 +30,10 @@ class FromItem:
     node: Node
     columns: Sequence[Node]
     key: Sequence[Node] | None = None
+
+    @property
+    def aliases(self) -> list[str]:
+        return list(dict.fromkeys(str(column).partition(".")[0] for column in self.columns))
 
 
 class QueryMaker:
@@ -58,18 +65,39 @@ class QueryMaker:
         body = self.query((), None, tight=is_ordered)
         prefix = sql("WITH RECURSIVE ", listed(definitions), " ", label="with") if definitions else ""
         order = self.make.optional(self.total_order(body.outputs), self.limit(0.5)) if is_ordered else ""
-        return sql(prefix, body.node, order)
+        return sql(settings_hint(self.make) if self.chance(0.15) else "", prefix, body.node, order)
 
     def formula(self) -> Node:
         """Shows one expression's value for each row, from where only a source that computes it saves any work."""
         table = self.base_table()
         scope = Scope(table.columns, allows_subqueries=False)
         kind = self.make.kind_in(scope, KINDS)
-        value = self.make.any(kind, scope, self.rng.choice([1, 1, 2, 3]))
+        return self.showing(self.make.any(kind, scope, self.rng.choice([1, 1, 2, 3])), kind, table)
+
+    def fallible_formula(self) -> Node:
+        table = self.base_table()
+        scope = Scope(table.columns, allows_subqueries=False)
+        kind = self.make.kind_in(scope, list(FALLIBLE))
+        value = self.make.fill(f"({self.rng.choice(FALLIBLE[kind])})", None, scope, 0)
+        return sql(self.showing(value, kind, table), kind=UNCONDITIONAL)
+
+    def mistyped_formula(self) -> Node:
+        """One of the forms with operands of any kinds, which PostgreSQL mostly finds no function or operator for."""
+        table = self.base_table()
+        scope = Scope(table.columns, allows_subqueries=False)
+        form = self.rng.choice(self.rng.choice(list(SCALARS.values())))
+        holes = [hole for hole in HOLE.findall(form) if hole[1:-1] in SQL_TYPES]
+        for hole in self.rng.sample(holes, min(len(holes), self.rng.randint(1, 2))):
+            form = form.replace(hole, f"{{{self.make.kind_in(scope, list(SQL_TYPES))}}}", 1)
+        return sql("SELECT ", self.make.fill(form, None, scope, 0), " FROM ", table.node, kind=UNCONDITIONAL)
+
+    def showing(self, value: Node, kind: str, table: FromItem) -> Node:
         row = str(table.columns[0])
         if kind == "bool":
             return sql(f"SELECT {row} FROM ", table.node, " WHERE ", value)
-        if self.chance(0.5):
+        if kind == "json":
+            return sql(f"SELECT {row}, ", value, " FROM ", table.node)
+        if self.chance(0.5) and (kind not in TIGHT_KINDS or kind not in KINDS_WITHOUT_EXTREMES):
             return sql(f"SELECT {row}, max(", value, ") FROM ", table.node, " GROUP BY 1")
         keys = "" if kind in TIGHT_KINDS else f", {row}"
         return sql("SELECT ", value, ", count(*) FROM ", table.node, f" GROUP BY 1{keys}")
@@ -147,7 +175,8 @@ class QueryMaker:
             body = sql(f"SELECT DISTINCT ON ({first}) ", listed(items), *clauses, order)
             return Relation(sql("SELECT * FROM (", body, f") {self.make.fresh('r')}"), outputs)
         distinct = self.make.optional("DISTINCT ") if is_distinct else ""
-        return Relation(sql("SELECT ", distinct, listed(items), *clauses), outputs)
+        hint = join_hint(self.make, source.aliases) if len(source.aliases) > 1 and self.chance(0.2) else ""
+        return Relation(sql("SELECT ", hint, distinct, listed(items), *clauses), outputs)
 
     def item(self, kind: str, scope: Scope, must_aggregate: bool) -> Node:
         aggregate = self.make.aggregate(kind, scope.grouped) if must_aggregate and scope.grouped else None
@@ -247,9 +276,10 @@ class QueryMaker:
         if self.chance(0.8):
             body = self.nested(outer)
             return self.aliased(sql("LATERAL (", body.node, ")"), body.outputs)
-        form = self.rng.choice(["generate_series(1, {int} % 4)", "unnest(ARRAY[{int}, {int}])"])
-        call = self.make.fill(form, None, Scope(outer, allows_subqueries=False), 0)
-        return self.aliased(call, {"element": "int"}, " (element)")
+        scope = Scope(outer, allows_subqueries=False)
+        kind = self.make.kind_in(scope, list(SETS))
+        call = self.make.fill(self.rng.choice(SETS[kind]), None, scope, 0)
+        return self.aliased(call, {"element": kind}, " (element)")
 
     def base_table(self) -> FromItem:
         table = self.rng.choice(self.tables)
@@ -297,4 +327,5 @@ class QueryMaker:
 
 def random_query(rng: random.Random, tables: Sequence[Table]) -> Node:
     maker = QueryMaker(rng, tables)
-    return maker.formula() if rng.random() < 0.3 else maker.statement()
+    kinds = [maker.statement, maker.formula, maker.fallible_formula, maker.mistyped_formula]
+    return rng.choices(kinds, weights=[70, 24, 3, 3])[0]()

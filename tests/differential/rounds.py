@@ -16,8 +16,9 @@ from harness.answers import Answer, difference
 from harness.federation import Federation
 from harness.gateway import Gateway
 
-from .queries import random_query
-from .schema import Table, random_tables
+from .controls import random_settings
+from .queries import UNCONDITIONAL, random_query
+from .schema import Table, random_tables, script_of
 from .sessions import Sessions
 from .shrink import shrink_query, shrink_rows, with_columns_of
 from .tree import Node, listed, with_other_literals, with_parameters
@@ -33,11 +34,14 @@ MODES = answers.MODES | {
     "nested subqueries": "SET subquery_unnesting = off",
     "as written": "SET join_order_by_user = on; SET optimization_level = 0",
     "hash": "SET join_pushdown = off; SET merge_joins = off; SET nested_joins = off",
+    "random": "",  # each round draws its own
 }
+ARRAY_OIDS = {1000, 1005, 1007, 1009, 1015, 1016}
 TIME_ZONES = ["UTC", "UTC", "America/New_York", "Asia/Kolkata"]
 MOST_ROWS = 2000
 SECONDS_TO_SHRINK = 20
 CONNECTION_LOST = "08006"
+TIMED_OUT = "57014"
 OUT_OF_RANGE = re.compile("out of range|overflow|cannot convert (NaN|infinity)")
 
 
@@ -52,6 +56,8 @@ class Failure:
     def symptom(self) -> str:
         """The same for failures that are likely to have one cause."""
         if not self.sqlstate:
+            if "expected error" in self.problem:
+                return "no error"
             return "other columns" if self.problem.startswith("columns") else "other rows"
         return re.sub(r"""\d+|"[^"]*"|'[^']*'""", "_", self.problem.splitlines()[0].partition(", expected")[0])
 
@@ -66,6 +72,7 @@ class Round:
         self.rng = random.Random(seed)
         self.tables = random_tables(self.rng, sources)
         self.zone = f"SET TimeZone = '{self.rng.choice(TIME_ZONES)}'"
+        self.modes = MODES | {"random": "; ".join(f"SET {name} = '{to}'" for name, to in random_settings(self.rng, 8))}
         for source in sources:
             own = [table for table in self.tables if table.source == source]
             federation.sources[source].execute(script_of(own, at_source=True))
@@ -88,7 +95,7 @@ class Round:
         self.gateway.close()
 
     def ask_gateway(self, script: str, mode: str) -> Answer:
-        prelude = f"{self.zone}; SET statement_timeout = '10s'; {MODES[mode]}"
+        prelude = f"{self.zone}; SET statement_timeout = '10s'; {self.modes[mode]}"
         answer = self.gateway.ask(prelude, script, mode == "binary")
         if answer.sqlstate == CONNECTION_LOST:
             self.federation.gateway.stop()
@@ -102,17 +109,27 @@ class Round:
             modes = ["default", *self.rng.sample(sorted(MODES.keys() - {"default"}), other_modes)]
             found = (self.check(query, mode, None if mode in ("binary", "prepared") else want) for mode in modes)
             failure = next(filter(None, found), None) or self.check_repeat(query, variant)
-            self.outcomes["different" if failure else "same" if want.rows else "same, no rows"] += 1
+            agreement = "same error" if want.sqlstate else "same" if want.rows else "same, no rows"
+            self.outcomes["different" if failure else agreement] += 1
             if failure:
                 yield failure
 
     def next_query(self) -> tuple[Node, Answer]:
-        """One that PostgreSQL can answer. Most of those without rows are passed over, since they show little."""
+        """One that has one right outcome. Most of those without rows are passed over, since they show little."""
         while True:
             query = random_query(self.rng, self.tables)
             want = self.expected(query, "default")
-            if not want.sqlstate and len(want.rows) <= MOST_ROWS and (want.rows or self.rng.random() < 0.15):
+            if self.is_certain(query, want) and (want.rows or want.sqlstate or self.rng.random() < 0.15):
                 return query, want
+
+    def is_certain(self, query: Node, want: Answer) -> bool:
+        """An error is certain if it is found before any row is read, or if some row must reach it."""
+        if not want.sqlstate:
+            return len(want.rows) <= MOST_ROWS
+        if query.kind != UNCONDITIONAL or want.sqlstate == TIMED_OUT or OUT_OF_RANGE.search(want.message):
+            return False
+        has_rows = any(table.rows for table in self.tables if f"{table.qualified_name} " in str(query))
+        return has_rows or want.sqlstate.startswith("42")
 
     def check_repeat(self, query: Node, variant: Node) -> Failure | None:
         failure = self.check(variant, "default")
@@ -121,13 +138,13 @@ class Round:
         return failure
 
     def expected(self, query: Node, mode: str) -> Answer:
-        prelude = f"{self.zone}; SET jit = off; SET statement_timeout = '1s'"
+        prelude = f"{self.zone}; SET jit = off; SET statement_timeout = '300ms'"
         return self.reference.ask(prelude, script_for(query, mode), mode == "binary")
 
     def check(self, query: Node, mode: str, want: Answer | None = None) -> Failure | None:
         """Whether an overflow is reported depends on the plan, on either side, so it counts as no difference."""
         want = want or self.expected(query, mode)
-        if want.sqlstate or len(want.rows) > MOST_ROWS:
+        if not self.is_certain(query, want):
             return None
         got = self.ask_gateway(script_for(query, mode), mode)
         if got == want:
@@ -135,6 +152,7 @@ class Round:
         if got.sqlstate in ("22003", "0A000") and OUT_OF_RANGE.search(got.message):
             self.outcomes["runs that overflowed in the gateway alone"] += 1
             return None
+        got, want = without_null_flags(got), without_null_flags(want)
         problem = difference(with_folded_typmods(got, want, str(query)), want, str(query))
         return Failure(query, mode, got.sqlstate, problem) if problem else None
 
@@ -184,7 +202,7 @@ class Round:
         notes = [f"Seed {self.seed}, {failure.mode} mode.", *failure.problem.splitlines(), *plan]
         notes += [f"{call};" for table in tables for call in table.claiming()]
         zone = self.zone if "UTC" not in self.zone else ""
-        statements = [zone, MODES[failure.mode], script_for(failure.query, failure.mode)]
+        statements = [zone, self.modes[failure.mode], script_for(failure.query, failure.mode)]
         query = "".join(f"-- {note}\n" for note in notes) + "; ".join(filter(None, statements))
         return "\n\n".join([*blocks, query]) + "\n"
 
@@ -208,5 +226,12 @@ def with_folded_typmods(got: Answer, want: Answer, query: str) -> Answer:
     return replace(got, columns=columns)
 
 
-def script_of(tables: Sequence[Table], at_source: bool) -> str:
-    return ";\n".join(statement for table in tables for statement in table.creation(at_source))
+def without_null_flags(answer: Answer) -> Answer:
+    """PostgreSQL may flag a binary array as having NULLs because the one it was made from had some."""
+    if not answer.binary:
+        return answer
+
+    def plain(value: bytes | None, column: answers.Column) -> bytes | None:
+        return value[:4] + value[8:] if value and column.oid in ARRAY_OIDS else value
+
+    return replace(answer, rows=[tuple(map(plain, row, answer.columns)) for row in answer.rows])

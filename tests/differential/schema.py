@@ -20,10 +20,18 @@ class ColumnType:
     declared: dict[str, tuple[str, str]]
     common: Sequence[str]
     extreme: Sequence[str] = ()
+    only_at: str | None = None  # the one source of its family that has it
+
+    def exists_at(self, source: str) -> bool:
+        return FAMILIES[source] in self.declared and self.only_at in (None, source)
 
 
 def everywhere(name: str, **exceptions: tuple[str, str]) -> dict[str, tuple[str, str]]:
     return {family: (name, name) for family in ("pg", "my", "lite")} | exceptions
+
+
+def at_postgres(name: str) -> dict[str, tuple[str, str]]:
+    return {"pg": (name, name)}
 
 
 def text_type(declared: dict[str, tuple[str, str]], words: Sequence[str] = values.WORDS) -> ColumnType:
@@ -38,6 +46,7 @@ INTEGER = ColumnType(
 )
 VARCHAR = text_type(everywhere("varchar(8)"))
 DECIMAL = ColumnType("d", "decimal", everywhere("decimal(12,2)"), values.DECIMALS, ["9999999999.99", "-9999999999.99"])
+ENUM = ColumnType("e", "enum", at_postgres("mood"), values.LABELS, only_at="pg")
 OTHER_TYPES = [
     BIGINT,
     INTEGER,
@@ -47,12 +56,12 @@ OTHER_TYPES = [
     ColumnType("u", "decimal", {"my": ("bigint unsigned", "numeric(20)")}, ["0", "1", "2", "7"], [str(2**64 - 1)]),
     ColumnType("d", "decimal", everywhere("decimal(9,4)"), [*values.DECIMALS, "0.0001", "2.4999"]),
     ColumnType(
-        "n", "numeric", {"pg": ("numeric", "numeric")}, [*values.DECIMALS, "1.5", "2"], ["NaN", "1e25", "1e-25"]
+        "n", "numeric", at_postgres("numeric"), [*values.DECIMALS, "1.5", "2"], ["NaN", "1e25", "1e-25"]
     ),
     ColumnType("q", "quarters", everywhere("double precision"), values.QUARTERS),
     ColumnType("f", "real", everywhere("double precision"), values.REALS, ["1e100", "9007199254740992"]),
     ColumnType("f", "real", {"pg": ("real", "real"), "my": ("float", "real")}, values.REALS),
-    ColumnType("f", "real", {"pg": ("float8", "float8")}, values.REALS, ["NaN", "Infinity", "-Infinity"]),
+    ColumnType("f", "real", at_postgres("float8"), values.REALS, ["NaN", "Infinity", "-Infinity"]),
     text_type(everywhere("text")),
     text_type(
         {
@@ -65,14 +74,23 @@ OTHER_TYPES = [
     text_type({"my": ("varchar(8) COLLATE utf8mb4_unicode_ci", "varchar(8)")}),
     text_type({"my": ("char(4)", "varchar(4)")}, [word for word in values.WORDS if not word.endswith(" ")]),
     text_type({"my": ("enum('b', 'a', 'Z', '10')", "text")}, ["b", "a", "Z", "10"]),
-    ColumnType("c", "char", {"pg": ("char(4)", "char(4)")}, values.WORDS),
+    ColumnType("c", "char", at_postgres("char(4)"), values.WORDS),
     ColumnType("ok", "bool", {"pg": ("boolean", "boolean"), "lite": ("boolean", "boolean")}, ["true", "false"]),
     *[ColumnType("dt", "date", everywhere("date"), values.DATES, ["1000-01-01", "9999-12-31"])] * 2,
     ColumnType("ts", "timestamp", everywhere("timestamp", my=("datetime(6)", "timestamp")), values.TIMESTAMPS),
     ColumnType("ts", "timestamp", {"my": ("datetime", "timestamp")}, [at for at in values.TIMESTAMPS if "." not in at]),
-    ColumnType("tz", "instant", {"pg": ("timestamptz", "timestamptz")}, [f"{at}+00" for at in values.TIMESTAMPS]),
+    ColumnType("tz", "instant", at_postgres("timestamptz"), [f"{at}+00" for at in values.TIMESTAMPS]),
     ColumnType("tz", "instant", {"my": ("timestamp(6)", "timestamptz")}, values.TIMESTAMPS),
+    ColumnType("g", "uuid", at_postgres("uuid"), values.UUIDS),
+    ColumnType("g", "uuid", {"my": ("uuid", "uuid")}, values.UUIDS, only_at="my"),
+    ENUM,
+    ColumnType("a", "ints", at_postgres("bigint[]"), values.INTEGER_ARRAYS),
+    ColumnType("a", "words", at_postgres("text[]"), values.WORD_ARRAYS),
+    *[ColumnType("j", "jsonb", at_postgres("jsonb"), values.DOCUMENTS)] * 2,
+    ColumnType("j", "json", at_postgres("json"), values.DOCUMENTS),
+    ColumnType("j", "json", {"my": ("json", "json")}, values.DOCUMENTS, only_at="my"),
 ]
+ENUM_CREATION = f"CREATE TYPE mood AS ENUM ({', '.join(map(values.quoted, values.LABELS))})"
 
 
 @dataclass(frozen=True)
@@ -127,6 +145,12 @@ class Table:
         return [f"INSERT INTO {self.name} VALUES ({'), ('.join(rows)})"] if rows else []
 
 
+def script_of(tables: Sequence[Table], at_source: bool) -> str:
+    """Makes tables that are all of one source."""
+    types = [ENUM_CREATION] if tables[0].source == "pg" else []
+    return ";\n".join([*types, *(statement for table in tables for statement in table.creation(at_source))])
+
+
 def spell(value: str | None, column: Column) -> str:
     if value is None:
         return "NULL"
@@ -147,7 +171,9 @@ def random_cells(rng: random.Random, column: Column, count: int, with_extremes: 
 
 def random_table(rng: random.Random, source: str, name: str, with_extremes: bool) -> Table:
     family = FAMILIES[source]
-    others = rng.sample([other for other in OTHER_TYPES if family in other.declared], rng.randint(2, 6))
+    others = rng.sample([other for other in OTHER_TYPES if other.exists_at(source)], rng.randint(2, 7))
+    if ENUM.exists_at(source) and name == "t0":
+        others.append(ENUM)  # the gateway knows only the types that columns have
     columns = [
         Column(f"{chosen.prefix}{number}", chosen, " NOT NULL" if rng.random() < 0.2 else "")
         for number, chosen in enumerate([INTEGER, VARCHAR, DECIMAL, *others], 1)
@@ -155,7 +181,7 @@ def random_table(rng: random.Random, source: str, name: str, with_extremes: bool
     count = rng.choice([0, 1, 3, 40, 40, *range(5, 25)])
     cells = {column.name: random_cells(rng, column, count, with_extremes) for column in columns}
     cells["id"] = [str(number) for number in rng.sample(range(count + 3), count)]
-    indexable = [column.name for column in columns if column.type.declared[family][0] != "text"]
+    indexable = [column.name for column in columns if column.type.declared[family][0] not in ("text", "json")]
     return Table(
         source,
         name,

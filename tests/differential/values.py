@@ -18,8 +18,15 @@ SQL_TYPES = {
     "timestamp": "timestamp",
     "instant": "timestamptz",
     "interval": "interval",
+    "uuid": "uuid",
+    "enum": "pg.mood",
+    "ints": "bigint[]",
+    "words": "text[]",
+    "jsonb": "jsonb",  # with each number in one spelling
+    "json": "json",
 }
-LOOSE_KINDS = {"numeric", "float", "interval"}
+LOOSE_KINDS = {"numeric", "float", "interval", "json"}
+KINDS_WITHOUT_EXTREMES = {*LOOSE_KINDS, "bool", "uuid", "jsonb"}
 NARROWER_KINDS = {"numeric": ["decimal"], "float": ["real", "quarters"], "real": ["quarters"]}
 
 INTEGERS = ["0", "1", "1", "2", "2", "3", "4", "5", "7", "10", "-1", "-2", "-7", "100"]
@@ -35,6 +42,16 @@ DATES += ["1970-01-02", "2021-11-07"]
 TIMESTAMPS = [f"{day} 00:00:00" for day in DATES[:5]]
 TIMESTAMPS += ["2020-02-29 23:59:59.999999", "2021-01-01 12:30:45.5", "2021-03-14 02:30:00", "2021-11-07 05:30:00"]
 TIMESTAMPS += ["2021-01-31 08:00:00.000001", "1999-12-31 23:59:59"]
+# MariaDB sorts a uuid by its last group first.
+UUIDS = ["00000000-0000-0000-0000-000000000000", "ffffffff-ffff-4fff-bfff-ffffffffffff"]
+UUIDS += [f"{first * 8}-1111-{version}111-8111-{last * 12}" for first, version, last in ["a11", "11a", "a41", "14b"]]
+LABELS = ["sad", "ok", "Happy", "a", ""]
+INTEGER_ARRAYS = ["{}", "{1}", "{1,2}", "{2,1}", "{1,2,3}", "{1,NULL}", "{NULL}", "{3,3,-1}", "[0:1]={1,2}"]
+WORD_ARRAYS = ["{}", "{a}", "{A}", "{a,b}", "{B,a}", "{é,e}", '{"a ",NULL}', '{""}', '{"NULL",a}', '{"a,b"}']
+DOCUMENTS = ["null", "1", "2.5", '"a"', '"B"', "true", "[]", "{}", "[1, 2]", '["a", "B", null]', '[[1], {"a": 2}]']
+DOCUMENTS += ['{"a": 1}', '{"a":"a","b":"B"}', '{"b": 2, "a": null}', '{"a": {"b": [1, 2]}, "A": 3}', '{"a": 1, "a": 2}']
+DOCUMENTS += ['{"a": "é", "ab": ["a"]}', '{"a": "\\u00e9 ", "b": false}', '{"a": [1, "1", 10]}']
+PATHS = ["$.a", "$[*]", "$.a.b[0]", "$.*", "$.**", "strict $.a", "$ ? (@.a > 1)", '$.* ? (@ < "b")', "$[last]"]
 
 
 def quoted(text: str) -> str:
@@ -43,6 +60,10 @@ def quoted(text: str) -> str:
 
 def typed(type_name: str, values: list[str]) -> list[str]:
     return [f"{type_name} {quoted(value)}" for value in values]
+
+
+def cast(type_name: str, values: list[str]) -> list[str]:
+    return [f"CAST({quoted(value)} AS {type_name})" for value in values]
 
 
 def bracket_negatives(values: list[str]) -> list[str]:
@@ -62,6 +83,16 @@ LITERALS = {
     "timestamp": typed("timestamp", TIMESTAMPS),
     "instant": typed("timestamptz", TIMESTAMPS),
     "interval": typed("interval", ["1 day", "24 hours", "1 month", "-1 month", "1 year", "90 minutes", "0.5 seconds"]),
+    "uuid": typed("uuid", UUIDS),
+    "enum": cast("pg.mood", LABELS),
+    "ints": cast("bigint[]", INTEGER_ARRAYS),
+    "words": cast("text[]", WORD_ARRAYS),
+    "jsonb": typed("jsonb", DOCUMENTS),
+    "json": typed("json", DOCUMENTS),
+    "label": [quoted(label) for label in LABELS],
+    "key": [quoted(key) for key in ["a", "a", "b", "A", "ab", "a "]],
+    "keys": [quoted(keys) for keys in ["{a}", "{a,b}", "{a,b,0}", "{0}", "{1,a}", "{a,-1}", "{}"]],
+    "path": [quoted(path) for path in PATHS],
     "count": ["0", "1", "2", "3", "5"],
     "positive": ["1", "2", "3", "4", "10"],
     "offset": ["0", "1", "2", "3", "(-1)", "(-2)", "10"],
