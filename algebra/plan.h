@@ -124,6 +124,8 @@ struct Limit {
   Expr count;  // int8; null, or NULL, for none
   Expr offset = nullptr;
   std::vector<SortKey> ties = {};  // WITH TIES: the input's order
+  // It keeps every row, and stands above what hides rows from the user. Only leak-proof predicates may go below it.
+  bool barrier = false;
 };
 
 // Keeps the first row, in its input's order, for each value of the keys.

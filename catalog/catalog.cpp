@@ -4,8 +4,9 @@
 
 namespace sluice {
 
-Catalog::Catalog(std::uint64_t version, std::vector<std::shared_ptr<const Schema>> schemas)
-    : version_(version), schemas_(std::move(schemas)) {
+Catalog::Catalog(std::uint64_t version, std::vector<std::shared_ptr<const Schema>> schemas,
+                 std::shared_ptr<const Config> config)
+    : version_(version), schemas_(std::move(schemas)), config_(std::move(config)) {
   for (const auto& schema : schemas_) {
     for (const auto& [name, table] : schema->tables) tables_by_oid_.emplace(table->oid, table);
   }

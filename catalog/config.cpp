@@ -8,31 +8,20 @@
 #include <set>
 #include <utility>
 
+#include "catalog/balancer_config.h"
 #include "catalog/config_node.h"
+#include "catalog/console_config.h"
+#include "catalog/grant_index.h"
+#include "catalog/model_config.h"
 #include "catalog/partition_config.h"
 #include "catalog/source_url.h"
 #include "catalog/type_spelling.h"
 #include "core/collation.h"
-#include "core/text/identifier.h"
-#include "core/text/utf8.h"
 
 namespace sluice {
 namespace {
 
-constexpr Oid kFirstUserOid = 16384;
 constexpr std::size_t kMaxCount = 1'000'000;
-
-using Roles = std::map<std::string, std::vector<Grant>>;
-
-// What is wrong with the name of a source or schema; empty when nothing is.
-std::string schema_name_problem(const std::string& name) {
-  if (name.empty() || name.size() > kMaxNameBytes || !is_valid_utf8(name)) {
-    return fmt::format("a name must be 1 to {} bytes of UTF-8", kMaxNameBytes);
-  }
-  const bool reserved = name == "sys" || name == "information_schema" || name == "pg_catalog" ||
-                        name.starts_with("pg_temp") || name.starts_with("pg_toast");
-  return reserved ? fmt::format("the name {} belongs to a system schema", quoted(name)) : "";
-}
 
 std::string url_problem(const std::string& url) {
   const std::string scheme = parse_url(url).scheme;
@@ -105,79 +94,6 @@ void read_limits(const ConfigNode& node, SourceConfig& source) {
   source.max_scan_connections = std::min(source.max_scan_connections, source.max_connections);
 }
 
-SourceConfig read_source(const ConfigNode& node) {
-  require_no(schema_name_problem(node.key()), node);
-  node.allow_keys({"url", "password_file", "capabilities", "schemas", "columns", "statistics", "max_connections",
-                   "max_scan_connections", "max_queued", "connect_timeout", "queue_timeout", "statement_timeout",
-                   "lock_timeout", "idle_timeout", "paused"});
-  SourceConfig source;
-  source.name = node.key();
-  source.url = node.at("url").url();
-  require_no(url_problem(source.url), node.at("url"));
-  source.folder = node.folder();
-  if (const auto file = node.find("password_file")) source.password_file = file->path();
-  if (const auto file = node.find("capabilities")) source.capabilities_file = file->path();
-  if (const auto schemas = node.find("schemas")) source.schemas = read_schemas(*schemas);
-  for (const ConfigNode& column : node.members_of("columns")) source.columns[column.key()] = read_column(column);
-  for (const ConfigNode& table : node.members_of("statistics")) source.statistics[table.key()] = read_statistics(table);
-  read_limits(node, source);
-  return source;
-}
-
-Grant read_grant(const ConfigNode& node) {
-  const std::string pattern = node.text();
-  if (pattern == "*") return {"*", "*"};
-  const std::size_t dot = pattern.find('.');
-  if (dot == 0 || dot == std::string::npos || dot + 1 == pattern.size()) {
-    throw node.error(R"(must be "schema.table", "schema.*" or "*")");
-  }
-  return {pattern.substr(0, dot), pattern.substr(dot + 1)};
-}
-
-Roles read_roles(const ConfigNode& root) {
-  Roles roles;
-  for (const ConfigNode& role : root.members_of("roles")) {
-    role.allow_keys({"select"});
-    std::vector<Grant>& grants = roles[role.key()];
-    for (const ConfigNode& grant : role.elements_of("select")) grants.push_back(read_grant(grant));
-  }
-  return roles;
-}
-
-std::string read_password(const ConfigNode& user) {
-  const auto text = user.find("password");
-  const auto file = user.find("password_file");
-  if (text.has_value() == file.has_value()) throw user.error(R"(needs one of the keys "password" and "password_file")");
-  std::string password = text ? text->text() : "";
-  if (file) {
-    const std::string path = file->path();
-    try {
-      password = read_secret(path);
-    } catch (const SqlError& unreadable) {
-      throw file->error(unreadable.what());
-    }
-  }
-  if (password.empty()) throw user.error("the password is empty");
-  return password;
-}
-
-User read_user(const ConfigNode& node, const Roles& roles, Oid oid) {
-  node.allow_keys({"password", "password_file", "admin", "roles"});
-  User user;
-  user.oid = oid;
-  user.name = node.key();
-  user.password = read_password(node);
-  if (const auto admin = node.find("admin")) user.admin = admin->flag();
-  for (const ConfigNode& name : node.elements_of("roles")) {
-    const auto role = roles.find(name.text());
-    if (role == roles.end())
-      throw name.error(fmt::format(R"(role {} is not defined under "roles")", quoted(name.text())));
-    user.roles.push_back(role->first);
-    user.select_grants.insert(user.select_grants.end(), role->second.begin(), role->second.end());
-  }
-  return user;
-}
-
 ListenConfig read_listen(const ConfigNode& node) {
   node.allow_keys({"host", "port", "max_connections"});
   ListenConfig listen;
@@ -240,17 +156,66 @@ SpillConfig read_spill(const ConfigNode& node) {
   return spill;
 }
 
-}  // namespace
+void check_trino_source(const ConfigNode& sources, const SourceConfig& source) {
+  if (source.trino_source.empty()) return;
+  const auto cluster = sources.find(source.trino_source);
+  if (cluster && parse_url(cluster->at("url").url()).scheme.starts_with("trino")) return;
+  throw sources.at(source.name).at("also_in_trino").at("source").error("must name a trino:// source");
+}
 
-std::shared_ptr<const User> Config::find_user(std::string_view name) const {
+std::shared_ptr<const User> find_among(const std::vector<std::shared_ptr<const User>>& users, std::string_view name) {
   const auto found = std::find_if(users.begin(), users.end(), [&](const auto& user) { return user->name == name; });
   return found == users.end() ? nullptr : *found;
 }
 
+}  // namespace
+
+SourceConfig read_source(const ConfigNode& node) {
+  require_no(schema_name_problem(node.key()), node);
+  node.allow_keys({"url",           "password_file",     "capabilities",         "schemas",      "columns",
+                   "statistics",    "max_connections",   "max_scan_connections", "max_queued",   "connect_timeout",
+                   "queue_timeout", "statement_timeout", "lock_timeout",         "idle_timeout", "paused",
+                   "writable",      "credentials",       "requires_credential",  "listed",       "also_in_trino"});
+  SourceConfig source;
+  source.name = node.key();
+  source.url = node.at("url").url();
+  require_no(url_problem(source.url), node.at("url"));
+  source.folder = node.folder();
+  if (const auto file = node.find("password_file")) source.password_file = file->path();
+  if (const auto file = node.find("capabilities")) source.capabilities_file = file->path();
+  if (const auto schemas = node.find("schemas")) source.schemas = read_schemas(*schemas);
+  for (const ConfigNode& column : node.members_of("columns")) source.columns[column.key()] = read_column(column);
+  for (const ConfigNode& table : node.members_of("statistics")) source.statistics[table.key()] = read_statistics(table);
+  if (const auto value = node.find("writable")) source.writable = value->flag();
+  if (const auto value = node.find("requires_credential")) source.requires_credential = value->flag();
+  if (const auto trino = node.find("also_in_trino")) {
+    trino->allow_keys({"source", "catalog"});
+    source.trino_source = trino->at("source").text();
+    source.trino_catalog = trino->at("catalog").text();
+  }
+  read_limits(node, source);
+  return source;
+}
+
+std::shared_ptr<const User> Config::find_user(std::string_view name) const { return find_among(users, name); }
+
+std::shared_ptr<const User> Config::find_role(std::string_view name) const {
+  const std::shared_ptr<const User> user = find_user(name);
+  return user ? user : find_among(roles, name);
+}
+
+std::shared_ptr<const User> Config::user_with(std::string_view name, std::span<const std::string> more_roles,
+                                              bool admin) const {
+  auto user = std::make_shared<User>(make_user(model, std::string(name), more_roles));
+  if (admin) user->admin = user->bypasses_policies = user->allows_partial_results = true;
+  return user;
+}
+
 Config load_config(const std::string& path) {
   const ConfigNode root = ConfigNode::load(path);
-  root.allow_keys({"listen", "tls", "state", "memory_limit", "spill", "log", "settings", "locked", "profiles", "hints",
-                   "partitioned_tables", "users", "roles", "sources"});
+  root.allow_keys({"listen",  "tls",      "state",  "memory_limit",       "spill",   "log",     "settings",
+                   "locked",  "profiles", "hints",  "partitioned_tables", "users",   "roles",   "sources",
+                   "schemas", "views",    "tables", "comments",           "console", "balancer"});
   Config config;
   config.path = root.file();
   if (const auto node = root.find("listen")) config.listen = read_listen(*node);
@@ -265,26 +230,28 @@ Config load_config(const std::string& path) {
   config.locked = read_texts(root, "locked");
   for (const ConfigNode& node : root.members_of("hints")) config.hints[node.key()] = node.text();
 
-  const Roles roles = read_roles(root);
-  for (const auto& role : roles) config.roles.push_back(role.first);
-  for (const ConfigNode& node : root.at("users").members()) {
-    config.users.push_back(std::make_shared<User>(read_user(node, roles, kFirstUserOid + config.users.size())));
+  if (const auto node = root.find("console")) config.console = std::make_shared<ConsoleConfig>(read_console(*node));
+  if (const auto node = root.find("balancer")) config.balancer = std::make_shared<BalancerConfig>(read_balancer(*node));
+
+  for (const ConfigNode& node : root.at("sources").members()) {
+    config.sources.push_back(std::make_shared<SourceConfig>(read_source(node)));
   }
+  for (const auto& source : config.sources) check_trino_source(root.at("sources"), *source);
+  root.at("users");
+  set_model(config, read_model(root));
+  check_references(root, *config.model);
   for (const ConfigNode& node : root.members_of("profiles")) config.profiles.push_back(read_profile(node, config));
   for (const ConfigNode& node : root.members_of("partitioned_tables")) {
     const auto& table =
         config.partitioned_tables.emplace_back(std::make_shared<PartitionedTableConfig>(read_partitioned_table(node)));
     require_no(schema_name_problem(table->name.schema), node);
   }
-  for (const ConfigNode& node : root.at("sources").members()) {
-    config.sources.push_back(std::make_shared<SourceConfig>(read_source(node)));
-  }
   return config;
 }
 
 Config config_from_arguments(std::span<const std::string> sources, const std::string& password) {
   Config config;
-  config.users.push_back(std::make_shared<User>(User{kFirstUserOid, "sluice", password, true, {}, {}}));
+  set_model(config, {.roles = {{"sluice", {.can_login = true, .admin = true, .password = password}}}});
   std::set<std::string> names;
   for (const std::string& argument : sources) {
     const auto fail_on = [&](const std::string& problem) {

@@ -14,6 +14,9 @@
 
 namespace sluice {
 
+struct BalancerConfig;          // catalog/balancer_config.h
+struct ConsoleConfig;           // catalog/console_config.h
+struct Model;                   // catalog/model.h
 struct PartitionedTableConfig;  // catalog/partition_config.h
 
 // An entry of a source's `columns` key. Either part may be empty.
@@ -38,6 +41,14 @@ struct ManualStatistics {
   bool operator==(const ManualStatistics&) const = default;
 };
 
+// An account at a source, which stands in for the one in its URL.
+struct SourceCredential {
+  std::string user = {};
+  std::string password = {};
+  std::string password_file = {};  // read at each connect
+  bool operator==(const SourceCredential&) const = default;
+};
+
 struct SourceConfig {
   std::string name;
   std::string url;     // may hold a password: show it only through without_password()
@@ -45,6 +56,7 @@ struct SourceConfig {
   std::string password_file;
   std::string capabilities_file;
   bool paused = false;
+  bool writable = false;
   std::size_t max_connections = 16;
   std::size_t max_scan_connections = 4;
   std::size_t max_queued = 1000;
@@ -56,6 +68,10 @@ struct SourceConfig {
   std::map<std::string, std::string> schemas;                           // the source's name to Sluice's; empty is all
   std::map<std::string, ColumnOverride> columns;                        // by [schema.]table.column
   std::map<std::string, ManualStatistics> statistics;                   // by [schema.]table
+  std::map<std::string, SourceCredential> credentials;  // by user or role; see catalog/source_credentials.h
+  bool requires_credential = false;                     // the account in the URL serves only admins and views
+  std::string trino_source;  // a Trino source that sees the same tables, and under which catalog
+  std::string trino_catalog;
 
   bool operator==(const SourceConfig&) const = default;
 };
@@ -109,13 +125,20 @@ struct Config {
   std::map<std::string, std::string> settings;  // as SET takes them; names in lower case, not checked here
   std::vector<std::string> locked;              // settings that sessions cannot change
   std::vector<ServiceProfile> profiles;
-  std::map<std::string, std::string> hints;  // by fingerprint; not checked here
-  std::vector<std::string> roles;
-  std::vector<std::shared_ptr<const User>> users;
+  std::map<std::string, std::string> hints;        // by fingerprint; not checked here
+  std::shared_ptr<const Model> model;              // roles, grants, views and policies
+  std::vector<std::shared_ptr<const User>> roles;  // those of the model's that cannot log in
+  std::vector<std::shared_ptr<const User>> users;  // and those that can
+  std::shared_ptr<const ConsoleConfig> console;
+  std::shared_ptr<const BalancerConfig> balancer;
   std::vector<std::shared_ptr<const SourceConfig>> sources;
   std::vector<std::shared_ptr<const PartitionedTableConfig>> partitioned_tables;
 
   std::shared_ptr<const User> find_user(std::string_view name) const;  // null when there is none
+  std::shared_ptr<const User> find_role(std::string_view name) const;  // the same, among users and roles
+  // One who need not be among the users, with these roles besides any that they have there. Unknown roles are ignored.
+  std::shared_ptr<const User> user_with(std::string_view name, std::span<const std::string> more_roles,
+                                        bool admin) const;
 };
 
 // Throws F0000, naming the file and the place in it.

@@ -49,8 +49,7 @@ std::string contents_of(const std::string& path) {
   return text.str();
 }
 
-Json parse(const std::string& path) {
-  const std::string text = contents_of(path);
+Json parse(const std::string& text, const std::string& path) {
   std::vector<std::set<std::string>> keys;
   const auto check = [&](int depth, Json::parse_event_t event, const Json& value) {
     if (depth > kMaxDepth) throw file_error(path, fmt::format("values are nested more than {} deep", kMaxDepth));
@@ -106,8 +105,10 @@ std::string_view nearest_word(std::string_view word, std::span<const std::string
 ConfigNode::ConfigNode(std::shared_ptr<const Document> document, const Json& value, std::string key, std::string place)
     : document_(std::move(document)), value_(&value), key_(std::move(key)), place_(std::move(place)) {}
 
-ConfigNode ConfigNode::load(const std::string& path) {
-  Json root = parse(path);
+ConfigNode ConfigNode::load(const std::string& path) { return from_text(contents_of(path), path); }
+
+ConfigNode ConfigNode::from_text(const std::string& text, const std::string& path) {
+  Json root = parse(text, path);
   auto document =
       std::make_shared<const Document>(Document{std::filesystem::absolute(path).lexically_normal(), std::move(root)});
   return {document, document->root, "", ""};
@@ -122,6 +123,8 @@ SqlError ConfigNode::error(std::string_view problem) const {
 }
 
 bool ConfigNode::is_array() const { return value_->is_array(); }
+
+bool ConfigNode::is_object() const { return value_->is_object(); }
 
 const Json& ConfigNode::object() const {
   if (!value_->is_object()) throw error("must be an object");

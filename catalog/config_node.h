@@ -20,6 +20,7 @@ namespace sluice {
 class ConfigNode {
  public:
   static ConfigNode load(const std::string& path);
+  static ConfigNode from_text(const std::string& text, const std::string& path);  // as if the file held it
 
   const std::string& key() const { return key_; }
   const std::string& file() const;  // absolute
@@ -27,6 +28,7 @@ class ConfigNode {
   SqlError error(std::string_view problem) const;
 
   bool is_array() const;
+  bool is_object() const;
   void allow_keys(std::initializer_list<std::string_view> keys) const;
   std::optional<ConfigNode> find(std::string_view key) const;
   ConfigNode at(std::string_view key) const;

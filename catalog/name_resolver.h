@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -9,6 +10,7 @@
 namespace sluice {
 
 struct Function;
+struct User;
 
 // Finds objects as one session sees them: through its search path and its user's grants, with system and temporary
 // tables. An empty `schema` is an unqualified name. What the user has no grant on does not exist.
@@ -25,6 +27,12 @@ class NameResolver {
   virtual std::vector<const Function*> source_functions(std::string_view /*schema*/, std::string_view /*name*/) const {
     return {};
   }
+
+  // Whose grants, policies and masks apply.
+  virtual const User& user() const = 0;
+  // The names that a stored definition sees: with the default search path, no temporary tables, and this role's grants.
+  // The empty name is the gateway's own role, which may do anything.
+  virtual std::shared_ptr<const NameResolver> as_role(std::string_view role) const = 0;
 };
 
 }  // namespace sluice

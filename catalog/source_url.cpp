@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
+#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
@@ -61,6 +62,20 @@ void parse_options(std::string_view text, SourceUrl& url) {
   }
 }
 
+std::string odbc_with_account(std::string_view text, const std::string& user, const std::string& password) {
+  std::string url = "odbc:";
+  const auto add = [&](std::string_view key, const std::string& value) {
+    const bool needs_braces = value.find_first_of("{};= ") != kNowhere;
+    if (!value.empty()) url += fmt::format(fmt::runtime(needs_braces ? "{}={{{}}};" : "{}={};"), key, value);
+  };
+  for (const auto& [key, value] : parse_settings(text)) {
+    if (key != "uid" && key != "user" && key != "username" && key != "pwd" && key != "password") add(key, value);
+  }
+  add("uid", absl::StrReplaceAll(user, {{"}", "}}"}}));
+  add("pwd", absl::StrReplaceAll(password, {{"}", "}}"}}));
+  return url;
+}
+
 }  // namespace
 
 SourceUrl parse_url(std::string_view text) {
@@ -118,6 +133,24 @@ std::string without_password(std::string_view url) {
   }
   if (parts.hosts.empty()) return parts.scheme + ":" + parts.path;
   return fmt::format("{}://{}{}{}{}", parts.scheme, parts.user, parts.user.empty() ? "" : "@", parts.hosts, parts.path);
+}
+
+std::string with_account(std::string_view url, const std::string& user, const std::string& password) {
+  const SourceUrl parts = parse_url(url);
+  std::string_view rest = url.substr(url.find(':') + 1);
+  if (parts.scheme == "odbc") return odbc_with_account(rest, user, password);
+  if (!rest.starts_with("//")) return std::string(url);
+  rest.remove_prefix(2);
+  if (const std::size_t end = end_of_credentials(rest); end != kNowhere) rest.remove_prefix(end + 1);
+  std::string account = percent_encoded(user);
+  if (!password.empty()) account += ':' + percent_encoded(password);
+  std::string result =
+      fmt::format("{}://{}{}{}", parts.scheme, account, account.empty() ? "" : "@", rest.substr(0, rest.find('?')));
+  char separator = '?';
+  for (const auto& [name, value] : parts.options) {
+    if (name != "user") result += std::exchange(separator, '&') + name + '=' + percent_encoded(value);
+  }
+  return result;
 }
 
 std::string percent_encoded(std::string_view text) {

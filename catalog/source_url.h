@@ -32,6 +32,9 @@ bool is_public_setting(std::string_view key);
 // The URL without its password and options, fit to be shown.
 std::string without_password(std::string_view url);
 
+// The URL with this account in place of any that it has. Either part may be empty.
+std::string with_account(std::string_view url, const std::string& user, const std::string& password);
+
 std::string percent_encoded(std::string_view text);
 
 // From the source's `password_file`, which is read at each call, or else from its URL.

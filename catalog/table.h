@@ -11,8 +11,10 @@
 namespace sluice {
 
 struct Partitioning;     // catalog/partitioning.h
+struct Protection;       // catalog/model.h
 struct SourceConfig;     // catalog/config.h
 struct TableStatistics;  // catalog/statistics.h
+struct View;             // catalog/view.h
 
 // A database or folder behind the gateway, with what was learnt on connecting to it.
 struct Source {
@@ -38,6 +40,7 @@ struct TableColumn {
   bool retyped = false;       // the configuration gave it its type, so it is read as text and converted here
   std::string default_expression;
   std::string comment;
+  char generated = 0;  // 'a' for an identity always, 'd' for one by default or auto_increment, 's' for a computed value
 };
 
 struct Index {
@@ -69,7 +72,7 @@ struct Table {
   std::string schema;  // as clients see it
   std::string name;
   TableKind kind = TableKind::Table;
-  std::shared_ptr<const Source> source;  // null for system and temporary tables, whose rows the gateway holds
+  std::shared_ptr<const Source> source;  // null for the gateway's own views, and where it holds the rows
   std::string source_schema;             // empty where the source has none
   std::vector<TableColumn> columns;
   std::vector<Index> indexes;
@@ -79,6 +82,11 @@ struct Table {
   std::shared_ptr<const TableStatistics> statistics;  // null when there are none
   // Of one table over many (catalog/partitioning.h). It then has no source of its own.
   std::shared_ptr<const Partitioning> partitioning = nullptr;
+  std::shared_ptr<const View> view = nullptr;              // of a view or materialised view that the gateway defines
+  std::shared_ptr<const Protection> protection = nullptr;  // its policies and masks; null when it has none
+  bool transactional = true;                               // the source can roll back a change to it
+  bool row_ids = false;                                    // the source gives each row an address: ctid, rowid
+  std::string source_catalog = {};  // set on the stand-in by which a Trino cluster reads another source's table
 };
 
 using TablePtr = std::shared_ptr<const Table>;

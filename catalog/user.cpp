@@ -2,23 +2,60 @@
 
 #include <algorithm>
 
+#include "catalog/grant_index.h"
+#include "catalog/source_credentials.h"
+#include "catalog/view.h"
+
 namespace sluice {
-namespace {
 
-bool covers(std::string_view pattern, std::string_view name) { return pattern == "*" || pattern == name; }
+bool User::is(std::string_view role) const {
+  return role == name || role == kPublic || std::find(roles.begin(), roles.end(), role) != roles.end();
+}
 
-}  // namespace
+bool User::may(Right right, const Table& table) const {
+  if (table.kind == TableKind::System) return right == Right::Select;
+  if (admin || table.kind == TableKind::Temporary || (table.view && owns(table.view->definition.owner))) return true;
+  return grants->on_table(right, {table.schema, table.name});
+}
 
-bool User::may_select(const Table& table) const {
-  if (admin || (table.source == nullptr && table.partitioning == nullptr)) return true;
-  return std::any_of(select_grants.begin(), select_grants.end(), [&](const Grant& grant) {
-    return covers(grant.schema, table.schema) && covers(grant.table, table.name);
-  });
+bool User::may(Right right, const Table& table, std::string_view column) const {
+  return may(right, table) || grants->on_column(right, {table.schema, table.name}, column);
+}
+
+bool User::may_on_some_column(Right right, const Table& table) const {
+  return may(right, table) || grants->on_some_column(right, {table.schema, table.name});
+}
+
+bool User::sees(const Table& table) const {
+  return std::any_of(std::begin(kTableRights), std::end(kTableRights),
+                     [&](Right right) { return may_on_some_column(right, table); });
+}
+
+bool User::reads_freely(const Table& table) const {
+  if (admin) return true;
+  // The source may show an account of the user's own less than it shows the gateway's.
+  const bool has_own_account = table.source && !uses_source_account(*this, *table.source->config);
+  return may(Right::Select, table) && !has_own_account &&
+         !(table.protection && table.protection->hides_anything_from(*this));
 }
 
 bool User::may_use_schema(std::string_view schema) const {
-  return admin || std::any_of(select_grants.begin(), select_grants.end(),
-                              [&](const Grant& grant) { return covers(grant.schema, schema); });
+  return admin || grants->on_schema(Right::Usage, std::string(schema));
+}
+
+bool User::may_create_in(std::string_view schema) const {
+  return admin || grants->on_schema(Right::Create, std::string(schema));
+}
+
+bool Mask::applies_to(const User& user) const {
+  const auto is_user = [&](const std::string& role) { return user.is(role); };
+  return !user.bypasses_policies && std::any_of(roles.begin(), roles.end(), is_user) &&
+         std::none_of(except.begin(), except.end(), is_user);
+}
+
+bool Protection::hides_anything_from(const User& user) const {
+  return filters_rows_of(user) ||
+         std::any_of(masks.begin(), masks.end(), [&](const auto& entry) { return entry.second.applies_to(user); });
 }
 
 }  // namespace sluice

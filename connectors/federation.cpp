@@ -93,7 +93,8 @@ struct Federation::State {
       return table.empty() ? oids.oid_for({"schema", schema}) : oids.oid_for({"table", schema, table});
     };
     std::shared_ptr<const Catalog> fresh = std::make_shared<Catalog>(
-        ++version, with_partitioned_tables(visible_schemas(*current_keepers()), partitioned_tables, oid_for));
+        ++version, with_partitioned_tables(visible_schemas(*current_keepers()), config->partitioned_tables, oid_for),
+        config);
     const std::lock_guard lock(mutex);
     catalog.swap(fresh);
   }
@@ -104,7 +105,7 @@ struct Federation::State {
   std::mutex reconfigure_mutex;
   std::mutex publish_mutex;
   std::uint64_t version = 0;
-  std::vector<std::shared_ptr<const PartitionedTableConfig>> partitioned_tables;  // under publish_mutex
+  std::shared_ptr<const Config> config = std::make_shared<const Config>();  // under publish_mutex
   std::atomic<bool> always_refresh = false;
 
   mutable std::mutex mutex;
@@ -121,7 +122,7 @@ Federation::~Federation() {
   for (const auto& keeper : *state_->keepers) keeper->stop();
 }
 
-void Federation::reconfigure(const Config& config, RefreshIntervals intervals) {
+void Federation::reconfigure(const Config& config, RefreshIntervals intervals, bool reread) {
   const std::lock_guard reconfiguring(state_->reconfigure_mutex);
   const std::shared_ptr<const Keepers> before = state_->current_keepers();
   const SourceKeeper::Services services{state_->store, state_->oids, state_->background,
@@ -138,16 +139,14 @@ void Federation::reconfigure(const Config& config, RefreshIntervals intervals) {
   for (const auto& keeper : *keepers) {
     keeper->pool()->forget_rejected_password();
     keeper->start(intervals);
-    if (std::find(before->begin(), before->end(), keeper) != before->end()) keeper->request_refresh({}, true);
+    if (reread && std::find(before->begin(), before->end(), keeper) != before->end()) keeper->request_refresh({}, true);
   }
   state_->always_refresh = intervals.definitions.count() == 0;
   {
+    const std::lock_guard publishing(state_->publish_mutex);
     const std::lock_guard lock(state_->mutex);
     state_->keepers = keepers;
-  }
-  {
-    const std::lock_guard publishing(state_->publish_mutex);
-    state_->partitioned_tables = config.partitioned_tables;
+    state_->config = std::make_shared<const Config>(config);
   }
   state_->publish();
   for (const auto& keeper : *before) {
@@ -170,6 +169,17 @@ std::shared_ptr<const Catalog> Federation::refreshed_catalog(std::chrono::millis
   for (const auto& keeper : *keepers) keeper->request_refresh(max_age, max_age.count() == 0);
   return catalog(cancellation);
 }
+
+std::shared_ptr<const Catalog> Federation::catalog_within(RefreshIntervals trusted, Cancellation& cancellation) {
+  const std::shared_ptr<const Keepers> keepers = state_->current_keepers();
+  for (const auto& keeper : *keepers) {
+    if (trusted.definitions.count() >= 0) keeper->request_refresh(trusted.definitions, false);
+    if (trusted.statistics.count() >= 0) keeper->request_refresh(trusted.statistics, true);
+  }
+  return catalog(cancellation);
+}
+
+std::shared_ptr<const Catalog> Federation::latest_catalog() const { return state_->current_catalog(); }
 
 std::vector<SourceStatus> Federation::status() const {
   const std::shared_ptr<const Keepers> keepers = state_->current_keepers();
@@ -213,7 +223,7 @@ std::unique_ptr<SourceAccess> Federation::access(std::span<const SourceUse> uses
   return access;
 }
 
-void Federation::analyze(std::span<const TablePtr> tables, Cancellation& cancellation) {
+void Federation::analyze(std::span<const TablePtr> tables, Cancellation& cancellation, double /*whole_below*/) {
   std::map<std::shared_ptr<SourceKeeper>, std::vector<TablePtr>> by_source;
   for (const TablePtr& table : tables) {
     if (table->source) by_source[state_->keeper_of(*table->source)].push_back(table);

@@ -14,6 +14,7 @@
 namespace sluice {
 
 class SourceSession;
+class SystemTables;
 
 // A row of sys.sources, and a line of `sluice check`.
 struct SourceStatus {
@@ -57,13 +58,19 @@ class Federation {
   ~Federation();
 
   // Sources whose configuration is the same keep their connections. Running statements are not disturbed.
-  void reconfigure(const Config& config, RefreshIntervals intervals = {});
+  // With `reread`, their catalogs are read again too.
+  void reconfigure(const Config& config, RefreshIntervals intervals = {}, bool reread = true);
+  // From here on, catalogs hold what the configuration's model defines. Views may read `system`, which outlives this.
+  void apply_model(SystemTables& system);
 
   // The current catalog; cheap. Waits for a source's first load, and for the refresh after a StalePlan::SourceChanged.
   std::shared_ptr<const Catalog> catalog(Cancellation& cancellation);
   // The same, after reading again the definitions that are older than `max_age`: for a name that was not found, or
   // with 0 for a full refresh, of statistics too. Its version differs only if something changed.
   std::shared_ptr<const Catalog> refreshed_catalog(std::chrono::milliseconds max_age, Cancellation& cancellation);
+  // As catalog(), after reading again what is older than `trusted` allows.
+  std::shared_ptr<const Catalog> catalog_within(RefreshIntervals trusted, Cancellation& cancellation);
+  std::shared_ptr<const Catalog> latest_catalog() const;  // never waits
 
   std::vector<SourceStatus> status() const;  // does not wait: `sluice check` calls catalog() first
 
@@ -73,9 +80,11 @@ class Federation {
                                        SourceObserver* observer = nullptr, HeldSnapshots* snapshots = nullptr);
 
   // These publish a catalog before they return, and what they set survives a restart.
-  void analyze(std::span<const TablePtr> tables, Cancellation& cancellation);
+  void analyze(std::span<const TablePtr> tables, Cancellation& cancellation, double whole_below = 10000);
   // Replaces the figures that `statistics` has, and keeps the others. Throws for an unknown column or a bad value.
   void set_statistics(const Table& table, const ManualStatistics& statistics);
+  // For a materialised view. They last until the process ends.
+  void set_local_statistics(Oid table, std::shared_ptr<const TableStatistics> statistics);
 
  private:
   struct State;

@@ -87,6 +87,8 @@ Gateway::Gateway(Config config)
   add_system_views(*this);
 }
 
+Gateway::~Gateway() = default;
+
 void Gateway::apply(const Setup& setup) {
   log_.configure(setup.config->log);
   configure_spilling(setup.config->spill.folders, setup.config->spill.max_bytes);

@@ -19,6 +19,8 @@
 
 namespace sluice {
 
+class Definitions;
+
 // A configuration, checked and made ready for use.
 struct Setup {
   explicit Setup(Config checked);  // throws F0000
@@ -33,9 +35,12 @@ struct Setup {
 class Gateway {
  public:
   explicit Gateway(Config config);
+  ~Gateway();
 
   // Nothing changes if it throws. The listening address, the state folder and the memory limit stay as they were.
   void reconfigure(Config config);
+  // Takes up a setup whose configuration has the stored definitions in it already.
+  void install(std::shared_ptr<const Setup> setup, bool reread_sources);
   std::shared_ptr<const Setup> setup() const;
   std::uint64_t generation() const { return generation_; }  // changes with the setup
 
@@ -51,11 +56,13 @@ class Gateway {
   Federation& federation() { return federation_; }
   SystemTables& system_tables() { return system_tables_; }
   PlanCache& plan_cache() { return plan_cache_; }
+  Definitions& definitions() { return *definitions_; }
   Activities& activities() { return activities_; }
 
  private:
   void apply(const Setup& setup);
 
+  std::shared_ptr<Definitions> definitions_;
   mutable std::mutex mutex_;
   std::shared_ptr<const Setup> setup_;
   std::atomic<std::uint64_t> generation_ = 1;
@@ -66,8 +73,8 @@ class Gateway {
   Admission admission_{memory_};
   CommandLog log_;
   CommandHistory history_;
-  Federation federation_;
   SystemTables system_tables_;
+  Federation federation_;
   PlanCache plan_cache_;
   Activities activities_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,13 @@ struct LiftedLiteral {
   bool negated = false;  // by a minus sign that the grammar folds into the number
 };
 
+// What a query's plan, figures and logs would give away to its user.
+enum class Secrecy : std::uint8_t {
+  None,
+  Rows,    // counts of rows and bytes, estimates and keys tell of rows or values that are hidden from the user
+  Tables,  // also, it reads tables that the user has no grant on, through a view or a policy
+};
+
 // A query with its names and types resolved.
 struct BoundQuery {
   Plan plan;
@@ -35,6 +43,7 @@ struct BoundQuery {
   // False when binding used something besides the text, the catalog and the planning settings, as 'now'::date does.
   bool cacheable = true;
   std::vector<Hint> hints = {};
+  Secrecy secrecy = Secrecy::None;
 };
 
 }  // namespace sluice

@@ -17,6 +17,7 @@ namespace sluice {
 // A part of a parse tree, which only the binder can read. It keeps the tree alive, and threads may share it.
 using Syntax = std::shared_ptr<const PgQuery__Node>;
 
+struct ModelChange;  // sql/model_change.h
 struct Statement;
 using StatementPtr = std::shared_ptr<const Statement>;
 
@@ -139,6 +140,7 @@ struct CopyFromStatement {
   TableName table;
   std::vector<std::string> columns;  // none for all
   std::vector<StatementOption> options;
+  Syntax syntax = nullptr;
 };
 
 struct DiscardStatement {
@@ -181,6 +183,8 @@ struct WriteStatement {
 
 struct TruncateStatement {
   std::vector<TableName> tables;
+  bool restart_identity = false;
+  bool cascade = false;
 };
 
 struct CreateIndexStatement {
@@ -196,6 +200,19 @@ struct DropStatement {
   Kind kind = Kind::Table;
   std::vector<TableName> names;
   bool if_exists = false;
+  bool cascade = false;
+};
+
+// A statement that defines a view, schema, server, role, grant, policy, mask or comment.
+struct ModelStatement {
+  std::string tag;  // "CREATE VIEW"
+  std::shared_ptr<const ModelChange> change;
+};
+
+// REFRESH MATERIALIZED VIEW.
+struct RefreshStatement {
+  TableName view;
+  bool with_data = true;
 };
 
 // Valid SQL that Sluice does not run. The error is thrown when the statement is reached.
@@ -208,7 +225,8 @@ using StatementBody =
                  TransactionStatement, PrepareStatement, ExecuteStatement, DeallocateStatement, DeclareStatement,
                  FetchStatement, CloseStatement, CopyToStatement, CopyFromStatement, DiscardStatement,
                  UnlistenStatement, AnalyzeStatement, CallStatement, CreateTableStatement, WriteStatement,
-                 TruncateStatement, CreateIndexStatement, DropStatement, RefusedStatement>;
+                 TruncateStatement, CreateIndexStatement, DropStatement, ModelStatement, RefreshStatement,
+                 RefusedStatement>;
 
 struct Statement {
   StatementBody body;

@@ -218,29 +218,6 @@ CatalogView::Part CatalogView::index_by_oid(Oid oid) const {
   return part.index != nullptr && part.index->oid == oid ? part : Part{};
 }
 
-// A user who is not an admin sees no other user, and only their own roles.
-std::vector<Role> CatalogView::roles() const {
-  const User& self = *scope_.user;
-  std::vector<Role> roles = {
-      {kOwnerOid, kOwnerName}, {kReadAllDataOid, "pg_read_all_data"}, {self.oid, self.name, &self}};
-  if (!scope_.config) return roles;
-  for (const auto& user : scope_.config->users) {
-    if (self.admin && user->name != self.name) roles.push_back({user->oid, user->name, user.get()});
-  }
-  Oid oid = kFirstRoleOid;
-  for (const std::string& name : scope_.config->roles) {
-    if (self.admin || std::count(self.roles.begin(), self.roles.end(), name) > 0) roles.push_back({oid, name});
-    ++oid;
-  }
-  return roles;
-}
-
-bool Role::is_member_of(Oid group, std::string_view group_name) const {
-  if (user == nullptr) return false;
-  if (group == kReadAllDataOid) return user->admin;
-  return group >= kFirstRoleOid && std::count(user->roles.begin(), user->roles.end(), group_name) > 0;
-}
-
 // Every name leads to the same database. Tools expect to find "postgres" beside the one that they asked for.
 std::vector<NamedOid> CatalogView::databases() const {
   std::vector<NamedOid> databases = {{kMaintenanceDatabaseOid, "postgres"}};

@@ -19,13 +19,14 @@ struct NamedOid {
 struct Role {
   Oid oid;
   std::string_view name;
-  const User* user = nullptr;  // null for a role that cannot log in
+  const User* user = nullptr;  // null for a built-in role
 
-  bool is_member_of(Oid group, std::string_view group_name) const;
+  bool can_login() const { return user != nullptr && user->can_login; }
 };
 
 // The one implementation of SessionCatalog. Names are resolved in catalog_view.cpp, objects are named in
-// object_names.cpp and described in object_descriptions.cpp, and system tables are read in system_scan.cpp.
+// object_names.cpp and described in object_descriptions.cpp, rights are in object_rights.cpp, and system tables are
+// read in system_scan.cpp.
 class CatalogView final : public SessionCatalog {
  public:
   CatalogView(SystemTables& system, CatalogScope scope);
@@ -34,6 +35,8 @@ class CatalogView final : public SessionCatalog {
   std::optional<Type> find_type(std::string_view schema, std::string_view name) const override;
   bool has_schema(std::string_view schema) const override { return find_schema(schema) != nullptr; }
   std::vector<const Function*> source_functions(std::string_view schema, std::string_view name) const override;
+  const User& user() const override { return *scope_.user; }
+  std::shared_ptr<const NameResolver> as_role(std::string_view role) const override;
 
   const CatalogScope& scope() const override { return scope_; }
   std::string_view database_name() const override { return scope_.database; }
@@ -49,22 +52,26 @@ class CatalogView final : public SessionCatalog {
   std::optional<std::string> format_type(Oid oid, std::optional<std::int32_t> typmod) const override;
 
   std::optional<bool> has_privilege(Oid role, ObjectKind kind, Oid oid, Privilege privilege) const override;
+  std::optional<bool> has_column_privilege(Oid role, Oid relation, int column, Privilege privilege) const override;
+  bool row_security_active(Oid relation) const override;
   std::optional<std::string> definition(Definition kind, Oid oid) const override;
   std::optional<std::string> column_name(Oid relation, int column) const override;
   std::optional<int> column_number(Oid relation, std::string_view name) const override;
   std::optional<std::string> comment(Oid relation, int column) const override;
   std::optional<std::int64_t> relation_bytes(Oid relation) const override;
   std::int64_t database_bytes() const override;
+  std::unique_ptr<DocumentFiles> open_documents(Oid relation, Cancellation& cancellation) const override;
 
   std::unique_ptr<RowStream> scan(const Table& table, std::span<const int> columns,
                                   SessionInfo& session) const override;
 
   // Everything below leaves out what the user has no grant on.
   const std::vector<const Schema*>& schemas() const { return schemas_; }  // without the temporary one
-  bool sees(const Table& table) const { return scope_.user->may_select(table); }
+  bool sees(const Table& table) const;
   const Table* table_by_oid(Oid oid) const;
   std::optional<Type> type_by_oid(Oid oid) const;
   std::vector<Role> roles() const;
+  bool is_direct_member(const Role& member, const Role& group) const;
   std::vector<NamedOid> databases() const;
   char relation_kind(const Table& table) const;
   std::string index_definition(const Table& table, const Index& index, bool always_qualified) const;
@@ -80,6 +87,8 @@ class CatalogView final : public SessionCatalog {
 
   static void add_parts(const Table& table, Parts& parts);
   void set_path();
+  const User* role_by_oid(Oid oid) const;
+  bool has_schema_privilege(const User& user, const std::string& name, Privilege privilege) const;
   const Schema* find_schema(std::string_view name) const;
   TablePtr table_in(const Schema& schema, std::string_view name) const;
   std::optional<Type> type_in(const Schema& schema, std::string_view name) const;

@@ -127,26 +127,4 @@ std::int64_t CatalogView::database_bytes() const {
   return total;
 }
 
-// Nothing at a source can be changed, so only reading and temporary tables are ever allowed.
-std::optional<bool> CatalogView::has_privilege(Oid role, ObjectKind kind, Oid oid, Privilege privilege) const {
-  const std::optional<std::string> name = bare_name(kind, oid);
-  if (!name) return std::nullopt;
-  const User* user = role == scope_.user->oid ? scope_.user.get() : nullptr;
-  if (user == nullptr) {
-    for (const Role& candidate : roles()) user = candidate.oid == role ? candidate.user : user;
-  }
-  if (kind == ObjectKind::Role) {
-    return role == oid || (user != nullptr && (user->admin || Role{role, user->name, user}.is_member_of(oid, *name)));
-  }
-  if (user == nullptr) return false;
-  if (kind == ObjectKind::Relation) {
-    const Table* table = table_by_oid(oid);
-    if (table == nullptr) return false;
-    return privilege == Privilege::Select ? user->may_select(*table) : table->kind == TableKind::Temporary;
-  }
-  if (kind == ObjectKind::Schema && oid == temporary_.oid) return true;
-  if (kind == ObjectKind::Schema && system_.find_schema(*name) == nullptr && !user->may_use_schema(*name)) return false;
-  return privilege != Privilege::Create;
-}
-
 }  // namespace sluice

@@ -27,10 +27,10 @@ inline constexpr std::string_view kOwnerName = "pg_database_owner";
 
 // Admins are its members.
 inline constexpr Oid kReadAllDataOid = 6181;
+inline constexpr Oid kWriteAllDataOid = 6182;
 
 // Objects of these kinds are numbered in order.
-inline constexpr Oid kFirstBuiltinOid = 10'000;  // functions, operators, operator classes, casts and collations
-inline constexpr Oid kFirstRoleOid = 0x1000'0000;
+inline constexpr Oid kFirstBuiltinOid = 10'000;      // functions, operators, operator classes, casts and collations
 inline constexpr Oid kFirstDetailOid = 0x1800'0000;  // enum labels and column defaults
 
 // Turns a table's oid into that of its row type, and back.

@@ -44,13 +44,13 @@ void pg_tablespace(SystemRows& rows, const CatalogView& /*view*/) {
 void pg_roles(SystemRows& rows, const CatalogView& view) {
   for (const Role& role : view.roles()) {
     rows.add({{"oid", role.oid}, {"rolname", role.name}, {"rolsuper", role.user != nullptr && role.user->admin},
-              {"rolcanlogin", role.user != nullptr}});
+              {"rolcanlogin", role.can_login()}});
   }
 }
 
 void pg_user(SystemRows& rows, const CatalogView& view) {
   for (const Role& role : view.roles()) {
-    if (role.user != nullptr) rows.add({{"usename", role.name}, {"usesysid", role.oid},
+    if (role.can_login()) rows.add({{"usename", role.name}, {"usesysid", role.oid},
                                         {"usesuper", role.user->admin}});
   }
 }
@@ -59,7 +59,7 @@ void pg_auth_members(SystemRows& rows, const CatalogView& view) {
   const std::vector<Role> roles = view.roles();
   for (const Role& group : roles) {
     for (const Role& member : roles) {
-      if (!member.is_member_of(group.oid, group.name)) continue;
+      if (!view.is_direct_member(member, group)) continue;
       rows.add({{"roleid", group.oid}, {"member", member.oid}, {"grantor", kOwnerOid}});
     }
   }
@@ -68,10 +68,10 @@ void pg_auth_members(SystemRows& rows, const CatalogView& view) {
 void pg_group(SystemRows& rows, const CatalogView& view) {
   const std::vector<Role> roles = view.roles();
   for (const Role& group : roles) {
-    if (group.user != nullptr) continue;
+    if (group.can_login()) continue;
     std::string members;
     for (const Role& member : roles) {
-      if (!member.is_member_of(group.oid, group.name)) continue;
+      if (!view.is_direct_member(member, group)) continue;
       members += (members.empty() ? "" : ",") + std::to_string(member.oid);
     }
     rows.add({{"groname", group.name}, {"grosysid", group.oid}, {"grolist", '{' + members + '}'}});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -9,6 +10,9 @@
 #include "core/object_names.h"
 
 namespace sluice {
+
+class Cancellation;
+class DocumentFiles;
 
 // clang-format off
 enum class ObjectKind : std::uint8_t {
@@ -20,7 +24,8 @@ enum class Definition : std::uint8_t {
   Constraint, Index, PrettyIndex, View, FunctionArguments, FunctionIdentityArguments, FunctionResult,
 };
 
-enum class Privilege : std::uint8_t { Select, Write, Usage, Create, Connect, Temporary, Execute, Member };
+// Write stands for REFERENCES and TRIGGER, which nobody has.
+enum class Privilege : std::uint8_t { Select, Insert, Update, Delete, Truncate, Write, Usage, Create, Connect, Temporary, Execute, Member };
 // clang-format on
 
 // What functions can ask of the catalog, as the session's user and search path see it. An object that the user has no
@@ -40,6 +45,9 @@ class CatalogInfo : public ObjectNames {
   // Whether its bare name finds it.
   virtual std::optional<bool> is_visible(ObjectKind kind, Oid oid) const = 0;
   virtual std::optional<bool> has_privilege(Oid role, ObjectKind kind, Oid oid, Privilege privilege) const = 0;
+  // On one column, counted from 1, or with 0 on any.
+  virtual std::optional<bool> has_column_privilege(Oid role, Oid relation, int column, Privilege privilege) const = 0;
+  virtual bool row_security_active(Oid relation) const = 0;
 
   // With no typmod the name is the one for messages; with -1, one that SQL reads back without a typmod.
   virtual std::optional<std::string> format_type(Oid oid, std::optional<std::int32_t> typmod) const = 0;
@@ -51,6 +59,8 @@ class CatalogInfo : public ObjectNames {
   virtual std::optional<std::string> comment(Oid relation, int column) const = 0;  // 0 for the relation's own
   virtual std::optional<std::int64_t> relation_bytes(Oid relation) const = 0;      // by its source's statistics
   virtual std::int64_t database_bytes() const = 0;
+  // The files behind a table. Throws unless the user may read all of it.
+  virtual std::unique_ptr<DocumentFiles> open_documents(Oid relation, Cancellation& cancellation) const = 0;
 };
 
 // The name that SQL text of one part, quoted or not, stands for. Throws 42602.

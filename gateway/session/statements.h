@@ -40,6 +40,8 @@ Outcome run(const WriteStatement& statement, Portal& portal);
 Outcome run(const TruncateStatement& statement, Portal& portal);
 Outcome run(const CreateIndexStatement& statement, Portal& portal);
 Outcome run(const DropStatement& statement, Portal& portal);
+Outcome run(const ModelStatement& statement, Portal& portal);
+Outcome run(const RefreshStatement& statement, Portal& portal);
 
 // The rest is shared by those.
 

@@ -137,7 +137,8 @@ AnalyzeStatement read_analyze(const PgQuery__VacuumStmt& vacuum) {
 }
 
 TruncateStatement read_truncate(const PgQuery__TruncateStmt& truncate) {
-  TruncateStatement statement;
+  TruncateStatement statement{
+      {}, truncate.restart_seqs != 0, truncate.behavior == PG_QUERY__DROP_BEHAVIOR__DROP_CASCADE};
   for (const Node* table : Nodes(truncate.relations, truncate.n_relations)) {
     statement.tables.push_back(pg::table_name(*table->range_var));
   }
@@ -258,10 +259,10 @@ class StatementReader {
   StatementBody read_copy(const Node& node) const {
     const PgQuery__CopyStmt& copy = *node.copy_stmt;
     if (pg::given(copy.filename)) throw unsupported("COPY with a file or program of the server");
-    if (copy.where_clause != nullptr) throw unsupported("COPY FROM with WHERE");
     std::vector<StatementOption> options = read_options({copy.options, copy.n_options});
     if (copy.is_from != 0) {
-      return CopyFromStatement{pg::table_name(*copy.relation), pg::names_of({copy.attlist, copy.n_attlist}), options};
+      return CopyFromStatement{pg::table_name(*copy.relation), pg::names_of({copy.attlist, copy.n_attlist}), options,
+                               syntax(node)};
     }
     return CopyToStatement{{syntax(copy.query != nullptr ? *copy.query : node), hints_}, options};
   }
@@ -284,7 +285,10 @@ class StatementReader {
   DropStatement read_drop(const PgQuery__DropStmt& drop) const {
     const bool index = drop.remove_type == PG_QUERY__OBJECT_TYPE__OBJECT_INDEX;
     if (!index && drop.remove_type != PG_QUERY__OBJECT_TYPE__OBJECT_TABLE) throw unsupported(statement_name(text_));
-    DropStatement statement{index ? DropStatement::Kind::Index : DropStatement::Kind::Table, {}, drop.missing_ok != 0};
+    DropStatement statement{index ? DropStatement::Kind::Index : DropStatement::Kind::Table,
+                            {},
+                            drop.missing_ok != 0,
+                            drop.behavior == PG_QUERY__DROP_BEHAVIOR__DROP_CASCADE};
     for (const Node* name : Nodes(drop.objects, drop.n_objects)) {
       statement.names.push_back(qualified_name(pg::items_of(*name)));
     }

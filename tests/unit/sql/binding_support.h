@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "catalog/grant_index.h"
 #include "sql/binder.h"
 #include "sql/parser.h"
 
@@ -27,6 +28,10 @@ class AnyTable : public NameResolver {
   std::optional<Type> find_type(std::string_view /*schema*/, std::string_view /*name*/) const override { return {}; }
   bool has_schema(std::string_view /*schema*/) const override { return false; }
   std::string_view database_name() const override { return "test"; }
+  const User& user() const override { return *gateway_role(); }
+  std::shared_ptr<const NameResolver> as_role(std::string_view /*role*/) const override {
+    return std::make_shared<AnyTable>();
+  }
 };
 
 // The last statement of the text, or the query that it explains.

@@ -1,0 +1,140 @@
+#pragma once
+
+#include <chrono>
+#include <compare>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "catalog/config.h"
+#include "catalog/user.h"
+
+// What the configuration file and SQL statements can both define, as plain data.
+namespace sluice {
+
+inline constexpr std::string_view kPublic = "public";
+inline constexpr std::string_view kEveryName = "*";
+
+struct RelationName {
+  std::string schema = {};
+  std::string name = {};
+
+  std::string dotted() const { return schema + '.' + name; }
+  auto operator<=>(const RelationName&) const = default;
+};
+
+struct Grant {
+  Right right = Right::Select;
+  RelationName on = {};     // either part may be kEveryName; a right on a schema has no table
+  std::string column = {};  // empty for all
+
+  auto operator<=>(const Grant&) const = default;
+};
+
+// What a role holds. The configuration file and SQL may each give it some.
+struct Holdings {
+  std::set<std::string> roles = {};
+  std::set<Grant> grants = {};
+  // What its own grants do not give: a table that a pattern covers, or the use of a schema whose tables it has rights
+  // on.
+  std::set<Grant> exceptions = {};
+};
+
+struct RoleDefinition {
+  bool can_login = false;
+  bool admin = false;
+  bool bypasses_policies = false;
+  bool allows_partial_results = false;
+  std::int32_t connection_limit = -1;
+  std::string valid_until = {};  // as a timestamptz is written
+  std::string password = {};
+  std::string password_file = {};  // where the password came from, if from a file
+};
+
+// The tables of a source's schema, shown in a schema of the gateway's.
+struct Import {
+  std::string source = {};
+  std::string schema = {};          // as the source names it
+  std::set<std::string> only = {};  // none is all
+  std::set<std::string> except = {};
+};
+
+struct SchemaDefinition {
+  std::string owner = {};
+  std::vector<Import> imports = {};
+};
+
+struct ViewColumn {
+  std::string name = {};
+  std::string from = {};  // the name in the query's result; empty for the column in the same place
+};
+
+struct ViewDefinition {
+  std::string sql = {};
+  std::string owner = {};  // empty for the gateway's own role, which may do anything
+  std::vector<ViewColumn> columns = {};
+  bool security_barrier = false;
+  bool security_invoker = false;
+  bool materialized = false;
+  bool populate = true;                      // whether it is filled unasked when it has no rows
+  std::chrono::seconds refresh_interval{0};  // 0 is never
+};
+
+struct Policy {
+  std::optional<Right> command = std::nullopt;  // nullopt for all
+  bool restrictive = false;
+  std::set<std::string> roles = {std::string(kPublic)};
+  std::string condition = {};  // the SQL of USING and of WITH CHECK; either may be empty
+  std::string check = {};
+};
+
+// What some users see in place of a column.
+struct Mask {
+  std::string expression = {};
+  std::set<std::string> roles = {std::string(kPublic)};
+  std::set<std::string> except = {};
+
+  bool applies_to(const User& user) const;
+};
+
+struct Protection {
+  bool row_security = false;
+  std::map<std::string, Policy> policies = {};
+  std::map<std::string, Mask> masks = {};  // by column
+
+  bool filters_rows_of(const User& user) const { return row_security && !user.bypasses_policies; }
+  bool hides_anything_from(const User& user) const;
+};
+
+// A source that CREATE SERVER made.
+struct ServerDefinition {
+  std::string wrapper = {};
+  std::string owner = {};
+  std::map<std::string, std::string> options = {};
+  std::string password_file = {};
+};
+
+// A schema, a table (with `name`), or one of its columns.
+struct CommentTarget {
+  RelationName relation = {};
+  std::string column = {};
+
+  auto operator<=>(const CommentTarget&) const = default;
+};
+
+struct Model {
+  std::map<std::string, RoleDefinition> roles = {};  // users too
+  std::map<std::string, Holdings> holdings = {};     // by role, or kPublic
+  std::map<std::string, SchemaDefinition> schemas = {};
+  std::map<RelationName, ViewDefinition> views = {};
+  std::map<RelationName, Protection> protections = {};
+  std::map<CommentTarget, std::string> comments = {};
+  std::map<std::string, ServerDefinition> servers = {};
+  std::map<std::string, std::map<std::string, SourceCredential>> credentials = {};  // by source, then by role
+  std::set<std::string> unlisted_sources = {};  // whose tables show only where they are imported
+};
+
+}  // namespace sluice

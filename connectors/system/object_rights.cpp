@@ -1,0 +1,121 @@
+#include <algorithm>
+
+#include "catalog/grant_index.h"
+#include "connectors/files/documents.h"
+#include "connectors/system/catalog_view.h"
+#include "connectors/system/object_ids.h"
+#include "core/error.h"
+
+namespace sluice {
+namespace {
+
+// Nullopt when nobody can have it on this table.
+std::optional<Right> right_for(Privilege privilege, const Table& table) {
+  if (privilege == Privilege::Select) return Right::Select;
+  if (table.kind != TableKind::Temporary && !(table.source && table.source->config->writable)) return std::nullopt;
+  switch (privilege) {
+    case Privilege::Insert: return Right::Insert;
+    case Privilege::Update: return Right::Update;
+    case Privilege::Delete: return Right::Delete;
+    case Privilege::Truncate: return Right::Truncate;
+    default: return std::nullopt;
+  }
+}
+
+}  // namespace
+
+bool CatalogView::sees(const Table& table) const {
+  const User& user = *scope_.user;
+  if (user.admin || table.kind == TableKind::System || table.kind == TableKind::Temporary) return true;
+  return user.sees(table) && find_schema(table.schema) != nullptr;
+}
+
+std::shared_ptr<const NameResolver> CatalogView::as_role(std::string_view role) const {
+  std::shared_ptr<const User> user = role.empty() ? gateway_role() : scope_.config->find_role(role);
+  // An owner who has left the configuration keeps only what everybody has.
+  if (!user) user = scope_.config->user_with(role, {}, false);
+  return std::make_shared<CatalogView>(
+      system_, CatalogScope{scope_.catalog, scope_.config, std::move(user), scope_.database, std::nullopt, {}});
+}
+
+// A user who is not an admin sees no other user, and only their own roles.
+std::vector<Role> CatalogView::roles() const {
+  const User& self = *scope_.user;
+  std::vector<Role> roles = {{kOwnerOid, kOwnerName},
+                             {kReadAllDataOid, kReadAllData},
+                             {kWriteAllDataOid, kWriteAllData},
+                             {self.oid, self.name, &self}};
+  if (!scope_.config) return roles;
+  for (const auto* list : {&scope_.config->users, &scope_.config->roles}) {
+    for (const auto& role : *list) {
+      if (role->name != self.name && (self.admin || self.is(role->name)))
+        roles.push_back({role->oid, role->name, role.get()});
+    }
+  }
+  return roles;
+}
+
+bool CatalogView::is_direct_member(const Role& member, const Role& group) const {
+  if (member.user == nullptr || member.oid == group.oid) return false;
+  if (group.oid == kReadAllDataOid && member.user->admin) return true;
+  if (!scope_.config || !scope_.config->model->roles.contains(member.user->name)) return member.user->is(group.name);
+  const auto& all = scope_.config->model->holdings;
+  const auto holdings = all.find(member.user->name);
+  return holdings != all.end() && holdings->second.roles.contains(std::string(group.name));
+}
+
+const User* CatalogView::role_by_oid(Oid oid) const {
+  if (oid == scope_.user->oid) return scope_.user.get();
+  for (const Role& role : roles()) {
+    if (role.oid == oid) return role.user;
+  }
+  return nullptr;
+}
+
+bool CatalogView::has_schema_privilege(const User& user, const std::string& name, Privilege privilege) const {
+  if (name == kTemporarySchema) return true;
+  if (system_.find_schema(name) != nullptr) return privilege != Privilege::Create;
+  return privilege == Privilege::Create ? user.may_create_in(name) : user.may_use_schema(name);
+}
+
+std::optional<bool> CatalogView::has_privilege(Oid role, ObjectKind kind, Oid oid, Privilege privilege) const {
+  const std::optional<std::string> name = bare_name(kind, oid);
+  if (!name) return std::nullopt;
+  const User* user = role_by_oid(role);
+  if (kind == ObjectKind::Role) return role == oid || (user != nullptr && user->owns(*name));
+  if (user == nullptr) return false;
+  if (kind == ObjectKind::Relation) {
+    const Table* table = table_by_oid(oid);
+    const std::optional<Right> right = table != nullptr ? right_for(privilege, *table) : std::nullopt;
+    return right && user->may(*right, *table);
+  }
+  if (kind == ObjectKind::Schema) return has_schema_privilege(*user, *name, privilege);
+  return privilege != Privilege::Create || (kind == ObjectKind::Database && user->admin);
+}
+
+std::optional<bool> CatalogView::has_column_privilege(Oid role, Oid relation, int column, Privilege privilege) const {
+  const Table* table = table_by_oid(relation);
+  if (table == nullptr) return std::nullopt;
+  const User* user = role_by_oid(role);
+  const std::optional<Right> right = right_for(privilege, *table);
+  if (user == nullptr || !right) return false;
+  return column == 0 ? user->may_on_some_column(*right, *table)
+                     : user->may(*right, *table, table->columns[column - 1].name);
+}
+
+bool CatalogView::row_security_active(Oid relation) const {
+  const Table* table = table_by_oid(relation);
+  return table != nullptr && table->protection && table->protection->filters_rows_of(*scope_.user);
+}
+
+std::unique_ptr<DocumentFiles> CatalogView::open_documents(Oid relation, Cancellation& cancellation) const {
+  const Table* table = table_by_oid(relation);
+  if (table == nullptr) throw SqlError(SqlState::UndefinedTable, "relation with OID {} does not exist", relation);
+  if (!scope_.user->reads_freely(*table)) {
+    throw SqlError(SqlState::InsufficientPrivilege, "permission denied for table {}", table->name)
+        .with_detail("Reading its files takes the right to read all of its rows and columns.");
+  }
+  return open_document_files(*table, cancellation);
+}
+
+}  // namespace sluice
