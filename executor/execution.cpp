@@ -43,6 +43,7 @@ struct Execution::State {
   execution::NodeCounters unreported;  // for the work above the root
   execution::FlowPtr root;
   std::exception_ptr failure;
+  bool has_answered = false;
 };
 
 Execution::Execution(ExecutionRequest request) : state_(std::make_unique<State>(std::move(request))) {}
@@ -57,6 +58,7 @@ std::optional<Batch> Execution::next() {
   try {
     if (!state.root) state.start();
     std::optional<Batch> batch = state.root->next(0);
+    if (!std::exchange(state.has_answered, true)) state.run.keep_plan();
     if (batch) state.run.count_result_rows(batch->rows);
     if (!batch || state.compiled->gives_result_columns) return batch;
     return execution::pick_columns(*batch, state.run.request().plan->result_positions);

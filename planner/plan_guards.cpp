@@ -87,7 +87,9 @@ void PlanGuards::watch_partitions(const std::vector<PartitionChoice>& choices) {
                [&](const PartitionChoice& choice) { return contains(choice.filter.predicate, varies); });
 }
 
-bool PlanGuards::hold_for(const Bindings& bindings) const {
+bool PlanGuards::hold_for(const PlanRequest& request) const {
+  if (could_delegate_ && could_delegate_ != (request.catalog != nullptr)) return false;
+  const Bindings bindings{request.session, request.parameters};
   const auto is_same = [&](const PartitionChoice& choice) {
     return choice.filter.possible_partitions(bindings) == choice.possible;
   };

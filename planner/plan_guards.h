@@ -6,7 +6,7 @@
 
 namespace sluice {
 
-// What a plan assumed of its parameters' values.
+// What a plan assumed of its parameters' values and its transaction.
 class PlanGuards {
  public:
   // Writes in, as constants, the parameters whose values decide what can be pushed or how.
@@ -17,7 +17,10 @@ class PlanGuards {
   // Notes which partitions were chosen by parameters or by the time.
   void watch_partitions(const std::vector<PartitionChoice>& choices);
 
-  bool hold_for(const Bindings& bindings) const;
+  // Notes whether the plan was free to go through a Trino cluster.
+  void watch_cluster(const PlanRequest& request) { could_delegate_ = request.catalog != nullptr; }
+
+  bool hold_for(const PlanRequest& request) const;
 
  private:
   struct WatchedFilter {
@@ -32,6 +35,7 @@ class PlanGuards {
   std::vector<std::pair<std::uint32_t, Value>> pinned_;
   std::vector<WatchedFilter> filters_;
   std::vector<PartitionChoice> partitions_;
+  std::optional<bool> could_delegate_;
 };
 
 }  // namespace sluice

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "planner/delegation.h"
 #include "planner/estimates/required_filters.h"
 #include "planner/placement/placement.h"
 #include "planner/plan_guards.h"
@@ -53,14 +54,64 @@ std::string describe_choice(const PartitionChoice& choice) {
                      table.schema, table.name);
 }
 
-Steering steering_for(const Plan& plan, const Settings& settings) {
-  Steering steering(settings);
+std::string describe_seen(const RowsSeen& seen, const Plan& plan) {
+  std::string name;
+  contains_node(plan, [&](const Plan& node) {
+    const auto* scan = node->as<Scan>();
+    if (scan != nullptr && scan->table->oid == seen.table) name = scan->table->schema + '.' + scan->table->name;
+    return !name.empty();
+  });
+  return fmt::format("stale statistics for {}: it gave over {:.0f} rows, and the query was planned again", name,
+                     seen.rows);
+}
+
+bool needs_own_source(const Plan& plan) {
+  return contains_node(plan, [](const Plan& node) { return source_only_use(node->op).has_value(); });
+}
+
+Steering steering_for(const Plan& plan, const RewriteContext& context) {
+  constexpr std::size_t kMostReplans = 2;
+  Steering steering(context.request.settings);
+  steering.may_replan =
+      context.request.rows_seen.size() < kMostReplans && context.hints.empty() && !steering.join_order_by_user &&
+      steering.filter_pushdown && steering.nested_joins && steering.hash_joins &&
+      contains_node(plan, [](const Plan& node) { return node->as<Join>() != nullptr; }) && !is_volatile(plan);
   // What only a source can do is pushed whatever the settings say, and so is all that lies below it.
-  if (contains_node(plan, [](const Plan& node) { return carried_type_used(node->op).has_value(); })) {
+  if (needs_own_source(plan)) {
     steering.pushdown = steering.filter_pushdown = steering.aggregate_pushdown = steering.join_pushdown = true;
   }
   if (has_required_filters(plan)) steering.filter_pushdown = steering.nested_joins = true;
   return steering;
+}
+
+void place(const Plan& plan, const Steering& steering, RewriteContext& context, PhysicalPlan& physical) {
+  Placer placer(context, steering);
+  physical.root = placer.build(plan);
+  physical.node_count = placer.step_count();
+  physical.hints = context.hints.outcomes();
+}
+
+// In the gateway, or through a Trino cluster.
+void place_anywhere(const Plan& plan, RewriteContext& context, PhysicalPlan& physical, PlanGuards& guards) {
+  const PlanRequest& request = context.request;
+  Steering steering = steering_for(plan, context);
+  const std::string& mode = request.settings.text("trino_delegation");
+  const bool is_candidate = mode != "off" && steering.join_pushdown && may_delegate(plan) && !needs_own_source(plan);
+  if (is_candidate) guards.watch_cluster(request);
+  if (!is_candidate || request.catalog == nullptr) return place(plan, steering, context, physical);
+
+  const Delegation delegation = delegate(plan, *request.catalog);
+  RewriteContext unplaced = context;  // a hint that one plan uses may be unused in the other
+  if (mode == "auto" || !delegation.plan) {
+    place(plan, steering, context, physical);
+    if (mode == "auto" && !outgrows_gateway(physical.root, request.settings)) return;
+  }
+  physical.notes = delegation.notes;
+  if (!delegation.plan) return;
+  physical.notes.push_back(fmt::format("Handed to {}", delegation.cluster->name));
+  steering.delegates = true;
+  steering.may_replan = steering.skip_scans = false;
+  place(delegation.plan, steering, unplaced, physical);
 }
 
 }  // namespace
@@ -75,11 +126,8 @@ std::shared_ptr<const PhysicalPlan> plan_query(const BoundQuery& query, const Pl
   const Plan logical = rewrite(guards->pin_parameters(query.plan, request), context);
   guards->watch_filters(logical, request);
   guards->watch_partitions(context.partition_choices);
+  place_anywhere(logical, context, *physical, *guards);
   physical->guards = std::move(guards);
-
-  Placer placer(context, steering_for(logical, request.settings));
-  physical->root = placer.build(logical);
-  physical->node_count = placer.step_count();
   const std::vector<Column>& output = physical->root->output;
   for (const ResultColumn& result : query.result) {
     const auto found =
@@ -88,14 +136,13 @@ std::shared_ptr<const PhysicalPlan> plan_query(const BoundQuery& query, const Pl
   }
   collect_sources(physical->root, false, physical->sources);
   for (const PartitionChoice& choice : context.partition_choices) physical->notes.push_back(describe_choice(choice));
-  physical->hints = context.hints.outcomes();
+
   physical->warnings = statistics_warnings(logical, request.settings);
+  for (const RowsSeen& seen : request.rows_seen) physical->warnings.push_back(describe_seen(seen, logical));
   physical->serial = is_better_serial(physical->root, request.settings);
   return physical;
 }
 
-bool plan_suits(const PhysicalPlan& plan, const PlanRequest& request) {
-  return plan.guards->hold_for({request.session, request.parameters});
-}
+bool plan_suits(const PhysicalPlan& plan, const PlanRequest& request) { return plan.guards->hold_for(request); }
 
 }  // namespace sluice

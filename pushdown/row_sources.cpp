@@ -136,8 +136,9 @@ Block translate_scan(Scope& scope, const Scan& scan) {
     scope.columns.insert_or_assign(scan.columns[i].id,
                                    column_operand(capabilities, std::move(stored), !column.not_null));
   }
-  const std::string schema = table.source_schema.empty() ? "" : capabilities.identifier(table.source_schema) + '.';
-  Block block{absl::StrCat(schema, capabilities.identifier(table.name), " ", alias)};
+  const auto prefix = [&](const std::string& name) { return name.empty() ? "" : capabilities.identifier(name) + '.'; };
+  Block block{absl::StrCat(prefix(table.source_catalog), prefix(table.source_schema),
+                           capabilities.identifier(table.name), " ", alias)};
   if (scope.reads_one_table && capabilities.profile.splits_scans) block.paged_table = alias;
   return block;
 }

@@ -1,15 +1,10 @@
-"""Trino as a source: its protocol on a stand-in, and its SQL on a real server when SLUICE_TEST_TRINO names one."""
+"""Trino as a source: its protocol on a stand-in, and its SQL on a real server."""
 
 import datetime
 import json
-import os
 import threading
-import time
-import urllib.request
-import uuid
 from decimal import Decimal
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import urlsplit
 
 import psycopg
 import pytest
@@ -90,25 +85,35 @@ def test_met_limit_cancels_the_query(stand_in):
     assert eventually(lambda: "/page" in server.deleted, 2)
 
 
-@pytest.fixture
-def trino_url():
-    return os.environ.get("SLUICE_TEST_TRINO") or pytest.skip("SLUICE_TEST_TRINO is not set")
+def test_a_large_join_is_handed_over(stand_in, sources, start_gateway):
+    server, _ = stand_in
+    sources["pg"].execute("CREATE TABLE a (k int, ip inet, n numeric)")
+    sources["my"].execute("CREATE TABLE b (k int)")
+    config = {name: {"url": sources[name].url, "also_in_trino": {"source": "lake", "catalog": f"their_{name}"}} for name in ("pg", "my")}
+    config["lake"] = {"url": f"trino://ana@127.0.0.1:{server.server_port}/lake/main"}
+    join = "SELECT count(*) FROM pg.a JOIN my.b USING (k)"
+    with start_gateway({"sources": config}).connect() as connection:
+        def plan(sql):
+            return "\n".join(row[0] for row in connection.execute(f"EXPLAIN {sql}"))
+
+        for table in "pg.a", "my.b":
+            connection.execute(f"CALL sys.set_table_stats('{table}', 1000)")
+        assert "lake" not in plan(join)
+        for table in "pg.a", "my.b":
+            connection.execute(f"CALL sys.set_table_stats('{table}', 1e10)")
+        assert '"their_pg"."public"."a"' in plan(join) and '"their_my".' in plan(join) and "Handed to lake" in plan(join)
+        assert 'Trino has no exact form of column "n"' in plan(f"{join} WHERE n > b.k")
+        assert "lake" not in plan("SELECT count(*) FROM pg.a l JOIN pg.a r USING (k)")
+        server.pages = [page(7, more=False)]
+        assert connection.execute(join).fetchall() == [(7,)]
+        with connection.transaction():
+            connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+            assert connection.execute(join).fetchall() == [(0,)]
+        connection.execute("SET trino_delegation = off")
+        assert "lake" not in plan(join)
 
 
-def at_trino(url, sql):
-    at = urlsplit(url)
-    uri, body, rows = f"http://{at.hostname}:{at.port}/v1/statement", sql.encode(), []
-    while uri:
-        with urllib.request.urlopen(urllib.request.Request(uri, body, {"X-Trino-User": at.username})) as reply:
-            answer = json.load(reply)
-        assert "error" not in answer, answer["error"]["message"]
-        uri, body = answer.get("nextUri"), None
-        rows += answer.get("data", [])
-    return rows
-
-
-def test_types(trino_url, start_gateway):
-    schema = f"s{uuid.uuid4().hex}"
+def test_types(sources, start_gateway):
     values = [
         ("true", True), ("TINYINT '-1'", -1), ("BIGINT '9223372036854775807'", 2**63 - 1), ("REAL '0.1'", 0.1), ("-infinity()", float("-inf")),
         ("DECIMAL '12345678901234567890.50'", Decimal("12345678901234567890.50")), ("VARCHAR 'é😀'", "é😀"), ("CAST('a' AS CHAR(3))", "a  "),
@@ -117,15 +122,13 @@ def test_types(trino_url, start_gateway):
         ("TIMESTAMP '2024-02-29 10:00:00 Asia/Tokyo'", datetime.datetime(2024, 2, 29, 1, tzinfo=datetime.timezone.utc)),
         ("TIMESTAMP '2024-02-29 10:00:00.123456789'", "2024-02-29 10:00:00.123456789"), ("ARRAY[1, NULL]", [1, None]),
         ("JSON '{\"a\": 1}'", {"a": 1}), ("CAST(NULL AS INTEGER)", None)]
-    at_trino(trino_url, f"CREATE SCHEMA memory.{schema}")
-    at_trino(trino_url, f"CREATE TABLE memory.{schema}.t AS SELECT " + ", ".join(f"{sql} AS c{n}" for n, (sql, _) in enumerate(values)))
-    with start_gateway({"sources": {"s": {"url": f"{trino_url}/memory/{schema}"}}}).connect() as connection:
+    sources["trino"].execute("CREATE TABLE t AS SELECT " + ", ".join(f"{sql} AS c{n}" for n, (sql, _) in enumerate(values)))
+    with start_gateway({"sources": {"s": {"url": sources["trino"].url}}}).connect() as connection:
         assert connection.execute("SELECT * FROM s.t").fetchall() == [tuple(value for _, value in values)]
-    at_trino(trino_url, f"DROP SCHEMA memory.{schema} CASCADE")
 
 
-def test_pushed_queries_agree_with_local_ones_and_can_be_cancelled(trino_url, start_gateway):
-    with start_gateway({"sources": {"s": {"url": f"{trino_url}/tpch/tiny", "schemas": {"tiny": "s", "sf1000": "huge"}}}}).connect() as connection:
+def test_pushed_queries_agree_with_local_ones_and_can_be_cancelled(servers, start_gateway):
+    with start_gateway({"sources": {"s": {"url": f"{servers.trino.url}/tpch/tiny", "schemas": {"tiny": "s", "sf1000": "huge"}}}}).connect() as connection:
         assert "rows=15000" in connection.execute("EXPLAIN SELECT * FROM s.orders").fetchone()[0]
         for sql in [
             "SELECT orderstatus, count(*), sum(custkey), avg(custkey), max(orderdate) FROM s.orders WHERE clerk LIKE '%01' GROUP BY 1 ORDER BY 1",
@@ -139,5 +142,4 @@ def test_pushed_queries_agree_with_local_ones_and_can_be_cancelled(trino_url, st
         connection.execute("SET statement_timeout = '1s'")
         with pytest.raises(psycopg.errors.QueryCanceled):
             connection.execute("SELECT count(comment) FROM huge.lineitem")
-        time.sleep(1)
-    assert at_trino(trino_url, "SELECT count(*) FROM system.runtime.queries WHERE source = 'sluice' AND state = 'RUNNING'") == [[0]]
+    assert eventually(lambda: not servers.trino.rows("SELECT 1 FROM system.runtime.queries WHERE source = 'sluice' AND state = 'RUNNING'"), 10)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from harness.databases import Database, MysqlDatabase, PostgresDatabase, connect_mysql
 from harness.processes import run
+from harness.trino import PLUGINS, install_trino
 
 HERE = Path(__file__).resolve().parent
 # Each source's kind, and its tables.
@@ -21,9 +22,8 @@ LAYOUTS = {
 class Generator:
     def __init__(self, home: Path) -> None:
         self._java = home / "bin/java"
-        self._libraries = home / "opt/trino-server/plugin/tpch"
-        if not self._libraries.exists():
-            run(["micromamba", "create", "-qy", "-p", home, "--override-channels", "-c", "conda-forge", "trino-server=434"])
+        self._libraries = home / PLUGINS / "tpch"
+        install_trino(home)
 
     def write(self, table: str, scale: str, path: Path) -> None:
         run([self._java, "-cp", self._libraries / "*", HERE / "Generate.java", table, scale, path])

@@ -54,7 +54,17 @@ struct TrinoClient::Handles {
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy{curl_easy_init(), curl_easy_cleanup};
   char error[CURL_ERROR_SIZE] = {};
 
-  void add_header(const std::string& line) { headers.reset(curl_slist_append(headers.release(), line.c_str())); }
+  std::vector<std::string> header_lines;
+
+  void send_headers(std::string_view session_property) {
+    headers.reset();
+    const auto add = [&](const std::string& line) {
+      headers.reset(curl_slist_append(headers.release(), line.c_str()));
+    };
+    for (const std::string& line : header_lines) add(line);
+    if (!session_property.empty()) add(fmt::format("X-Trino-Session: {}", session_property));
+    curl_easy_setopt(easy.get(), CURLOPT_HTTPHEADER, headers.get());
+  }
 };
 
 TrinoClient::TrinoClient(const SourceConfig& config, const std::optional<std::string>& password)
@@ -73,18 +83,19 @@ TrinoClient::TrinoClient(const SourceConfig& config, const std::optional<std::st
 
   handles_ = std::make_unique<Handles>();
   if (!handles_->multi || !handles_->easy) throw std::bad_alloc();
-  for (const std::string& line : {"X-Trino-User: " + url.user, "X-Trino-Catalog: " + catalog_})
-    handles_->add_header(line);
-  for (const char* line :
-       {"X-Trino-Source: sluice", "X-Trino-Time-Zone: UTC", "X-Trino-Client-Capabilities: PARAMETRIC_DATETIME",
-        "Content-Type: text/plain; charset=utf-8", "Expect:"}) {
-    handles_->add_header(line);
-  }
+  handles_->header_lines = {"X-Trino-User: " + url.user,
+                            "X-Trino-Catalog: " + catalog_,
+                            "X-Trino-Source: sluice",
+                            "X-Trino-Time-Zone: UTC",
+                            "X-Trino-Client-Capabilities: PARAMETRIC_DATETIME",
+                            "Content-Type: text/plain; charset=utf-8",
+                            "Expect:"};
   if (config.statement_timeout.count() > 0) {
-    handles_->add_header(fmt::format("X-Trino-Session: query_max_run_time={}ms", config.statement_timeout.count()));
+    handles_->header_lines.push_back(
+        fmt::format("X-Trino-Session: query_max_run_time={}ms", config.statement_timeout.count()));
   }
+  handles_->send_headers({});
   CURL* easy = handles_->easy.get();
-  curl_easy_setopt(easy, CURLOPT_HTTPHEADER, handles_->headers.get());
   curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, append_answer);
   curl_easy_setopt(easy, CURLOPT_WRITEDATA, &answer_);
   curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, handles_->error);
@@ -105,7 +116,9 @@ TrinoClient::TrinoClient(const SourceConfig& config, const std::optional<std::st
 
 TrinoClient::~TrinoClient() = default;
 
-std::string& TrinoClient::submit(const std::string& sql, Cancellation& cancellation) {
+std::string& TrinoClient::submit(const std::string& sql, Cancellation& cancellation,
+                                 std::string_view session_property) {
+  handles_->send_headers(session_property);
   return exchange("/v1/statement", &sql, cancellation);
 }
 

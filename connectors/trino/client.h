@@ -21,7 +21,7 @@ class TrinoClient {
   const std::string& schema() const { return schema_; }  // empty when the URL has none
 
   // Each returns the answer's body, which lasts until the next call. A busy server is asked again.
-  std::string& submit(const std::string& sql, Cancellation& cancellation);
+  std::string& submit(const std::string& sql, Cancellation& cancellation, std::string_view session_property = {});
   std::string& get(std::string_view uri, Cancellation& cancellation);
   void cancel(std::string_view uri) noexcept;
 

@@ -74,7 +74,7 @@ class TrinoConnection final : public Connection {
     described_ = false;
     busy_ = true;
     rows_ = rows_end_ = {};
-    read_page(client_.submit(query.sql, cancellation));
+    read_page(client_.submit(query.sql, cancellation, query.session_property));
   }
 
   std::optional<Batch> next() override {

@@ -87,6 +87,19 @@ std::exception_ptr Run::fail(std::exception_ptr failure) {
   return failure_;
 }
 
+void Run::give_up_plan(const RowsSeen& seen) {
+  const std::lock_guard lock(mutex_);
+  if (keeps_plan_) return;
+  given_up_for_ = seen;
+  throw Misestimate(seen);
+}
+
+void Run::keep_plan() {
+  const std::lock_guard lock(mutex_);
+  if (given_up_for_) throw Misestimate(*given_up_for_);
+  keeps_plan_ = true;
+}
+
 void Run::count_result_rows(std::size_t rows) {
   if (!result_rows_.is_passed_by(rows)) return;
   throw SqlError(SqlState::ConfigurationLimitExceeded, "the result has more rows than query_max_rows ({})",

@@ -53,6 +53,11 @@ class Run {
   // Stops every thread of the run. The first failure stands, and is returned.
   std::exception_ptr fail(std::exception_ptr failure);
 
+  // Throws Misestimate, unless rows have left the run.
+  void give_up_plan(const RowsSeen& seen);
+  // Called before the first rows leave. Throws if the plan has just been given up.
+  void keep_plan();
+
   // These throw when the statement passes a limit.
   void count_result_rows(std::size_t rows);
   void count_source_bytes(std::uint64_t bytes);
@@ -91,6 +96,8 @@ class Run {
   std::atomic<std::size_t> permits_ = 0;
   mutable std::mutex mutex_;
   std::exception_ptr failure_;
+  bool keeps_plan_ = false;
+  std::optional<RowsSeen> given_up_for_;
   std::vector<const Source*> early_queries_;
 };
 

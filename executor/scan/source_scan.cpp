@@ -56,6 +56,8 @@ class SourceScanFlow final : public Flow {
       add(context_.counters->bytes, bytes - lane.bytes_counted);
       context_.run->count_source_bytes(bytes - std::exchange(lane.bytes_counted, bytes));
       if (batch) {
+        const std::optional<RowsSeen>& limit = spec_.scan.replan_after;
+        if (limit && static_cast<double>(rows_ += batch->rows) > limit->rows) context_.run->give_up_plan(*limit);
         if (several_queries_) keep_forms_alike(*batch);
         return batch;
       }
@@ -138,6 +140,7 @@ class SourceScanFlow final : public Flow {
   std::optional<QuerySeries> series_;
   std::vector<std::unique_ptr<RowStream>> unread_;
   std::atomic<std::size_t> running_ = 0;
+  Counter rows_ = 0;
   std::vector<Lane> lanes_;
   bool several_queries_ = false;
   std::once_flag first_batch_;

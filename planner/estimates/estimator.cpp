@@ -15,6 +15,8 @@ constexpr double kUnknownTableRows = 100'000;
 constexpr double kLocalTableRows = 1000;
 constexpr double kRowsPerSetCall = 100;
 constexpr double kRecursionRounds = 10;
+// A scan that was stopped for giving too many rows is taken to have this many times more.
+constexpr double kUnseenFactor = 50;
 
 double default_width(Type type) {
   constexpr double kTextWidth = 32;
@@ -81,7 +83,8 @@ Estimate estimate_scan(const Scan& scan) {
   return estimate;
 }
 
-Estimator::Estimator(const Bindings& bindings, bool uses_samples) : context_{bindings, uses_samples} {}
+Estimator::Estimator(const Bindings& bindings, bool uses_samples, std::span<const RowsSeen> rows_seen)
+    : context_{bindings, uses_samples}, rows_seen_(rows_seen) {}
 
 Estimator::~Estimator() = default;
 
@@ -96,6 +99,37 @@ const JoinGraph& Estimator::graph_of(const Plan& plan) {
   if (const auto known = graphs_.find(plan); known != graphs_.end()) return *known->second;
   auto graph = std::make_unique<JoinGraph>(plan, *this);
   return *graphs_.emplace(plan, std::move(graph)).first->second;
+}
+
+const RowsSeen* Estimator::seen_of(const Scan* scan) const {
+  const auto found = std::find_if(rows_seen_.begin(), rows_seen_.end(), [&](const RowsSeen& seen) {
+    return scan != nullptr && seen.table == scan->table->oid && seen.item == scan->item;
+  });
+  return found == rows_seen_.end() ? nullptr : &*found;
+}
+
+Estimate Estimator::of_scan(const Scan& scan) const {
+  Estimate estimate = estimate_scan(scan);
+  const RowsSeen* seen = seen_of(&scan);
+  if (seen == nullptr || estimate.rows >= seen->rows) return estimate;
+  // The table has outgrown its statistics, so nothing in them is believed.
+  auto table = std::make_shared<Table>(*scan.table);
+  table->statistics = std::make_shared<TableStatistics>(TableStatistics{seen->rows * kUnseenFactor, {}, {}, {}, {}});
+  estimate = estimate_scan({table, scan.alias, scan.columns, scan.positions});
+  estimate.guessed = true;
+  return estimate;
+}
+
+Estimate Estimator::of_filtered(const Plan& input, const Expr& predicate) {
+  const RowsSeen* seen = seen_of(input->as<Scan>());
+  Estimate estimate = of_filter(of(input), predicate);
+  if (seen == nullptr) return estimate;
+  std::vector<Expr> key_filters = conjuncts(predicate);
+  std::erase_if(key_filters, [](const Expr& term) { return term->kind != ExprKind::KeyFilter; });
+  Estimate least = of_filter(of(input), conjunction(key_filters));
+  least.set_rows(least.rows * std::min(seen->rows * kUnseenFactor / of(input).rows, 1.0));
+  least.guessed = true;
+  return least.rows > estimate.rows ? least : estimate;
 }
 
 Estimate Estimator::of_filter(const Estimate& input, const Expr& predicate) const {
@@ -200,11 +234,11 @@ Estimate Estimator::compute(const Plan& plan) {
     return estimate;
   };
   return std::visit(Overloaded{
-                        [](const Scan& scan) { return estimate_scan(scan); },
+                        [&](const Scan& scan) { return of_scan(scan); },
                         [](const Values& values) {
                           return Estimate{std::max(static_cast<double>(values.rows.size()), 1.0), false, {}};
                         },
-                        [&](const Filter& filter) { return of_filter(of(plan->input()), filter.predicate); },
+                        [&](const Filter& filter) { return of_filtered(plan->input(), filter.predicate); },
                         [&](const Project& project) {
                           const Estimate& input = of(plan->input());
                           Estimate estimate{input.rows, input.guessed, {}};

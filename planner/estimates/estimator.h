@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "planner/estimates/estimate.h"
+#include "planner/misestimate.h"
 
 namespace sluice {
 
@@ -12,7 +13,7 @@ class JoinGraph;
 // Estimates the rows and columns of logical plans, each once.
 class Estimator {
  public:
-  Estimator(const Bindings& bindings, bool uses_samples);
+  Estimator(const Bindings& bindings, bool uses_samples, std::span<const RowsSeen> rows_seen);
   ~Estimator();
 
   const Estimate& of(const Plan& plan);
@@ -28,6 +29,9 @@ class Estimator {
 
  private:
   Estimate compute(const Plan& plan);
+  const RowsSeen* seen_of(const Scan* scan) const;
+  Estimate of_scan(const Scan& scan) const;
+  Estimate of_filtered(const Plan& input, const Expr& predicate);
   Estimate of_filter(const Estimate& input, const Expr& predicate) const;
   Estimate of_join(const Plan& plan, const Join& join);
   Estimate of_aggregate(const Estimate& input, const Aggregate& aggregate) const;
@@ -35,6 +39,7 @@ class Estimator {
   Estimate of_shared_scan(const SharedScan& scan);
 
   EstimationContext context_;
+  std::span<const RowsSeen> rows_seen_;
   std::unordered_map<Plan, Estimate> estimates_;
   std::unordered_map<Plan, std::unique_ptr<JoinGraph>> graphs_;
   std::unordered_map<std::uint32_t, Estimate> shared_;

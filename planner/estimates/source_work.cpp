@@ -382,8 +382,7 @@ double SourceWork::of(const Plan& plan, const Probe* probe) {
 
 double SourceWork::compute(const Plan& plan, const Probe* probe) {
   if (filtered_scan(plan) != nullptr) {
-    constexpr double kRefused = 1e12;
-    return missing_filter(plan, probe != nullptr ? probe->keys : std::vector<Expr>()) ? kRefused
+    return missing_filter(plan, probe != nullptr ? probe->keys : std::vector<Expr>()) ? kLastResort
                                                                                       : of_table(plan, probe).cost;
   }
   if (is_join_region(plan)) return of_joins(estimator_.graph_of(plan), estimator_.graph_of(plan).all(), probe);

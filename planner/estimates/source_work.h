@@ -8,6 +8,9 @@
 
 namespace sluice {
 
+// Added to the cost of what is done only when nothing else will do. Plans show their costs without it.
+inline constexpr double kLastResort = 1e12;
+
 // A list of keys by which a plan's rows are narrowed.
 struct Probe {
   std::vector<Expr> keys;

@@ -5,6 +5,7 @@
 
 #include "algebra/describe.h"
 #include "algebra/properties.h"
+#include "planner/delegation.h"
 #include "planner/estimates/required_filters.h"
 #include "planner/placement/admitted_keys.h"
 #include "planner/placement/placement.h"
@@ -62,6 +63,18 @@ void check_required_filters(const Plan& plan) {
   }
 }
 
+// Starting over wastes the work so far, so it is only for a scan that shows early that its estimate was far too low.
+std::optional<RowsSeen> rows_that_refute(const Plan& fragment, double rows, double cost) {
+  constexpr double kFactor = 20;
+  constexpr double kFewestRows = 20'000;
+  constexpr double kMostRows = 500'000;
+  constexpr double kDearest = 300'000;
+  const Scan* scan = filtered_scan(fragment);
+  if (scan == nullptr || rows * kFactor > kMostRows || cost > kDearest || !outer_columns(fragment).empty())
+    return std::nullopt;
+  return RowsSeen{scan->table->oid, scan->item, std::max(rows * kFactor, kFewestRows)};
+}
+
 const Table& table_below(const Plan& plan) {
   return plan->inputs.empty() ? *plan->as<Scan>()->table : table_below(plan->input());
 }
@@ -88,9 +101,7 @@ Remote Placer::with_filter(Remote remote, const std::vector<Expr>& terms) {
     const bool narrows = verdict.fidelity == Fidelity::Superset;
     if (narrows) superset.push_back(term);
     remote.residual.push_back(term);
-    remote.reasons.push_back(fmt::format("{} was {} {}: {}", describe(term, context_.columns),
-                                         narrows ? "rechecked after" : "not pushed to", remote.source->name,
-                                         verdict.reason));
+    remote.reasons.push_back({remote.source->name, verdict.reason, describe(term, context_.columns), narrows});
   }
   remote.fragment = filtered(remote.fragment, conjunction(exact));
   if (!superset.empty()) remote.fragment = make_plan(Filter{conjunction(superset), true}, {remote.fragment});
@@ -150,6 +161,8 @@ SourceScan Placer::make_scan(const Remote& remote, std::shared_ptr<const Transla
   constexpr double kDearestReusable = 2000;
   constexpr double kFewestRowsToSplit = 200'000;
   check_required_filters(remote.fragment);
+  if (remote.source->dialect == "trino")
+    translation = with_join_distribution(std::move(translation), remote.fragment, context_.hints);
   SourceScan scan{remote.source, std::move(translation)};
   for (const Expr& filter : key_filters_of(remote.fragment)) {
     KeyUse use = plan_key_use(remote, filter);
@@ -161,6 +174,8 @@ SourceScan Placer::make_scan(const Remote& remote, std::shared_ptr<const Transla
   }
   scan.ordered = is_ordered(remote.fragment);
   scan.source_cost = cost - query_cost(*remote.source);
+  if (steering_.may_replan && scan.key_uses.empty())
+    scan.replan_after = rows_that_refute(remote.fragment, estimator_.of(remote.fragment).rows, scan.source_cost);
   scan.reusable = scan.source_cost < kDearestReusable && remote.shipped.empty();
   if (profile_of(*remote.source).splits_scans && scan.key_uses.empty() && !stops_early_ &&
       work_.is_full_scan(remote.fragment) && estimator_.of(remote.fragment).rows >= kFewestRowsToSplit) {

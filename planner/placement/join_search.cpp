@@ -82,7 +82,7 @@ class JoinSearch {
     Entry& entry = entries_.at(set);
     entry.fetched = std::make_shared<const JoinTree>(
         JoinTree{.set = set, .cost = remotes_.fetch_cost(set), .fallback = entry.best});
-    if (!is_clearly_cheaper(entry.best->cost, entry.fetched->cost)) entry.best = entry.fetched;
+    if (!steering_.is_clearly_cheaper(entry.best->cost, entry.fetched->cost)) entry.best = entry.fetched;
   }
 
   // The source query below `tree` that reads `relation`, and the share of its rows that other keys leave.

@@ -76,8 +76,7 @@ Step JoinRegion::build_join(const JoinTree& tree, std::vector<Expr> key_filters)
   Step left = build(*tree.left, key_filters);
   Step right = build(*tree.right, key_filters);
   std::erase_if(feeds, [&](const KeyFeed& feed) { return !placer.is_feed_used(feed.handle); });
-  std::vector<std::string> notes = {remotes.reason_apart(tree.left->set, tree.right->set)};
-  std::erase(notes, "");
+
   estimate.guessed = left->guessed || right->guessed;
   PhysicalNode node =
       placer.join_node(join, std::move(left), std::move(right), needed, estimate, tree.cost, !feeds.empty());
@@ -87,7 +86,7 @@ Step JoinRegion::build_join(const JoinTree& tree, std::vector<Expr> key_filters)
   if (step.distribution != JoinStep::Distribution::Any) step.build_left = demands.builds_left;
   if (!feeds.empty()) step.build_left = tree.feed->from_left;
   step.feeds = std::move(feeds);
-  node.notes.insert(node.notes.end(), notes.begin(), notes.end());
+  if (auto reason = remotes.reason_apart(tree.left->set, tree.right->set)) node.not_pushed = {std::move(*reason)};
   return placer.filter_step(finished(std::move(node)), terms, estimate);
 }
 
@@ -105,7 +104,7 @@ Step JoinRegion::build_relation(Relations relation, const std::vector<Expr>& key
   if (!only_exists || std::any_of(columns.begin(), columns.end(), cannot_merge)) return rows.build();
   // Only the existence of a row counts, so its source may drop repeats.
   const Option& distinct = placer.place(distinct_rows(plan, columns), needed).local;
-  return is_clearly_cheaper(distinct.cost, rows.cost) ? distinct.build() : rows.build();
+  return placer.steering().is_clearly_cheaper(distinct.cost, rows.cost) ? distinct.build() : rows.build();
 }
 
 Step JoinRegion::build(const JoinTree& tree, std::vector<Expr> key_filters) {

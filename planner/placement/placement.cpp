@@ -16,10 +16,6 @@ bool is_top_n(const Plan& plan) {
   return limit != nullptr && plan->input()->as<Sort>() != nullptr && rows_needed(*limit);
 }
 
-void prefer_source(Option& local, const Option& fetched) {
-  if (fetched.exists() && !(local.exists() && is_clearly_cheaper(local.cost, fetched.cost))) local = fetched;
-}
-
 bool may_push(const Operator& op, const Steering& steering) {
   if (std::holds_alternative<Aggregate>(op)) return steering.aggregate_pushdown;
   if (const auto* join = std::get_if<Join>(&op)) return steering.join_pushdown && !join->lateral;
@@ -59,7 +55,8 @@ Placer::Placer(RewriteContext& context, Steering steering)
     : context_(context),
       steering_(steering),
       estimator_({context.request.session, context.request.parameters},
-                 context.request.settings.flag("hist_use_sample_for_cardinality_estimation")),
+                 context.request.settings.flag("hist_use_sample_for_cardinality_estimation"),
+                 context.request.rows_seen),
       work_(estimator_) {}
 
 const Placement& Placer::place(const Plan& plan, const ColumnSet& needed) {
@@ -73,6 +70,10 @@ const Placement& Placer::place(const Plan& plan, const ColumnSet& needed) {
 Step Placer::build(const Plan& plan) {
   const Step root = place(plan, context_.result).local.build();
   return share_repeated_scans(root, comparable_scans_, *this);
+}
+
+void Placer::prefer_source(Option& local, const Option& fetched) const {
+  if (fetched.exists() && !(local.exists() && steering_.is_clearly_cheaper(local.cost, fetched.cost))) local = fetched;
 }
 
 Placement Placer::compute(const Plan& plan, const ColumnSet& needed) {
@@ -99,10 +100,9 @@ Placement Placer::place_filter(const Plan& plan, const Filter& filter, const Col
   std::vector<Expr> terms = conjuncts(filter.predicate);
   Placement placement;
   Option best_fetch;
+  const Plan skipping = steering_.skip_scans && !input.remotes.empty() ? skip_scan(plan, *this) : nullptr;
   for (Remote below : input.remotes) {
-    if (const Plan skipping = steering_.skip_scans ? skip_scan(plan, *this) : nullptr) {
-      if (translate_for(skipping, *below.source).translation) below.fragment = skipping;
-    }
+    if (skipping && translate_for(skipping, *below.source).translation) below.fragment = skipping;
     Remote remote = with_filter(below, terms);
     const Option fetched = fetch(remote, needed);
     if (!fetched.exists()) continue;
@@ -126,7 +126,7 @@ void Placer::consider(const Plan& alternative, const ColumnSet& needed, Placemen
   });
   const Option& option = place(alternative, needed).local;
   const bool wins = placement.remotes.empty() ? option.cost < placement.local.cost
-                                              : is_clearly_cheaper(option.cost, placement.local.cost);
+                                              : steering_.is_clearly_cheaper(option.cost, placement.local.cost);
   context_.log([&] {
     return fmt::format("Alternative at cost {:.0f}, against {:.0f}:\n{}", option.cost, placement.local.cost,
                        describe(alternative, context_.columns));
@@ -161,7 +161,7 @@ Placement Placer::place_region(const Plan& plan, const ColumnSet& needed) {
   if (const Plan alternative =
           steering_.filter_pushdown ? with_single_row_first(estimator_.graph_of(plan), context_) : nullptr) {
     const Option& option = place(alternative, needed).local;
-    if (is_clearly_cheaper(option.cost, placement.local.cost)) placement.local = option;
+    if (steering_.is_clearly_cheaper(option.cost, placement.local.cost)) placement.local = option;
   }
   return placement;
 }
@@ -199,19 +199,16 @@ Placement Placer::place_operator(const Plan& plan, const ColumnSet& needed) {
 
   Placement placement;
   Option best_fetch;
-  std::vector<std::string> notes;
+  std::vector<NotPushed> reasons;
   for (Remote& remote : remote_operators(plan, inputs)) {
     std::string refusal;
     const Option fetched = fetch(remote, needed, &refusal);
-    if (remote.shipped.empty()) {
-      notes.push_back(
-          fmt::format("Not pushed to {}: {}", remote.source->name, fetched.exists() ? "it costs less here" : refusal));
-    }
+    if (remote.shipped.empty()) reasons.push_back({remote.source->name, refusal});
     if (!fetched.exists()) continue;
     if (fetched.cost < best_fetch.cost) best_fetch = fetched;
     placement.remotes.push_back(std::move(remote));
   }
-  placement.local = local_operator(plan, inputs, needed, std::move(notes));
+  placement.local = local_operator(plan, inputs, needed, std::move(reasons));
   if (best_fetch.exists()) {
     context_.log([&] {
       const std::string text = describe(plan, context_.columns);

@@ -24,7 +24,7 @@ struct Remote {
   std::shared_ptr<const Source> source;
   Plan fragment;
   std::vector<Expr> residual = {};  // filters that the gateway must still apply
-  std::vector<std::string> reasons = {};
+  std::vector<NotPushed> reasons = {};
   std::vector<Option> shipped = {};
 };
 
@@ -38,6 +38,12 @@ struct Placement {
 struct Steering {
   explicit Steering(const Settings& settings);
 
+  // Estimates are rough, and a source that runs a whole operator does as well as one database would. So work is taken
+  // from a source only for a clear gain, and never from a cluster that it was handed to.
+  bool is_clearly_cheaper(double cost, double than) const { return !delegates && cost * 1.25 < than; }
+
+  bool delegates = false;
+  bool may_replan = false;  // a run may stop for a new plan when a table has far more rows than expected
   bool pushdown;
   bool filter_pushdown;
   bool aggregate_pushdown;
@@ -75,9 +81,9 @@ class Placer {
   // steps.cpp
   // `cost` is that of the step with its inputs.
   Step make_step(PhysicalOperator op, std::vector<Step> inputs, std::vector<Column> output, const Estimate& estimate,
-                 double cost, std::vector<std::string> notes = {});
+                 double cost, std::vector<NotPushed> reasons = {});
   Step filter_step(Step input, const std::vector<Expr>& terms, const Estimate& estimate,
-                   std::vector<std::string> notes = {});
+                   std::vector<NotPushed> reasons = {});
   struct JoinInputs {
     double left_rows;
     double right_rows;
@@ -118,10 +124,11 @@ class Placer {
   Placement place_operator(const Plan& plan, const ColumnSet& needed);
   std::vector<Remote> remote_operators(const Plan& plan, const std::vector<const Placement*>& inputs);
   Option local_operator(const Plan& plan, const std::vector<const Placement*>& inputs, const ColumnSet& needed,
-                        std::vector<std::string> notes);
+                        std::vector<NotPushed> reasons);
   Option local_join(const Plan& plan, const Option& left, const Option& right, const ColumnSet& needed,
-                    std::vector<std::string> notes);
+                    std::vector<NotPushed> reasons);
   SourceScan make_scan(const Remote& remote, std::shared_ptr<const Translation> translation, double cost);
+  void prefer_source(Option& local, const Option& fetched) const;
   KeyUse plan_key_use(const Remote& remote, const Expr& filter);
   // A source scan that is the same on each run of a repeated input is made once, above the step that repeats it.
   Step build_repeated(const Option& option, Hoisted& scans);
@@ -142,16 +149,12 @@ class Placer {
   std::uint32_t step_count_ = 0;
 };
 
-// Estimates are rough, and a source that runs a whole operator does as well as one database would. So work is taken
-// from a source only for a clear gain.
-constexpr bool is_clearly_cheaper(double cost, double than) { return cost * 1.25 < than; }
-
 inline Step finished(PhysicalNode node) { return std::make_shared<const PhysicalNode>(std::move(node)); }
 
 ColumnSet united(ColumnSet left, const ColumnSet& right);
 std::vector<Column> columns_among(const std::vector<Column>& columns, const ColumnSet& needed);
 
-// The name of a carried type that the operator needs an operator of, which only that type's source has.
-std::optional<std::string> carried_type_used(const Operator& op);
+// What the operator uses that only a source has: a function of its own, or an operator of a carried type.
+std::optional<std::string> source_only_use(const Operator& op);
 
 }  // namespace sluice

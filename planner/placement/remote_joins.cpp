@@ -193,19 +193,18 @@ std::optional<Remote> RemoteJoins::shipped_to(Relations set, const Option& other
       remote_of_relation(first_of(set))->source, graph_.assemble(std::move(parts)), {}, {}, {{others.cost, build}}};
 }
 
-std::string RemoteJoins::reason_apart(Relations left, Relations right) {
+std::optional<NotPushed> RemoteJoins::reason_apart(Relations left, Relations right) {
   const Source* source = source_of(left);
   const Source* other = source_of(right);
-  if (source == nullptr || other == nullptr || source->name != other->name) return "";
-  std::string reason = "it costs less here";
+  if (source == nullptr || other == nullptr || source->name != other->name) return std::nullopt;
+  std::string reason;
   for (const JoinGraph::Predicate* predicate : graph_.link(left, right).predicates) {
     if (!verdict_on(*predicate, *source).exact()) reason = verdict_on(*predicate, *source).reason;
   }
   if (graph_.is_lone_attachment(right) && !verdict_on_attaching(first_of(right), *source).exact()) {
     reason = verdict_on_attaching(first_of(right), *source).reason;
   }
-  return fmt::format("Not pushed to {}: {}", source->name,
-                     placer_.steering().join_pushdown ? reason : "pushing joins is off");
+  return NotPushed{source->name, placer_.steering().join_pushdown ? reason : "pushing joins is off"};
 }
 
 }  // namespace sluice

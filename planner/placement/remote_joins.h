@@ -26,7 +26,7 @@ class RemoteJoins {
   std::optional<Remote> shipped_to(Relations set, const Option& others);
 
   // Why two sets of one source are not joined there; empty if they are of different sources.
-  std::string reason_apart(Relations left, Relations right);
+  std::optional<NotPushed> reason_apart(Relations left, Relations right);
 
  private:
   struct Wanted {

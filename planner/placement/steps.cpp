@@ -23,8 +23,6 @@ constexpr double kGroup = 0.05;
 constexpr double kStrongFolding = 100;
 constexpr double kRowMovedInVain = 0.08;
 constexpr std::int64_t kBlocksRead = 200;  // what a source sends ahead before it is stopped, in first blocks
-// For what is done only when nothing else will do.
-constexpr double kLastResort = 1e12;
 
 double sorting(double rows) { return rows * kComparison * std::log2(rows + 1); }
 
@@ -34,14 +32,14 @@ const With::Blocks* blocks_of(const Plan& plan) {
 }
 
 void require_local_operators(const Operator& op) {
-  if (const auto type = carried_type_used(op)) {
-    throw unsupported(fmt::format("a use of {} that cannot run at its source", *type));
+  if (const auto use = source_only_use(op)) {
+    throw unsupported(fmt::format("a use of {} that cannot run at its source", *use));
   }
 }
 
 }  // namespace
 
-std::optional<std::string> carried_type_used(const Operator& op) {
+std::optional<std::string> source_only_use(const Operator& op) {
   std::optional<std::string> name;
   const auto note = [&](Type type) {
     if (type.id == TypeId::Carried) name = "type " + type_name(type);
@@ -87,21 +85,27 @@ std::optional<std::string> carried_type_used(const Operator& op) {
 }
 
 Step Placer::make_step(PhysicalOperator op, std::vector<Step> inputs, std::vector<Column> output,
-                       const Estimate& estimate, double cost, std::vector<std::string> notes) {
-  return std::make_shared<const PhysicalNode>(PhysicalNode{std::move(op), std::move(inputs), std::move(output),
-                                                           step_count_++, estimate.rows, std::fmod(cost, kLastResort),
-                                                           estimate.guessed, std::move(notes)});
+                       const Estimate& estimate, double cost, std::vector<NotPushed> reasons) {
+  return std::make_shared<const PhysicalNode>(PhysicalNode{std::move(op),
+                                                           std::move(inputs),
+                                                           std::move(output),
+                                                           step_count_++,
+                                                           estimate.rows,
+                                                           std::fmod(cost, kLastResort),
+                                                           estimate.guessed,
+                                                           {},
+                                                           std::move(reasons)});
 }
 
 Step Placer::filter_step(Step input, const std::vector<Expr>& terms, const Estimate& estimate,
-                         std::vector<std::string> notes) {
+                         std::vector<NotPushed> reasons) {
   std::vector<Expr> applied = terms;
   std::erase_if(applied, [](const Expr& term) { return term->kind == ExprKind::KeyFilter; });
   if (applied.empty()) return input;
   const Filter filter{conjunction(applied)};
   require_local_operators(filter);
   return make_step(filter, {input}, input->output, estimate,
-                   input->cost + input->rows * operations_of(filter) * kOperation, std::move(notes));
+                   input->cost + input->rows * operations_of(filter) * kOperation, std::move(reasons));
 }
 
 Step Placer::build_repeated(const Option& option, Hoisted& scans) {
@@ -177,8 +181,7 @@ PhysicalNode Placer::join_node(const Join& join, Step left, Step right, const Co
   const bool is_off =
       (step.method == JoinMethod::Hash && !is_dependent && !steering_.hash_joins) ||
       ((step.method == JoinMethod::NestedLoop || step.method == JoinMethod::RowByRow) && !steering_.nested_joins);
-  std::vector<std::string> notes;
-  if (is_off) notes.emplace_back("This join method is off, but no other can run the join");
+
   if (!rest.empty()) step.residual = conjunction(rest);
   step.mark = join.mark;
   step.mark_test = join.mark_test;
@@ -190,8 +193,10 @@ PhysicalNode Placer::join_node(const Join& join, Step left, Step right, const Co
   } else if (join.kind != JoinKind::Semi && join.kind != JoinKind::Anti) {
     for (const Column column : columns_among(right->output, needed)) output.push_back(column);
   }
-  return *make_step(std::move(step), {std::move(left), std::move(right)}, std::move(output), estimate, cost,
-                    std::move(notes));
+  PhysicalNode node =
+      *make_step(std::move(step), {std::move(left), std::move(right)}, std::move(output), estimate, cost);
+  if (is_off) node.notes.emplace_back("This join method is off, but no other can run the join");
+  return node;
 }
 
 Step Placer::row_by_row_step(const Plan& plan, const Option& left, const Option& right, const ColumnSet& needed,
@@ -208,7 +213,7 @@ Step Placer::row_by_row_step(const Plan& plan, const Option& left, const Option&
 }
 
 Option Placer::local_join(const Plan& plan, const Option& left, const Option& right, const ColumnSet& needed,
-                          std::vector<std::string> notes) {
+                          std::vector<NotPushed> reasons) {
   const Join& join = *plan->as<Join>();
   const double left_rows = estimator_.of(plan->inputs[0]).rows;
   std::vector<Expr> terms = conjuncts(join.condition);
@@ -224,20 +229,20 @@ Option Placer::local_join(const Plan& plan, const Option& left, const Option& ri
           ? left.cost + runs * (right.cost + kStep)
           : left.cost + right.cost +
                 join_cost({left_rows, estimator_.of(plan->inputs[1]).rows, estimator_.of(plan).rows, has_keys, false});
-  return {cost, [=, this, notes = std::move(notes)] {
+  return {cost, [=, this, reasons = std::move(reasons)] {
             if (plan->as<Join>()->lateral) return row_by_row_step(plan, left, right, needed, cost);
             Step left_step = left.build();
             PhysicalNode node =
                 join_node(*plan->as<Join>(), std::move(left_step), right.build(), needed, estimator_.of(plan), cost);
-            node.notes.insert(node.notes.end(), notes.begin(), notes.end());
+            node.not_pushed = reasons;
             return finished(std::move(node));
           }};
 }
 
 Option Placer::local_operator(const Plan& plan, const std::vector<const Placement*>& inputs, const ColumnSet& needed,
-                              std::vector<std::string> notes) {
+                              std::vector<NotPushed> reasons) {
   if (plan->as<Join>() != nullptr)
-    return local_join(plan, inputs[0]->local, inputs[1]->local, needed, std::move(notes));
+    return local_join(plan, inputs[0]->local, inputs[1]->local, needed, std::move(reasons));
   const Sort* top_order =
       plan->as<Limit>() != nullptr && rows_needed(*plan->as<Limit>()) ? plan->input()->as<Sort>() : nullptr;
   const double rows = estimator_.of(plan->inputs.empty() ? plan : plan->input()).rows;
@@ -248,7 +253,7 @@ Option Placer::local_operator(const Plan& plan, const std::vector<const Placemen
     if (estimator_.of(plan).rows * kStrongFolding < rows) cost += rows * kRowMovedInVain;
   }
   if (plan->as<Sort>() != nullptr || plan->as<Window>() != nullptr) cost += sorting(rows);
-  if (carried_type_used(plan->op) || (top_order != nullptr && carried_type_used(*top_order))) cost += kLastResort;
+  if (source_only_use(plan->op) || (top_order != nullptr && source_only_use(*top_order))) cost += kLastResort;
   for (const Placement* input : inputs) cost += input->local.cost;
   if (const With::Blocks* blocks = blocks_of(plan)) {
     // The definition is cut short if it streams, and a second block is often needed.
@@ -260,7 +265,7 @@ Option Placer::local_operator(const Plan& plan, const std::vector<const Placemen
            (streams ? place(first_rows, ids_of(first_rows->output)).local.cost : inputs[0]->local.cost);
   }
 
-  const auto build = [=, this, notes = std::move(notes)]() -> Step {
+  const auto build = [=, this, reasons = std::move(reasons)]() -> Step {
     const Estimate& estimate = estimator_.of(plan);
     std::vector<Step> steps;
     steps.reserve(inputs.size());
@@ -275,12 +280,12 @@ Option Placer::local_operator(const Plan& plan, const std::vector<const Placemen
     }
     stops_early_ = stopped_early;
     if (const auto* filter = plan->as<Filter>())
-      return filter_step(steps[0], conjuncts(filter->predicate), estimate, notes);
+      return filter_step(steps[0], conjuncts(filter->predicate), estimate, reasons);
     require_local_operators(top_order != nullptr ? Operator(*top_order) : plan->op);
     if (top_order != nullptr) {
       const auto& limit = *plan->as<Limit>();
       steps = {make_step(TopN{top_order->keys, static_cast<std::uint64_t>(*rows_needed(limit))}, steps,
-                         steps[0]->output, estimate, cost, notes)};
+                         steps[0]->output, estimate, cost, reasons)};
       if (!limit.offset) return steps[0];
     }
     // The steps below give only the columns that are needed, so those that are passed on are derived again.
@@ -298,7 +303,7 @@ Option Placer::local_operator(const Plan& plan, const std::vector<const Placemen
         },
         plan->op);
     return under_hoisted(make_step(std::move(op), std::move(steps), std::move(output), estimate, cost,
-                                   top_order != nullptr ? std::vector<std::string>() : notes),
+                                   top_order != nullptr ? std::vector<NotPushed>() : reasons),
                          scans);
   };
   return {cost, build};

@@ -1,6 +1,7 @@
 """Each built-in dialect, and the source that it is tried on."""
 
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -13,6 +14,16 @@ from conformance.awkward import in_postgres
 
 # So that the planner sends the source whatever it may.
 EAGER_COSTS = {"row": 1000, "column": 1000, "operation": 0, "aggregate_row": 0, "group": 0, "sort_row": 0}
+
+
+def filled_in_trino(table: str, columns: dict[str, tuple[str, str]], rows: list[list[str]]) -> str:
+    """Trino has no keys, and converts no literal by itself."""
+    def value(literal: str, declared: str) -> str:
+        return f"CAST({literal if literal.startswith(('X', chr(39), 'NULL')) else repr(literal)} AS {declared})"
+
+    declared = [types[0] for types in columns.values()]
+    values = ", ".join(f"(BIGINT '{number}', {', '.join(map(value, row, declared))})" for number, row in enumerate(rows))
+    return f"CREATE TABLE {table} (id, {', '.join(columns)}) AS VALUES {values}"
 
 
 @dataclass(frozen=True)
@@ -47,7 +58,10 @@ class Target:
 
         for_postgres = [[in_postgres(value) for value in row] for row in rows]
         for_source = [[(stored or {}).get(value, value) for value in row] for row in rows]
-        federation.sources[self.source].execute(script(0, for_postgres if self.is_postgres else for_source))
+        if self.dialect == "trino":
+            federation.sources[self.source].execute(filled_in_trino(table, columns, rows))
+        else:
+            federation.sources[self.source].execute(script(0, for_postgres if self.is_postgres else for_source))
         federation.set_up_reference(self.source, script(1, for_postgres))
 
 
@@ -57,4 +71,5 @@ MARIADB = Target("mariadb", "my")
 MYSQL = Target("mysql", "mysql")
 SQLITE = Target("sqlite", "lite")
 ANSI = Target("ansi", "my", {"syntax": {"identifier_quote": "`"}, "features": {"backslash_escapes": True}})
-TARGETS = [POSTGRES, POSTGRES_ICU, MARIADB, MYSQL, SQLITE, ANSI]
+TRINO = Target("trino", "trino")
+TARGETS = [POSTGRES, POSTGRES_ICU, MARIADB, MYSQL, SQLITE, ANSI, *([TRINO] if "SLUICE_TEST_TRINO_HOME" in os.environ else [])]

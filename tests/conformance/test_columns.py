@@ -7,7 +7,7 @@ import pytest
 
 from conformance.awkward import COMMON, EXOTIC, FINE, TEXTS, TIMESTAMPS, quoted, typed
 from conformance.capability_files import column_rules, rule_for_column
-from conformance.targets import ANSI, MARIADB, MYSQL, POSTGRES, POSTGRES_ICU, SQLITE, TARGETS, Target
+from conformance.targets import ANSI, MARIADB, MYSQL, POSTGRES, POSTGRES_ICU, SQLITE, TARGETS, TRINO, Target
 
 # Enough other rows that an index is worth using.
 FILLER_ROWS = 300
@@ -81,6 +81,11 @@ KINDS = {
         Kind("text COLLATE RTRIM", "text", TEXTS, "RTRIM", False, False),
         Kind("", "text", quoted("a", "A", "10", "9"), "BINARY", stored={"'10'": "10", "'9'": "9"}),
     ],
+    TRINO: [
+        Kind("bigint", "int8"), Kind("tinyint", "int2", ["-128", "0", "7", "127"]), Kind("boolean", "bool"), DECIMAL,
+        Kind("varbinary", "bytea"), Kind("date", "date"), Kind("timestamp(6)", "timestamp", seen_as="timestamp(6)"),
+        Kind("varchar", "text"), Kind("varchar(8)", "varchar", TEXTS, seen_as="varchar(8)"),
+    ],
     ANSI: [Kind("int", "int4"), DECIMAL, Kind("date", "date"), mysql_text("utf8mb4_nopad_bin"),
            mysql_text("utf8mb4_general_ci")],
 }
@@ -110,7 +115,7 @@ def tables(request, servers):
             rows = [[value] for value in [*values, "NULL", *values[:2], *[values[-2]] * FILLER_ROWS]]
             seen_as = kind.seen_as or kind.type
             target.create(federation, f"t{number}", {"c": (kind.declared, seen_as)}, rows, kind.stored)
-            if kind.indexed:
+            if kind.indexed and target != TRINO:
                 source.execute(f"CREATE INDEX t{number}_c ON t{number} (c)")
             probes = " UNION ALL ".join(f"SELECT {probe} AS c" for probe in probes_of(kind))
             federation.set_up(keys.source, f"CREATE TABLE keys{number} AS {probes}")
@@ -168,6 +173,8 @@ def test_every_column_rule_is_tried(dialect):
     kinds = [(target, kind) for target in TARGETS if target.dialect == dialect for kind in KINDS[target]]
     tried = [rule_for_column(dialect, kind.facts(target)) for target, kind in kinds]
     tried.append(rule_for_column(dialect, {"type": "int8", "native_type": "rowid"}))  # each table's id
+    if dialect == "trino":  # another source's columns, which test_trino_delegation.py tries
+        tried += [rule_for_column(dialect, {"type": "varchar", "native_type": name}) for name in ("collated varchar", "char")]
     tried += [] if dialect == "ansi" else column_rules("ansi")
     # A rule with neither "value" nor "lookup" sends nothing.
     assert [rule for rule in column_rules(dialect) if {"value", "lookup"} & set(rule) and rule not in tried] == []

@@ -14,7 +14,7 @@ from harness.federation import Federation
 from conformance.awkward import COMMON, EXOTIC
 from conformance.calls import Call, CallMaker, column
 from conformance.capability_files import function_rows, template_pattern, type_names
-from conformance.targets import ANSI, MARIADB, MYSQL, POSTGRES_ICU, SQLITE, TARGETS, Target
+from conformance.targets import ANSI, MARIADB, MYSQL, POSTGRES_ICU, SQLITE, TARGETS, TRINO, Target
 
 ROWS = 360
 STANDARD = {"text": "text", "varchar": "varchar(8)", "numeric": "decimal(12,3)", "date": "date", "int8": "bigint",
@@ -25,6 +25,8 @@ SOURCE_TYPES = {
     MARIADB: STANDARD | MYSQL_TYPES,
     MYSQL: STANDARD | MYSQL_TYPES,
     SQLITE: STANDARD | {"bool": "boolean", "timestamp": "timestamp", "bytea": "blob"},
+    TRINO: {"bool": "boolean", "int2": "smallint", "int4": "integer", "int8": "bigint", "numeric": "decimal(12,3)", "text": "varchar",
+            "varchar": "varchar(8)", "bytea": "varbinary", "date": "date", "timestamp": "timestamp(6)"},
     ANSI: {"int2": "smallint", "int4": "int", "int8": "bigint", "date": "date",
            "text": "text COLLATE utf8mb4_nopad_bin", "varchar": "varchar(8) COLLATE utf8mb4_nopad_bin"},
 }

@@ -15,8 +15,9 @@ import pymysql
 
 from harness.databases import Database, MysqlDatabase, PostgresDatabase, SqliteDatabase, connect_mysql
 from harness.processes import LOOPBACK, Daemon, free_port, run
+from harness.trino import Trino, TrinoDatabase
 
-SOURCE_NAMES = ("pg", "pgc", "my", "mysql", "lite")
+SOURCE_NAMES = ("pg", "pgc", "my", "mysql", "lite", "trino")
 ADMIN = "tester"
 PASSWORD = "source-secret"
 POSTGRES_BINARIES = Path("/usr/lib/postgresql/15/bin")
@@ -53,7 +54,7 @@ def accepts_mysql_login(url: str) -> bool:
 
 
 class Servers:
-    """Each property is an administrator's URL."""
+    """Each property but `trino` is an administrator's URL."""
 
     def __init__(self, postgres_settings: dict[str, str] | None = None, mariadb_options: Sequence[str] = ()) -> None:
         self._postgres_settings = postgres_settings or {}
@@ -81,6 +82,8 @@ class Servers:
                 return MysqlDatabase(self.mysql)
             case "lite":
                 return SqliteDatabase(self.folder)
+            case "trino":
+                return TrinoDatabase(self.trino)
         raise KeyError(f"{source} is not one of {SOURCE_NAMES}")
 
     @cached_property
@@ -116,6 +119,14 @@ class Servers:
         home = self._home("mysql")
         run([program, "--no-defaults", "--initialize-insecure", f"--datadir={home}/data"], user=SERVER_ACCOUNT)
         return self._start_mysql(program, home, "--mysqlx=off", "--skip-log-bin")
+
+    @cached_property
+    def trino(self) -> Trino:
+        if not (home := os.environ.get("SLUICE_TEST_TRINO_HOME")):
+            raise ServerUnavailable("no Trino: run scripts/test --trino")
+        server = Trino(Path(home), self._home("trino"))
+        self._cleanup.callback(server.daemon.stop)
+        return server
 
     def _home(self, name: str) -> Path:
         home = Path(tempfile.mkdtemp(prefix=name, dir=self.folder))
