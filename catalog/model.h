@@ -67,6 +67,12 @@ struct SchemaDefinition {
   std::vector<Import> imports = {};
 };
 
+// How the dates and times in stored SQL are read, whatever the settings of the session that uses it.
+struct LiteralStyle {
+  std::string time_zone = {};  // empty for UTC
+  bool day_first = false;
+};
+
 struct ViewColumn {
   std::string name = {};
   std::string from = {};  // the name in the query's result; empty for the column in the same place
@@ -81,6 +87,7 @@ struct ViewDefinition {
   bool materialized = false;
   bool populate = true;                      // whether it is filled unasked when it has no rows
   std::chrono::seconds refresh_interval{0};  // 0 is never
+  LiteralStyle style = {};
 };
 
 struct Policy {
@@ -89,6 +96,7 @@ struct Policy {
   std::set<std::string> roles = {std::string(kPublic)};
   std::string condition = {};  // the SQL of USING and of WITH CHECK; either may be empty
   std::string check = {};
+  LiteralStyle style = {};
 };
 
 // What some users see in place of a column.
@@ -96,6 +104,7 @@ struct Mask {
   std::string expression = {};
   std::set<std::string> roles = {std::string(kPublic)};
   std::set<std::string> except = {};
+  LiteralStyle style = {};
 
   bool applies_to(const User& user) const;
 };

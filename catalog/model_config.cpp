@@ -12,6 +12,7 @@
 #include "core/codec.h"
 #include "core/text/identifier.h"
 #include "core/text/utf8.h"
+#include "core/time/time_zone.h"
 
 namespace sluice {
 namespace {
@@ -23,20 +24,10 @@ std::string length_problem(const std::string& name) {
 
 // Takes a name from the front of `text`: one in double quotes, or all up to one of `stops`.
 std::string take_name(std::string_view& text, std::string_view stops) {
-  if (!text.starts_with('"')) {
-    const std::string name(text.substr(0, text.find_first_of(stops)));
-    text.remove_prefix(name.size());
-    return name;
-  }
-  std::string name;
-  for (text.remove_prefix(1); !text.empty(); text.remove_prefix(1)) {
-    if (text.starts_with('"')) {
-      text.remove_prefix(1);
-      if (!text.starts_with('"')) return name;
-    }
-    name += text.front();
-  }
-  return "";
+  if (text.starts_with('"')) return take_quoted_identifier(text).value_or("");
+  std::string name(text.substr(0, text.find_first_of(stops)));
+  text.remove_prefix(name.size());
+  return name;
 }
 
 bool take(std::string_view& text, char mark) {
@@ -115,6 +106,13 @@ std::string read_sql(const ConfigNode& node) {
   return sql;
 }
 
+LiteralStyle read_style(const ConfigNode& node) {
+  LiteralStyle style{read_text(node, "time_zone"), read_flag(node, "day_first")};
+  if (!style.time_zone.empty() && TimeZone::find(style.time_zone) == nullptr)
+    throw node.at("time_zone").error("is not a time zone");
+  return style;
+}
+
 Holdings read_holdings(const ConfigNode& node) {
   Holdings holdings{read_names(node, "roles"), read_grants(node)};
   if (const auto except = node.find("except")) {
@@ -188,7 +186,8 @@ void read_view(const ConfigNode& node, Model& model) {
   view.sql = read_sql(node.is_object() ? node.at("sql") : node);
   if (!node.is_object()) return;
   node.allow_keys({"sql", "owner", "columns", "comment", "security_barrier", "security_invoker", "materialized",
-                   "populate", "refresh_interval"});
+                   "populate", "refresh_interval", "time_zone", "day_first"});
+  view.style = read_style(node);
   view.owner = read_text(node, "owner");
   for (const ConfigNode& column : node.elements_of("columns")) view.columns.push_back(read_view_column(column));
   view.security_barrier = read_flag(node, "security_barrier");
@@ -204,8 +203,8 @@ void read_view(const ConfigNode& node, Model& model) {
 }
 
 Policy read_policy(const ConfigNode& node) {
-  node.allow_keys({"for", "to", "restrictive", "using", "check"});
-  Policy policy;
+  node.allow_keys({"for", "to", "restrictive", "using", "check", "time_zone", "day_first"});
+  Policy policy{.style = read_style(node)};
   if (const auto given = node.find("for")) {
     const std::string command = absl::AsciiStrToLower(given->text());
     for (const Right right : {Right::Select, Right::Insert, Right::Update, Right::Delete}) {
@@ -223,7 +222,8 @@ Policy read_policy(const ConfigNode& node) {
 Mask read_mask(const ConfigNode& node) {
   Mask mask{read_sql(node.is_object() ? node.at("using") : node)};
   if (!node.is_object()) return mask;
-  node.allow_keys({"using", "to", "except"});
+  node.allow_keys({"using", "to", "except", "time_zone", "day_first"});
+  mask.style = read_style(node);
   mask.roles = read_names(node, "to", mask.roles);
   mask.except = read_names(node, "except");
   return mask;

@@ -41,6 +41,7 @@ struct TableColumn {
   std::string default_expression;
   std::string comment;
   char generated = 0;  // 'a' for an identity always, 'd' for one by default or auto_increment, 's' for a computed value
+  std::string declaration = {};  // MySQL only: its whole type, "datetime(3) not null"
 };
 
 struct Index {
@@ -86,6 +87,7 @@ struct Table {
   std::shared_ptr<const Protection> protection = nullptr;  // its policies and masks; null when it has none
   bool transactional = true;                               // the source can roll back a change to it
   bool row_ids = false;                                    // the source gives each row an address: ctid, rowid
+  bool rewritten = false;           // by rules or row security at the source, which its COPY would not follow
   std::string source_catalog = {};  // set on the stand-in by which a Trino cluster reads another source's table
 };
 

@@ -92,7 +92,8 @@ Block translate_limit(Scope& scope, const Limit& limit, const PlanNode& node) {
   if (!syntax.limit) refuse("LIMIT");
   if (limit.offset && (!syntax.offset || !syntax.limit_offset)) refuse("OFFSET");
   if (with_ties && !syntax.limit_ties) refuse("WITH TIES");
-  const Expr count = checked_count(scope, limit.count);
+  // A barrier keeps all rows, but no source moves a predicate through a LIMIT.
+  const Expr count = checked_count(scope, limit.barrier ? constant(Value::integer(kAllRows)) : limit.count);
   const Expr offset = checked_count(scope, limit.offset);
 
   // The sources that want an ORDER BY with a limit take no limit of 0, and no ORDER BY without a limit in a subquery.

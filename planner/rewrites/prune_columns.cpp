@@ -1,11 +1,12 @@
 // Before: Project[a.x](LeftJoin[a.k = b.key](a, b))    After: a, scanning x alone
 // Removes the columns, calls, joins and sorts that nothing above needs.
-// Must not fire on: a volatile value; a left join that can match twice.
+// Must not fire on: a volatile value; a left join that can match twice; an inner join on anything but an enforced key.
 
 #include <algorithm>
 
 #include "algebra/properties.h"
 #include "functions/function.h"
+#include "planner/rewrites/foreign_key_joins.h"
 #include "planner/rewrites/rewrites.h"
 
 namespace sluice {
@@ -92,6 +93,10 @@ class Pruner {
   Plan prune(const Plan& plan, bool order_matters) {
     if (is_unused_join(plan, needed_)) return prune(plan->input(), order_matters);
     if (const Plan kept = without_optional_input(plan)) return prune(kept, order_matters);
+    if (const Plan kept = without_referenced_table(plan, needed_)) {
+      removed_table_ = true;
+      return prune(kept, order_matters);
+    }
     Operator op = without_unneeded(plan->op, needed_);
     if (does_nothing(op, order_matters)) return prune(plan->input(), order_matters);
     if (const auto* total = std::get_if<Aggregate>(&op);
@@ -109,6 +114,7 @@ class Pruner {
   }
 
   explicit Pruner(RewriteContext& context) : needed_(context.result), hints_(context.hints) {}
+  bool removed_table() const { return removed_table_; }
 
  private:
   // The other input of a join with an unneeded OPTIONAL item, or null.
@@ -128,10 +134,16 @@ class Pruner {
 
   ColumnSet needed_;
   HintBook& hints_;
+  bool removed_table_ = false;
 };
 
 }  // namespace
 
-Plan prune_columns(const Plan& plan, RewriteContext& context) { return Pruner(context).prune(plan, true); }
+Plan prune_columns(const Plan& plan, RewriteContext& context) {
+  Pruner pruner(context);
+  const Plan pruned = pruner.prune(plan, true);
+  // The table that referred to the one that went may be unneeded in its turn.
+  return pruner.removed_table() ? prune_columns(pruned, context) : pruned;
+}
 
 }  // namespace sluice

@@ -3,6 +3,7 @@
 // Must not fire on: an expression over two tables; one that is not NULL for the padded rows of an outer join.
 
 #include "algebra/properties.h"
+#include "planner/barriers.h"
 #include "planner/estimates/source_work.h"
 #include "planner/rewrites/rewrites.h"
 
@@ -14,9 +15,9 @@ Plan with_value(const Plan& plan, const Assignment& value) {
   if (filtered_scan(plan) != nullptr) return extended(plan, {value});
   const auto* aggregate = plan->as<Aggregate>();
   const bool is_passable = plan->as<Filter>() != nullptr || plan->as<Project>() != nullptr ||
-                           plan->as<Join>() != nullptr || plan->as<Sort>() != nullptr || plan->as<Limit>() != nullptr ||
-                           plan->as<Window>() != nullptr || plan->as<Expand>() != nullptr ||
-                           (aggregate != nullptr && aggregate->grouping_sets.empty());
+                           plan->as<Join>() != nullptr || plan->as<Sort>() != nullptr ||
+                           (plan->as<Limit>() != nullptr && !is_barrier(plan)) || plan->as<Window>() != nullptr ||
+                           plan->as<Expand>() != nullptr || (aggregate != nullptr && aggregate->grouping_sets.empty());
   const ColumnSet read = columns_read(value.value);
   std::vector<Plan> inputs = plan->inputs;
   for (Plan& input : inputs) {

@@ -13,6 +13,12 @@ namespace sluice::binding {
 void require_right(const NameResolver& names, Right right, const Table& table,
                    std::span<const std::string> columns = {});
 
+// The table for a Scan to read: itself, or a copy whose statistics name no values. Throws unless some of it may be
+// read.
+TablePtr readable_table(Binding& binding, const TablePtr& table);
+
+Plan behind_barrier(Plan plan);
+
 // `scan` is a relation over a Scan, whose `columns` are those of its table, in order. In the result the plan gives only
 // the rows that the policies let `command` (Select, Update or Delete) see, behind a barrier, and still has all columns
 // of the Scan. Its `columns` are masked, and a reference to one that the user may not read throws 42501.

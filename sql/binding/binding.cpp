@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "algebra/traversal.h"
+#include "catalog/user.h"
 
 namespace sluice::binding {
 namespace {
@@ -50,6 +51,32 @@ Binding::Binding(const BindContext& given, std::vector<Type> parameter_types, co
       hints(written, given.attached_hints),
       parameter_types_(std::move(parameter_types)),
       first_lifted_(parameter_types_.size()) {}
+
+void Binding::check_readable(const Target& column, int offset) const {
+  if (forbidden.empty() || column.value.expr->kind != ExprKind::Column) return;
+  const auto found = forbidden.find(column.value.expr->index);
+  if (found != forbidden.end()) throw SqlError(found->second).at(offset);
+}
+
+void Binding::keep_secret(Secrecy secrecy) {
+  Secrecy& kept = outermost().secrecy_;
+  if (!session_user().admin) kept = std::max(kept, secrecy);
+}
+
+void Binding::continue_from(Binding& statement) {
+  outer = &statement;
+  depth = statement.depth + 1;
+  columns = std::move(statement.columns);
+  subqueries_ = statement.subqueries_;
+  hints.continue_from(statement.hints);
+}
+
+void Binding::return_to(Binding& statement, int offset) {
+  statement.columns = std::move(columns);
+  statement.subqueries_ = subqueries_;
+  statement.cacheable &= cacheable;
+  statement.hints.add_nested(hints, offset);
+}
 
 Operand Binding::parameter_reference(int number, int offset) {
   const int limit = context.infer_parameters ? kMaxParameters : static_cast<int>(parameter_types_.size());
@@ -130,6 +157,7 @@ BoundQuery Binding::finish(const Subquery& query) {
   bound.parameter_types = std::move(parameter_types_);
   bound.lifted = std::move(lifted_);
   bound.cacheable = cacheable;
+  bound.secrecy = secrecy_;
   bound.hints = hints.finish();
   return bound;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -9,6 +10,11 @@
 #include "sql/binding/hint_targets.h"
 #include "sql/binding/operand.h"
 #include "sql/parsing/tree.h"
+
+namespace sluice {
+struct TableReference;  // sql/views.h
+struct User;
+}  // namespace sluice
 
 namespace sluice::binding {
 
@@ -44,6 +50,25 @@ class Binding {
   const PgQuery__IntoClause* allowed_into = nullptr;
   // The names that scalar subqueries give to result columns.
   std::unordered_map<const PgQuery__SubLink*, std::string> subquery_names;
+  // The columns that stand for those that the user may not read, with the error for a reference to each.
+  std::unordered_map<ColumnId, SqlError> forbidden;
+  void check_readable(const Target& column, int offset) const;
+
+  // Of a view, policy or mask within a statement (see NestedBinding).
+  Binding* outer = nullptr;
+  std::size_t depth = 0;
+  const User* subject = nullptr;  // in a policy or mask: whom it is applied to
+  Oid protected_table = 0;        // in a policy: its table
+  std::size_t stored_texts = 0;   // in the outermost: how many were bound
+  // Set when only the types are wanted. It hears of each table, and no view, policy or mask is applied.
+  const std::function<void(const TableReference&)>* describes = nullptr;
+
+  Binding& outermost() { return outer != nullptr ? outer->outermost() : *this; }
+  const User& session_user() { return outermost().context.names.user(); }
+  const User& policy_subject() const { return subject != nullptr ? *subject : context.names.user(); }
+  void keep_secret(Secrecy secrecy);
+  void continue_from(Binding& statement);
+  void return_to(Binding& statement, int offset);
 
   Operand parameter_reference(int number, int offset);
   // Gives `type` to a parameter that had none where it was referred to.
@@ -70,6 +95,7 @@ class Binding {
   std::size_t first_lifted_;
   std::vector<LiftedLiteral> lifted_;
   std::uint32_t subqueries_ = 0;
+  Secrecy secrecy_ = Secrecy::None;
 };
 
 }  // namespace sluice::binding

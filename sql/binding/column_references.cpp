@@ -26,6 +26,7 @@ void check_referable(const VisibleRelation& entry, int offset) {
 
 // Each reference is a node of its own, by which a grouping error finds its position.
 Target refer_to(const Target& column, Scope& owner, const Scope& user, int offset) {
+  owner.binding.check_readable(column, offset);
   Target target = column;
   target.value = {make_expr(*column.value.expr), offset};
   owner.references.push_back({target.value.expr, offset, &owner != &user});

@@ -2,8 +2,12 @@
 #include <utility>
 
 #include "catalog/partitioning.h"
+#include "catalog/view.h"
+#include "sql/binding/access.h"
 #include "sql/binding/queries.h"
+#include "sql/binding/stored_sql.h"
 #include "sql/binding/xml.h"
+#include "sql/views.h"
 
 namespace sluice::binding {
 namespace {
@@ -17,18 +21,19 @@ std::size_t system_columns_of(const Table& table) {
   return static_cast<std::size_t>(own - table.columns.rbegin());
 }
 
-Relation scan_relation(Binding& binding, const TablePtr& table, const std::string& alias, int offset) {
-  Scan scan{table, alias, {}, {}, binding.hints.add_table(offset)};
-  Relation relation{table->name, {}, nullptr, table};
-  for (const TableColumn& column : table->columns) {
-    const int position = static_cast<int>(scan.columns.size());
-    scan.columns.push_back(binding.columns.make(column.type, column.name));
-    scan.positions.push_back(position);
-    relation.columns.push_back({column.name, {column_ref(scan.columns.back())}, table->oid, position + 1});
-  }
-  relation.plan = make_plan(std::move(scan));
-  relation.hide_last_columns(system_columns_of(*table));
-  return relation;
+// Stored SQL was checked when it was made, so a table that it cannot see is one whose grant is gone.
+TablePtr find_table(Binding& binding, const PgQuery__RangeVar& node) {
+  const NameResolver& names = binding.context.names;
+  const TableName name = pg::table_name(node);
+  const bool is_stored = binding.outer != nullptr;
+  if (is_stored && !names.find_table(name.schema, name.name) && names.as_role("")->find_table(name.schema, name.name))
+    throw SqlError(SqlState::InsufficientPrivilege, "permission denied for table {}", name.name);
+  return resolve_table(name, names);
+}
+
+bool is_expanded(Binding& binding, const Table& table) {
+  if (!table.view || binding.describes != nullptr) return false;
+  return table.kind == TableKind::View || table.view->problem || binding.outermost().hints.has(HintKind::NoCache);
 }
 
 FromItem bind_named_item(Scope& scope, const PgQuery__RangeVar& node) {
@@ -72,6 +77,20 @@ FromItem bind_by_kind(Scope& scope, const pg::Node& node, const Namespace& later
 
 }  // namespace
 
+Relation scan_relation(Binding& binding, const TablePtr& table, const std::string& alias, int offset) {
+  Scan scan{table, alias, {}, {}, binding.hints.add_table(offset)};
+  Relation relation{table->name, {}, nullptr, table};
+  for (const TableColumn& column : table->columns) {
+    const int position = static_cast<int>(scan.columns.size());
+    scan.columns.push_back(binding.columns.make(column.type, column.name));
+    scan.positions.push_back(position);
+    relation.columns.push_back({column.name, {column_ref(scan.columns.back())}, table->oid, position + 1});
+  }
+  relation.plan = make_plan(std::move(scan));
+  relation.hide_last_columns(system_columns_of(*table));
+  return relation;
+}
+
 FromItem add_relation(Scope& scope, Relation relation, const PgQuery__Alias* alias) {
   if (alias != nullptr) {
     relation.name = alias->aliasname;
@@ -90,11 +109,20 @@ FromItem add_relation(Scope& scope, Relation relation, const PgQuery__Alias* ali
 }
 
 FromItem bind_table(Scope& scope, const PgQuery__RangeVar& node) {
-  const TablePtr table = resolve_table(pg::table_name(node), scope.binding.context.names);
+  Binding& binding = scope.binding;
+  const TablePtr table = find_table(binding, node);
+  if (binding.describes != nullptr) {
+    (*binding.describes)(
+        {table, static_cast<std::size_t>(node.location), pg::given(node.schemaname), node.alias != nullptr});
+  }
   if (table->partitioning && table->partitioning->problem)
     throw SqlError(*table->partitioning->problem).at(node.location);
+  const TablePtr read = readable_table(binding, table);
   const std::string alias = node.alias != nullptr ? node.alias->aliasname : node.relname;
-  return add_relation(scope, scan_relation(scope.binding, table, alias, node.location), node.alias);
+  Relation relation = is_expanded(binding, *table) ? expand_view(binding, table, node.location)
+                                                   : scan_relation(binding, read, alias, node.location);
+  relation.table = table;
+  return add_relation(scope, protected_relation(binding, std::move(relation), Right::Select), node.alias);
 }
 
 FromItem bind_from_item(Scope& scope, const pg::Node& node, const Namespace& lateral) {

@@ -155,6 +155,21 @@ void HintTargets::find_subquery(WrittenHint& written) const {
   }
 }
 
+void HintTargets::add_nested(HintTargets& nested, int offset) {
+  TableItems added;
+  while (tables_ < nested.tables_) added.push_back(++tables_);
+  if (offset >= 0) add_common_table_reference(offset, added);
+  for (Hint& hint : nested.finish()) {
+    hint.text.clear();  // the statement's author is not told of it
+    if (hint.problem.empty() && has_targets(hint.kind)) nested_.push_back(std::move(hint));
+  }
+}
+
+bool HintTargets::has(HintKind kind) const {
+  return std::any_of(hints_.begin(), hints_.end(),
+                     [&](const WrittenHint& written) { return written.hint.kind == kind && is_open(written); });
+}
+
 std::vector<Hint> HintTargets::finish() {
   std::vector<Hint> hints;
   for (WrittenHint& written : hints_) {
@@ -167,6 +182,10 @@ std::vector<Hint> HintTargets::finish() {
     }
     if (!is_open(written)) hint.targets.clear();
     hints.push_back(std::move(hint));
+  }
+  for (const Hint& hint : nested_) {
+    const auto overrules = [&](const Hint& earlier) { return earlier.problem.empty() && conflict(earlier, hint); };
+    if (std::none_of(hints.begin(), hints.end(), overrules)) hints.push_back(hint);
   }
   return hints;
 }

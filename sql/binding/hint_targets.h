@@ -34,6 +34,11 @@ class HintTargets {
   // `offset` is that of the block's first target.
   void add_block(int offset, const std::vector<NamedItem>& items);
 
+  // For stored SQL within a statement: its tables are numbered on, and its hints come after the statement's.
+  void continue_from(const HintTargets& statement) { tables_ = statement.tables_; }
+  void add_nested(HintTargets& nested, int offset);
+
+  bool has(HintKind kind) const;  // of the statement's own, and without a problem so far
   std::vector<Hint> finish();
 
  private:
@@ -45,6 +50,7 @@ class HintTargets {
   void find_subquery(WrittenHint& written) const;
 
   std::vector<WrittenHint> hints_;
+  std::vector<Hint> nested_;
   std::vector<Reference> references_;
   std::uint32_t tables_ = 0;
 };

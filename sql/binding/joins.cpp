@@ -94,6 +94,7 @@ Merge merge_sides(Binding& binding, const PgQuery__JoinExpr& node, Columns left,
     }
     const Target mine = take_column(left, *name, "left");
     const Target theirs = take_column(right, *name, "right");
+    for (const Target* column : {&mine, &theirs}) binding.check_readable(*column, -1);
     merge.merged.push_back(merged_column(binding, node.jointype, mine, theirs));
     terms.push_back(compare_operands(binding, CompareOp::Equal, mine.value, theirs.value, -1));
   }

@@ -83,6 +83,7 @@ std::string_view clause_name(Clause clause) {
     case Clause::WindowFrame: return "window frames";
     case Clause::Update: return "UPDATE";
     case Clause::Arguments: return "EXECUTE or CALL arguments";
+    case Clause::Policy: return "policy expressions";
   }
   return {};
 }

@@ -42,7 +42,7 @@ using Namespace = std::vector<VisibleRelation>;
 // clang-format off
 enum class Clause : std::uint8_t {
   From, FromFunction, JoinCondition, Where, GroupBy, Having, Select, OrderBy, DistinctOn, Limit, Offset, Values,
-  Filter, WindowDefinition, WindowFrame, Update, Arguments,
+  Filter, WindowDefinition, WindowFrame, Update, Arguments, Policy,
 };
 // clang-format on
 
