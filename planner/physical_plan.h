@@ -40,6 +40,7 @@ struct SourceScan {
   bool reusable = false;    // see SourceQuery
   double source_cost = 0;   // estimated microseconds at the source
   std::optional<RowsSeen> replan_after = std::nullopt;  // with more rows than this, the plan is made again
+  Plan fragment = nullptr;                              // what the translation was made from
 };
 
 // The two sides are typed as for a comparison.

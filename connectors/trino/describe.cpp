@@ -68,14 +68,17 @@ SourceDescription describe_trino(Connection& connection, const SourceConfig& con
                 description.tables[{row.text(0), row.text(1)}].kind =
                     row.text(2) == "VIEW" ? TableKind::View : TableKind::Table;
               });
-  reader.read("SELECT table_schema, table_name, column_name, data_type FROM information_schema.columns " + picked +
-                  " ORDER BY ordinal_position",
-              4, for_each_table(description, [](TableDescription& table, const CatalogRow& row) {
-                ColumnDescription& column = table.columns.emplace_back();
-                column.name = row.text(2);
-                column.type = type_of_trino(row.text(3));
-                column.native_type = base_name(row.text(3));
-              }));
+  // Some of Trino's connectors list a column once for each schema that is asked for.
+  reader.read(
+      "SELECT DISTINCT table_schema, table_name, column_name, data_type, ordinal_position FROM "
+      "information_schema.columns " +
+          picked + " ORDER BY ordinal_position",
+      4, for_each_table(description, [](TableDescription& table, const CatalogRow& row) {
+        ColumnDescription& column = table.columns.emplace_back();
+        column.name = row.text(2);
+        column.type = type_of_trino(row.text(3));
+        column.native_type = base_name(row.text(3));
+      }));
   return description;
 }
 

@@ -172,6 +172,7 @@ SourceScan Placer::make_scan(const Remote& remote, std::shared_ptr<const Transla
     scan.key_uses.back().admits = admitted_keys(remote.fragment, use.feed, context_);
     used_feeds_.insert(use.feed);
   }
+  scan.fragment = remote.fragment;
   scan.ordered = is_ordered(remote.fragment);
   scan.source_cost = cost - query_cost(*remote.source);
   if (steering_.may_replan && scan.key_uses.empty())
