@@ -94,7 +94,7 @@ std::vector<Statement> parse_sql(std::string_view text) {
   for (const PgQuery__RawStmt* raw : tree->statements()) {
     const auto offset = static_cast<std::size_t>(raw->stmt_location);
     const std::size_t length = raw->stmt_len == 0 ? std::string_view::npos : static_cast<std::size_t>(raw->stmt_len);
-    statements.push_back(read_statement({tree, raw->stmt}, std::string_view(blanked).substr(offset, length), offset,
+    statements.push_back(read_statement({tree, raw->stmt}, text.substr(offset, length), offset,
                                         read_hints(text.substr(offset, length), offset)));
   }
   std::sort(statements.begin(), statements.end(),

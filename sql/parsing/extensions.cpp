@@ -6,20 +6,27 @@
 #include <optional>
 
 #include "sql/parsing/lexer.h"
+#include "sql/parsing/model_reader.h"
 
 namespace sluice {
 namespace {
 
 class ExtensionReader {
  public:
-  explicit ExtensionReader(std::string_view text) : lexer_(text), token_(lexer_.next_code()) {}
+  explicit ExtensionReader(std::string_view text) : text_(text), lexer_(text), token_(lexer_.next_code()) {}
 
   const Token& token() const { return token_; }
   bool at_end_of_statement() const { return token_.kind == TokenKind::End || token_.is(";"); }
   void advance() { token_ = lexer_.next_code(); }
 
   // nullopt, with some tokens consumed, when the statement is one for PostgreSQL's grammar.
-  std::optional<SetStatement> read() {
+  std::optional<StatementBody> read() {
+    if (token_.is("create") || token_.is("drop")) return read_mask();
+    return read_set();
+  }
+
+ private:
+  std::optional<SetStatement> read_set() {
     if (accept("cqd")) return read_default();
     if (accept("control")) {
       expect("query");
@@ -35,7 +42,6 @@ class ExtensionReader {
     return finish({SetStatement::Action::Set, name, {take_value()}});
   }
 
- private:
   SqlError syntax_error() const {
     const std::string place = token_.kind == TokenKind::End ? "end of input" : "or near " + quoted(token_.text);
     return SqlError(SqlState::SyntaxError, "syntax error at {}", place).at(static_cast<int>(token_.offset));
@@ -51,7 +57,8 @@ class ExtensionReader {
     if (!accept(text)) throw syntax_error();
   }
 
-  SetStatement finish(SetStatement statement) const {
+  template <class Read = SetStatement>
+  Read finish(Read statement) const {
     if (!at_end_of_statement()) throw syntax_error();
     return statement;
   }
@@ -96,6 +103,44 @@ class ExtensionReader {
     return finish(statement);
   }
 
+  std::vector<std::string> take_names(std::string_view separator) {
+    std::vector<std::string> names;
+    do {
+      const bool is_name = token_.kind == TokenKind::Word || token_.text.starts_with('"');
+      if (!is_name) throw syntax_error();
+      names.push_back(take_value());
+    } while (accept(separator));
+    return names;
+  }
+
+  // CREATE [OR REPLACE] MASK ON table (column) [TO roles] [EXCEPT roles] USING (expression)
+  // DROP MASK [IF EXISTS] ON table (column)
+  std::optional<ModelStatement> read_mask() {
+    DefineMask mask{take_name() == "create" ? Verb::Create : Verb::Drop};
+    mask.lenient = mask.verb == Verb::Create && accept("or") && accept("replace");
+    if (!accept("mask")) return std::nullopt;
+    if (mask.verb == Verb::Drop && accept("if")) {
+      expect("exists");
+      mask.lenient = true;
+    }
+    expect("on");
+    mask.table = qualified_name(take_names("."));
+    expect("(");
+    mask.column = pg::dotted(take_names("."));
+    expect(")");
+    if (mask.verb == Verb::Drop) return finish(model_statement("DROP MASK", std::move(mask)));
+    if (accept("to")) mask.roles = take_names(",");
+    if (accept("except")) mask.except = take_names(",");
+    expect("using");
+    if (!token_.is("(")) throw syntax_error();
+    const std::size_t begin = token_.end();
+    token_ = lexer_.skip_brackets();
+    mask.expression = {std::string(text_.substr(begin, token_.offset - begin)), static_cast<int>(begin)};
+    expect(")");
+    return finish(model_statement("CREATE MASK", std::move(mask)));
+  }
+
+  std::string_view text_;
   Lexer lexer_;
   Token token_;
 };
@@ -106,8 +151,8 @@ std::vector<Statement> take_extension_statements(std::string& text) {
   std::vector<Statement> statements;
   for (ExtensionReader reader(text); reader.token().kind != TokenKind::End; reader.advance()) {
     const std::size_t offset = reader.token().offset;
-    if (const std::optional<SetStatement> set = reader.read()) {
-      statements.push_back({*set, offset, reader.token().offset - offset});
+    if (const std::optional<StatementBody> body = reader.read()) {
+      statements.push_back({*body, offset, reader.token().offset - offset});
     }
     if (text.find(';', reader.token().offset) == std::string::npos) break;
     while (!reader.at_end_of_statement()) reader.advance();

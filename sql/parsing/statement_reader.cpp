@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "sql/parsing/lexer.h"
+#include "sql/parsing/model_reader.h"
 #include "sql/parsing/tree.h"
 
 namespace sluice {
@@ -29,32 +30,12 @@ std::string statement_name(std::string_view text) {
                                             "FOREIGN", "DEFAULT",   "MATERIALIZED"};
   std::string name;
   Lexer lexer(text);
-  for (Token token = lexer.next(); token.kind == TokenKind::Word; token = lexer.next()) {
+  for (Token token = lexer.next_code(); token.kind == TokenKind::Word; token = lexer.next_code()) {
     const std::string word = absl::AsciiStrToUpper(std::string(token.text));
     name += name.empty() ? word : ' ' + word;
     if (std::find(std::begin(kFollowed), std::end(kFollowed), word) == std::end(kFollowed)) break;
   }
   return name;
-}
-
-std::vector<StatementOption> read_options(Nodes nodes) {
-  std::vector<StatementOption> options;
-  for (const Node* node : nodes) {
-    StatementOption& option = options.emplace_back();
-    option.name = node->def_elem->defname;
-    option.offset = node->def_elem->location;
-    const Node* value = node->def_elem->arg;
-    switch (value == nullptr ? PG_QUERY__NODE__NODE__NOT_SET : value->node_case) {
-      case PG_QUERY__NODE__NODE_STRING: option.value = value->string->sval; break;
-      case PG_QUERY__NODE__NODE_INTEGER: option.value = std::to_string(value->integer->ival); break;
-      case PG_QUERY__NODE__NODE_FLOAT: option.value = value->float_->fval; break;
-      case PG_QUERY__NODE__NODE_BOOLEAN: option.value = value->boolean->boolval != 0 ? "true" : "false"; break;
-      case PG_QUERY__NODE__NODE_A_STAR: option.value = "*"; break;
-      case PG_QUERY__NODE__NODE_LIST: option.list = pg::names_of(pg::items_of(*value)); break;
-      default: break;
-    }
-  }
-  return options;
 }
 
 TransactionModes read_modes(Nodes options) {
@@ -157,15 +138,6 @@ CreateIndexStatement read_index(const PgQuery__IndexStmt& index) {
   return statement;
 }
 
-TableName qualified_name(Nodes parts) {
-  std::vector<std::string> names = pg::names_of(parts);
-  if (names.size() > 3) {
-    throw SqlError(SqlState::SyntaxError, "improper qualified name (too many dotted names): {}", pg::dotted(names));
-  }
-  names.insert(names.begin(), 3 - names.size(), "");
-  return {names[0], names[1], names[2]};
-}
-
 class StatementReader {
  public:
   StatementReader(const Syntax& root, std::string_view text, std::size_t offset, const WrittenHints& hints)
@@ -223,12 +195,12 @@ class StatementReader {
 
   StatementBody read_change(const Node& node) const {
     using Kind = WriteStatement::Kind;
+    if (std::optional<ModelStatement> statement = read_model_statement(node, {text_, offset_})) return *statement;
     switch (node.node_case) {
       case PG_QUERY__NODE__NODE_CREATE_STMT:
         return create(node, *node.create_stmt->relation, node.create_stmt->oncommit, node.create_stmt->if_not_exists);
       case PG_QUERY__NODE__NODE_CREATE_TABLE_AS_STMT: {
         const PgQuery__CreateTableAsStmt& as = *node.create_table_as_stmt;
-        if (as.objtype != PG_QUERY__OBJECT_TYPE__OBJECT_TABLE) break;
         return create(node, *as.into->rel, as.into->on_commit, as.if_not_exists);
       }
       case PG_QUERY__NODE__NODE_INSERT_STMT:
@@ -240,6 +212,9 @@ class StatementReader {
       case PG_QUERY__NODE__NODE_TRUNCATE_STMT: return read_truncate(*node.truncate_stmt);
       case PG_QUERY__NODE__NODE_INDEX_STMT: return read_index(*node.index_stmt);
       case PG_QUERY__NODE__NODE_DROP_STMT: return read_drop(*node.drop_stmt);
+      case PG_QUERY__NODE__NODE_REFRESH_MAT_VIEW_STMT:
+        return RefreshStatement{pg::table_name(*node.refresh_mat_view_stmt->relation),
+                                node.refresh_mat_view_stmt->skip_data == 0};
       case PG_QUERY__NODE__NODE_MERGE_STMT: throw unsupported("MERGE");
       default: break;
     }
@@ -268,7 +243,7 @@ class StatementReader {
   }
 
   CallStatement read_call(const PgQuery__FuncCall& call) const {
-    const TableName name = qualified_name({call.funcname, call.n_funcname});
+    const TableName name = qualified_name(pg::names_of({call.funcname, call.n_funcname}));
     return {name.schema, name.name, syntax_list({call.args, call.n_args}), call.location};
   }
 
@@ -290,7 +265,7 @@ class StatementReader {
                             drop.missing_ok != 0,
                             drop.behavior == PG_QUERY__DROP_BEHAVIOR__DROP_CASCADE};
     for (const Node* name : Nodes(drop.objects, drop.n_objects)) {
-      statement.names.push_back(qualified_name(pg::items_of(*name)));
+      statement.names.push_back(qualified_name(pg::names_of(pg::items_of(*name))));
     }
     return statement;
   }
@@ -302,6 +277,26 @@ class StatementReader {
 };
 
 }  // namespace
+
+std::vector<StatementOption> read_options(Nodes nodes) {
+  std::vector<StatementOption> options;
+  for (const Node* node : nodes) {
+    StatementOption& option = options.emplace_back();
+    option.name = node->def_elem->defname;
+    option.offset = node->def_elem->location;
+    const Node* value = node->def_elem->arg;
+    switch (value == nullptr ? PG_QUERY__NODE__NODE__NOT_SET : value->node_case) {
+      case PG_QUERY__NODE__NODE_STRING: option.value = value->string->sval; break;
+      case PG_QUERY__NODE__NODE_INTEGER: option.value = std::to_string(value->integer->ival); break;
+      case PG_QUERY__NODE__NODE_FLOAT: option.value = value->float_->fval; break;
+      case PG_QUERY__NODE__NODE_BOOLEAN: option.value = value->boolean->boolval != 0 ? "true" : "false"; break;
+      case PG_QUERY__NODE__NODE_A_STAR: option.value = "*"; break;
+      case PG_QUERY__NODE__NODE_LIST: option.list = pg::names_of(pg::items_of(*value)); break;
+      default: break;
+    }
+  }
+  return options;
+}
 
 bool StatementOption::as_flag() const {
   const std::string text = absl::AsciiStrToLower(value.value_or(list.empty() ? "true" : ""));
