@@ -138,7 +138,7 @@ std::set<std::vector<int>> groups_of(const Table& table, const TableFigures& fig
   return groups;
 }
 
-Batch read_sample(CatalogReader& reader, const Table& table, const std::string& name, double rows) {
+Batch read_sample(CatalogReader& reader, const Table& table, const std::string& name, double share) {
   SourceQuery query;
   std::vector<VectorBuilder> builders;
   for (const TableColumn& column : table.columns) {
@@ -148,7 +148,6 @@ Batch read_sample(CatalogReader& reader, const Table& table, const std::string& 
   }
   query.sql += " FROM " + name;
   const std::string& random = reader.server().random_fraction;
-  const double share = std::min(1.0, kSampleRows / std::max(rows, 1.0));
   if (share < 1 && !random.empty()) query.sql += fmt::format(" WHERE {} < {:.12f}", random, share);
   double due = 0;  // a source that cannot pick rows at random sends them all, and evenly spaced ones are kept
   Batch sample;
@@ -172,15 +171,21 @@ Batch read_sample(CatalogReader& reader, const Table& table, const std::string& 
 
 }  // namespace
 
-TableFigures sample_table(CatalogReader& reader, const Table& table) {
+TableFigures sample_table(CatalogReader& reader, const Table& table, double whole_below) {
   const std::string name = reader.quote(TableName{table.source_schema, table.name});
+  double rows = 0;
+  reader.read("SELECT count(*) FROM " + name, 1, [&](const CatalogRow& row) { rows = row.number(0).value_or(0); });
+  const double sampled = rows < whole_below ? rows : std::min(kSampleRows, std::max(whole_below, rows / 2));
+  const double share = sampled < rows ? sampled / rows : 1;
+  return figures_of_sample(table, table.columns.empty() ? Batch() : read_sample(reader, table, name, share), rows);
+}
+
+TableFigures figures_of_sample(const Table& table, const Batch& sample, double rows) {
   TableFigures figures;
   figures.analyzed = true;
-  reader.read("SELECT count(*) FROM " + name, 1, [&](const CatalogRow& row) { figures.rows = row.number(0); });
-  if (table.columns.empty()) return figures;
-  const Batch sample = read_sample(reader, table, name, figures.rows.value_or(0));
+  figures.rows = rows;
   if (sample.rows == 0) return figures;
-  const double scale = std::max(1.0, figures.rows.value_or(0) / static_cast<double>(sample.rows));
+  const double scale = std::max(1.0, rows / static_cast<double>(sample.rows));
   for (std::size_t column = 0; column < table.columns.size(); ++column) {
     figures.columns[table.columns[column].name] = figures_of(sample.columns[column], scale);
   }

@@ -107,9 +107,10 @@ SourceStatus SourceKeeper::status() const {
 
 void SourceKeeper::request_refresh(std::chrono::milliseconds max_age, bool with_statistics) {
   const std::lock_guard lock(mutex_);
-  const bool is_recent = begun_ == 0 || Clock::now() - begun_at_ < max_age;
+  const bool is_recent = begun_ == 0 || Clock::now() - (with_statistics ? statistics_read_at_ : begun_at_) < max_age;
   if (ended_ == begun_ && !is_recent) patience_ = deadline_after(kPatienceToConnect);
   wanted_ = std::max<std::uint64_t>(wanted_, is_recent ? begun_ : begun_ + 1);
+  if (is_recent) return;
   statistics_wanted_ |= with_statistics;
   changed_.notify_all();
 }
@@ -238,7 +239,7 @@ void SourceKeeper::save() {
   note("");
 }
 
-void SourceKeeper::analyze(std::span<const TablePtr> tables, Cancellation& cancellation) {
+void SourceKeeper::analyze(std::span<const TablePtr> tables, Cancellation& cancellation, double whole_below) {
   request_refresh({}, true);
   await_refresh(cancellation);
   const std::shared_ptr<const SourceFigures> reported = knowledge().figures;
@@ -248,7 +249,7 @@ void SourceKeeper::analyze(std::span<const TablePtr> tables, Cancellation& cance
     if (const auto known = reported->find(name); known != reported->end() && known->second.analyzed) continue;
     const Lease lease = pool_->acquire(cancellation);
     CatalogReader reader(*lease, cancellation);
-    samples[name] = sample_table(reader, *table);
+    samples[name] = sample_table(reader, *table, whole_below);
   }
   update([&](SourceKnowledge& knowledge) {
     samples.insert(knowledge.samples->begin(), knowledge.samples->end());

@@ -40,7 +40,7 @@ class SourceKeeper {
   // Waits for the readings that were asked for, but not long for a source that does not answer.
   void await_refresh(Cancellation& cancellation);
 
-  void analyze(std::span<const TablePtr> tables, Cancellation& cancellation);
+  void analyze(std::span<const TablePtr> tables, Cancellation& cancellation, double whole_below = 10000);
   void set_statistics(const Table& table, const ManualStatistics& statistics);
 
  private:

@@ -144,6 +144,13 @@ Settings Settings::with_values_of(const Settings& origin) const {
   return Settings(std::move(values));
 }
 
+std::string Settings::all_values() const {
+  std::string all;
+  for (const SettingValue& value : values_->built_in) all.append(value.text).push_back('\0');
+  for (const auto& [name, value] : values_->custom) all.append(name).append(1, '\0').append(value).push_back('\0');
+  return all;
+}
+
 const std::string& Settings::planning_key() const { return values_->planning_key; }
 
 }  // namespace sluice

@@ -36,6 +36,7 @@ class Settings {
 
   // Differs when a setting that can shape a binding or a plan does.
   const std::string& planning_key() const;
+  std::string all_values() const;  // differs when any setting does, custom ones too
   // Whether one is a copy of the other.
   bool same_as(const Settings& other) const { return values_ == other.values_; }
 

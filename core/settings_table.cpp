@@ -201,8 +201,10 @@ Rows session_settings() {
       choice("transaction_isolation", "read committed", levels, "Isolation level of this transaction.", kNotReset),
       flag("transaction_read_only", "off", "Whether this transaction is read-only.", kNotReset),
       flag("transaction_deferrable", "off", "Whether this transaction is deferrable.", kNotReset),
+      flag("row_security", "on", "When off, a query that a row policy would filter is an error.", kShapesPlans),
       text("session_authorization", "", "The user. It cannot be set to another.", kReported | kNotReset),
-      text("role", "none", "The user's role: none, or the user.", kNotReset),
+      text("role", "none", "The role whose rights the session has. With none, it is the user.",
+           kNotReset | kShapesPlans),
   };
 }
 
@@ -218,6 +220,9 @@ Rows format_settings() {
       integer("extra_float_digits", "1", -15, 3, "", "Above 0, floats are shown exactly; otherwise they are rounded.",
               kShapesPlans),
       choice("bytea_output", "hex", {"escape", "hex"}, "Format of binary strings.", kShapesPlans),
+      choice("xmloption", "content", {"content", "document"}, "Whether text that becomes xml must be a whole document.",
+             kShapesPlans),
+      choice("xmlbinary", "base64", {"base64", "hex"}, "Format of binary strings in XML.", kShapesPlans),
       checked(check_locale, text("lc_messages", "C.UTF-8", "Language of messages: C or English.")),
       checked(check_locale, text("lc_monetary", "C.UTF-8", "Locale of amounts: C.")),
       checked(check_locale, text("lc_numeric", "C.UTF-8", "Locale of numbers: C.")),
@@ -271,7 +276,6 @@ Rows ignored_settings() {
       choice("plan_cache_mode", "auto", {"auto", "force_generic_plan", "force_custom_plan"}, kIgnored),
       choice("synchronous_commit", "on", {"local", "remote_write", "remote_apply", "on", "off"}, kIgnored),
       choice("backslash_quote", "safe_encoding", {"safe_encoding", "on", "off"}, kIgnored),
-      choice("xmloption", "content", {"content", "document"}, kIgnored),
       text("default_tablespace", "", kIgnored),
       text("default_table_access_method", "heap", kIgnored),
       flag("jit", "off", kIgnored),
@@ -279,7 +283,7 @@ Rows ignored_settings() {
   for (const Text name :
        {"check_function_bodies", "enable_bitmapscan", "enable_hashagg", "enable_hashjoin", "enable_indexonlyscan",
         "enable_indexscan", "enable_material", "enable_mergejoin", "enable_nestloop", "enable_seqscan", "enable_sort",
-        "escape_string_warning", "geqo", "row_security", "synchronize_seqscans"}) {
+        "escape_string_warning", "geqo", "synchronize_seqscans"}) {
     rows.push_back(flag(name, "on", kIgnored));
   }
   return rows;

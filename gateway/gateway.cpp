@@ -7,6 +7,8 @@
 
 #include "core/spill_file.h"
 #include "core/time/calendar.h"
+#include "gateway/cache/materialized_views.h"
+#include "gateway/cache/result_cache.h"
 #include "gateway/session/settings_policy.h"
 #include "gateway/session/system_views.h"
 #include "pushdown/source_profile.h"
@@ -23,7 +25,7 @@ Settings system_settings(const Config& config) {
                           .with_fixed("max_connections", std::to_string(config.listen.max_connections));
   for (const auto& [name, value] : config.settings) {
     try {
-      settings = settings.with(name, value);
+      settings = settings.with_configured(name, value);
     } catch (const SqlError& error) {
       throw SqlError(SqlState::ConfigFileError, "{}: settings.{}: {}", config.path, name, error.what())
           .with_hint(error.hint());
@@ -82,15 +84,19 @@ Gateway::Gateway(Config config)
     : setup_(std::make_shared<const Setup>(std::move(config))),
       started_(current_timestamp()),
       memory_(process_account(*setup_->config)),
-      federation_(*setup_->config, refresh_intervals(setup_->settings)) {
+      federation_(*setup_->config, refresh_intervals(setup_->settings)),
+      result_cache_(std::make_unique<ResultCache>()) {
   apply(*setup_);
   add_system_views(*this);
+  materialized_views_ = std::make_unique<MaterializedViews>(*this);
+  materialized_views_->start();
 }
 
-Gateway::~Gateway() = default;
+Gateway::~Gateway() { materialized_views_->stop(); }
 
 void Gateway::apply(const Setup& setup) {
-  log_.configure(setup.config->log);
+  log_.configure(setup.config->log, std::chrono::seconds(setup.settings.integer("log_retention")));
+  result_cache_->set_capacity(static_cast<std::size_t>(setup.settings.integer("result_cache_size")) << 10U);
   configure_spilling(setup.config->spill.folders, setup.config->spill.max_bytes);
   plan_cache_.clear();
   plan_cache_.set_capacity(static_cast<std::size_t>(setup.settings.integer("query_cache")) << 10U);

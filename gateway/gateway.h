@@ -20,6 +20,8 @@
 namespace sluice {
 
 class Definitions;
+class MaterializedViews;
+class ResultCache;
 
 // A configuration, checked and made ready for use.
 struct Setup {
@@ -57,6 +59,8 @@ class Gateway {
   SystemTables& system_tables() { return system_tables_; }
   PlanCache& plan_cache() { return plan_cache_; }
   Definitions& definitions() { return *definitions_; }
+  ResultCache& result_cache() { return *result_cache_; }
+  MaterializedViews& materialized_views() { return *materialized_views_; }
   Activities& activities() { return activities_; }
 
  private:
@@ -77,6 +81,8 @@ class Gateway {
   Federation federation_;
   PlanCache plan_cache_;
   Activities activities_;
+  std::unique_ptr<ResultCache> result_cache_;
+  std::unique_ptr<MaterializedViews> materialized_views_;  // last, since its threads use all the rest
 };
 
 }  // namespace sluice

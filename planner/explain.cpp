@@ -109,6 +109,12 @@ void write_xml(const std::string& name, const Json& value, const std::string& in
 
 }  // namespace
 
+std::string describe_details(const PhysicalPlan& plan, const PhysicalNode& node) {
+  Lines lines;
+  write_properties(details_document(plan, node), "", lines);
+  return absl::StrJoin(lines, "\n");
+}
+
 std::vector<std::string> explain(const PhysicalPlan& plan, const ExplainRequest& request) {
   Json document = explain_document(plan, request);
   Lines lines;

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "planner/physical_plan.h"
 #include "planner/run_profile.h"
+#include "sql/bound_query.h"
 
 namespace sluice {
 
@@ -19,9 +22,19 @@ struct ExplainRequest {
   const RunProfile* profile = nullptr;  // with ANALYZE
   std::optional<double> planning_ms = std::nullopt;
   std::optional<double> execution_ms = std::nullopt;
+  Secrecy secrecy = Secrecy::None;
+  std::span<const HintOutcome> refused_hints = {};  // by the session, whatever the plan made of them
 };
 
 // The rows of EXPLAIN: one per line in text, and a single one in the other formats.
 std::vector<std::string> explain(const PhysicalPlan& plan, const ExplainRequest& request);
+
+// What became of each hint. One of `refused` stands in for the plan's hint with the same text.
+std::vector<HintOutcome> hint_outcomes(const PhysicalPlan& plan, std::span<const HintOutcome> refused);
+
+// What EXPLAIN says under a node: why it stayed local, and the like.
+std::vector<std::string> notes_on(const PhysicalNode& node);
+// Its conditions and keys, a line each. Empty for a source scan.
+std::string describe_details(const PhysicalPlan& plan, const PhysicalNode& node);
 
 }  // namespace sluice

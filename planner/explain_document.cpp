@@ -1,9 +1,11 @@
 #include "planner/explain_document.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "algebra/describe.h"
 #include "functions/function.h"
+#include "planner/index_advice.h"
 
 namespace sluice {
 namespace {
@@ -20,13 +22,21 @@ class Describer {
     Json head = {{"Node Type", ""}};
     Json details = Json::object();
     std::visit([&](const auto& op) { add(op, head, details); }, step->op);
-    if (request_.costs) add_estimates(*step, head);
-    if (request_.profile != nullptr) add_actuals((*request_.profile)[step->id], head, details);
+    const bool shows_figures = request_.secrecy == Secrecy::None;
+    if (request_.costs && shows_figures) add_estimates(*step, head);
+    if (request_.profile != nullptr && shows_figures) add_actuals((*request_.profile)[step->id], head, details);
     if (request_.verbose) head["Output"] = list(step->output);
     head.update(details);
-    if (!step->notes.empty()) head["Notes"] = step->notes;
+    if (const std::vector<std::string> notes = notes_on(*step); !notes.empty()) head["Notes"] = notes;
     for (const Step& input : step->inputs) head["Plans"].push_back(node(input));
     return head;
+  }
+
+  Json details_of(const PhysicalNode& step) const {
+    Json head = Json::object();
+    Json details = Json::object();
+    std::visit([&](const auto& op) { add(op, head, details); }, step.op);
+    return details;
   }
 
  private:
@@ -77,7 +87,7 @@ class Describer {
   void add(const SourceScan& scan, Json& head, Json& details) const {
     head.update({{"Node Type", "Source Scan"}, {"Source", scan.source->name}});
     details["Source SQL"] = scan.translation->describe(request_.bindings);
-    if (scan.pages != 0) details["Parallel Pages"] = scan.pages;
+    if (scan.pages != 0 && request_.secrecy == Secrecy::None) details["Parallel Pages"] = scan.pages;
   }
   static void add(const Scan& scan, Json& head, Json& /*details*/) {
     head.update({{"Node Type", "Seq Scan"}, {"Relation Name", scan.table->name}});
@@ -169,13 +179,40 @@ class Describer {
 
 }  // namespace
 
+std::vector<HintOutcome> hint_outcomes(const PhysicalPlan& plan, std::span<const HintOutcome> refused) {
+  std::vector<HintOutcome> outcomes = plan.hints;
+  for (const HintOutcome& hint : refused) {
+    std::erase_if(outcomes, [&](const HintOutcome& planned) { return planned.text == hint.text; });
+    outcomes.push_back(hint);
+  }
+  return outcomes;
+}
+
+std::vector<std::string> notes_on(const PhysicalNode& node) {
+  std::vector<std::string> notes = node.notes;
+  for (const NotPushed& work : node.not_pushed) notes.push_back(work.text());
+  return notes;
+}
+
+nlohmann::ordered_json details_document(const PhysicalPlan& plan, const PhysicalNode& node) {
+  if (node.as<SourceScan>() != nullptr) return Json::object();
+  const EvalContext formats;
+  const Bindings none = {formats, {}};
+  return Describer(plan, {none}).details_of(node);
+}
+
 nlohmann::ordered_json explain_document(const PhysicalPlan& plan, const ExplainRequest& request) {
-  Json document = {{"Plan", Describer(plan, request).node(plan.root)}};
-  for (const HintOutcome& hint : plan.hints) {
+  const Json hidden = {{"Node Type", "Plan hidden: the query reads tables that you have no grant on"}};
+  Json document = {{"Plan", request.secrecy == Secrecy::Tables ? hidden : Describer(plan, request).node(plan.root)}};
+  for (const HintOutcome& hint : hint_outcomes(plan, request.refused_hints)) {
     document["Hints"].push_back(hint.text + (hint.problem.empty() ? ": used" : ": not used, since " + hint.problem));
   }
-  if (!plan.warnings.empty()) document["Warnings"] = plan.warnings;
-  if (!plan.notes.empty()) document["Notes"] = plan.notes;
+  if (!plan.warnings.empty() && request.secrecy == Secrecy::None) document["Warnings"] = plan.warnings;
+  if (!plan.notes.empty() && request.secrecy != Secrecy::Tables) document["Notes"] = plan.notes;
+  if (request.secrecy == Secrecy::Rows) {
+    document["Notes"].push_back(
+        "Figures are left out, since they would tell of rows or values that are hidden from you");
+  }
   if (request.verbose) document["Execution"] = plan.serial ? "serial" : "parallel";
   if (request.planning_ms) document["Planning Time"] = rounded(*request.planning_ms, 0.001);
   if (request.execution_ms) document["Execution Time"] = rounded(*request.execution_ms, 0.001);

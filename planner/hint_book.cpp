@@ -17,7 +17,6 @@ const char* reason_unused(HintKind kind) {
     case HintKind::Optional: return "a column of the item is needed";
     case HintKind::NoUnnest: return "the subquery is not correlated";
     case HintKind::MergeJoin: return "no equality joins the subquery to its query";
-    case HintKind::Cache: return "there is no result cache";
     default: return "the item is not joined";
   }
 }
@@ -50,7 +49,8 @@ const Hint* HintBook::find(HintKind kind, const Plan& plan) const {
 std::vector<HintOutcome> HintBook::outcomes() const {
   std::vector<HintOutcome> outcomes;
   for (const Hint& hint : hints_) {
-    const bool is_used = used_.contains(&hint) || hint.kind == HintKind::Set || hint.kind == HintKind::NoCache;
+    const bool is_used = used_.contains(&hint) || hint.kind == HintKind::Set || hint.kind == HintKind::Cache ||
+                         hint.kind == HintKind::NoCache;
     outcomes.push_back({hint.text, !hint.problem.empty() || is_used ? hint.problem : reason_unused(hint.kind)});
   }
   return outcomes;

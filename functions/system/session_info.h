@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/error.h"
 #include "core/eval_context.h"
 #include "core/settings.h"
 #include "functions/system/finding.h"
@@ -40,6 +41,8 @@ class SessionInfo {
   virtual Settings reset_settings() const = 0;  // what RESET goes back to
   // SET, or RESET when there is no value. `local` ends with the transaction.
   virtual void change_setting(std::string_view name, std::optional<std::string_view> value, bool local) = 0;
+
+  virtual void notice(const SqlError& notice) = 0;  // reaches the client before the statement completes
 
   // False when there is no such session. Throws 42501 when it is not this user's to stop.
   virtual bool stop_backend(std::int32_t pid, bool terminate) = 0;

@@ -21,14 +21,36 @@ std::string clipped(std::string_view text) { return std::string(clip_to_bytes(te
 
 std::optional<CommandFailure> failure_of(const SqlError* error) {
   if (error == nullptr) return std::nullopt;
-  return CommandFailure{error->state(), clipped(error->what())};
+  return CommandFailure{code_of(error->state()), clipped(error->what())};
+}
+
+void count(CommandTotals& totals, Clock::duration elapsed, const CommandFigures& figures, const SqlError* error) {
+  ++(error == nullptr ? totals.succeeded : totals.failed[code_of(error->state()).substr(0, 2)]);
+  const auto& bounds = CommandTotals::kSecondsBounds;
+  const double seconds = std::chrono::duration<double>(elapsed).count();
+  ++totals.by_duration[std::lower_bound(bounds.begin(), bounds.end(), seconds) - bounds.begin()];
+  totals.elapsed += elapsed;
+  totals.queued += figures.queued;
+  totals.rows += figures.rows;
+  totals.spilled_bytes += figures.spilled_bytes;
+  if (figures.planning.count() > 0 && !figures.cached_result) {
+    ++(figures.cached_plan ? totals.plans_reused : totals.plans_made);
+  }
 }
 
 }  // namespace
 
+void CommandTrace::keep_secret(Secrecy secrecy) {
+  const std::lock_guard lock(mutex_);
+  facts_.secrecy = secrecy;
+}
+
 void CommandTrace::source_started(const SourceCommand& command) {
-  SourceQueryFacts query = {command.id, command.source->name, command.backend, clipped(command.query->sql),
-                            Clock::now()};
+  const Instant now = Clock::now();
+  const auto delay = std::chrono::duration_cast<std::chrono::microseconds>(now - facts_.started);
+  SourceQueryFacts query = {
+      command.id, command.source->name, command.backend, clipped(command.query->sql), facts_.started_at + delay.count(),
+      now};
   const std::lock_guard lock(mutex_);
   ++facts_.source_query_count;
   std::vector<SourceQueryFacts>& kept = facts_.source_queries;
@@ -38,6 +60,7 @@ void CommandTrace::source_started(const SourceCommand& command) {
 
 void CommandTrace::source_ended(const SourceCommand& command) {
   const std::lock_guard lock(mutex_);
+  facts_.source_bytes += command.bytes;
   for (SourceQueryFacts& query : facts_.source_queries) {
     if (query.id != command.id || query.elapsed) continue;
     query.elapsed = command.elapsed;
@@ -54,12 +77,13 @@ void CommandTrace::run_started(const PhysicalPlan& plan, const Execution& execut
   facts_.execution = &execution;
 }
 
-void CommandTrace::run_ended(bool complete) {
+std::uint64_t CommandTrace::run_ended(bool complete) {
   const std::lock_guard lock(mutex_);
   const Execution* execution = std::exchange(facts_.execution, nullptr);
   const PhysicalPlan* plan = std::exchange(facts_.plan, nullptr);
-  if (execution == nullptr || Clock::now() - facts_.started < kWorthReview) return;
+  if (execution == nullptr || Clock::now() - facts_.started < kWorthReview) return 0;
   facts_.review = std::make_shared<PlanReview>(review_plan(*plan, execution->profile(), complete));
+  return facts_.review->spilled_bytes;
 }
 
 void CommandTrace::read(const std::function<void(const CommandFacts&)>& reader) const {
@@ -67,15 +91,24 @@ void CommandTrace::read(const std::function<void(const CommandFacts&)>& reader) 
   reader(facts_);
 }
 
-std::shared_ptr<CommandTrace> CommandHistory::start(std::uint64_t id, std::int32_t session, std::string_view user,
-                                                    std::string_view application, std::string_view band,
-                                                    std::string_view sql) {
-  auto trace =
-      std::make_shared<CommandTrace>(CommandFacts{id, session, std::string(user), std::string(application),
-                                                  clipped(band), clipped(sql), current_timestamp(), Clock::now()});
+std::shared_ptr<CommandTrace> CommandHistory::start(Start command) {
+  auto trace = std::make_shared<CommandTrace>(CommandFacts{
+      command.id, command.session, std::string(command.user), std::string(command.application), clipped(command.band),
+      clipped(command.sql), std::move(command.fingerprint), current_timestamp(), Clock::now()});
   const std::lock_guard lock(mutex_);
   trace->place_ = running_.insert(running_.end(), trace);
   return trace;
+}
+
+void CommandHistory::source_ended(CommandTrace& trace, const SourceCommand& command) {
+  trace.source_ended(command);
+  const std::lock_guard lock(mutex_);
+  CommandTotals::Source& totals = totals_.sources[command.source->name];
+  ++totals.queries;
+  totals.failures += command.error != nullptr ? 1 : 0;
+  totals.rows += command.rows;
+  totals.bytes += command.bytes;
+  totals.elapsed += command.elapsed;
 }
 
 void CommandHistory::end(const std::shared_ptr<CommandTrace>& trace, const CommandFigures& figures,
@@ -90,7 +123,7 @@ void CommandHistory::end(const std::shared_ptr<CommandTrace>& trace, const Comma
   std::shared_ptr<CommandTrace> forgotten;  // freed after the lock is
   const std::lock_guard lock(mutex_);
   running_.erase(trace->place_);
-  if (figures.planning.count() > 0) ++(figures.cached_plan ? plan_counts_.reused : plan_counts_.made);
+  count(totals_, elapsed, figures, error);
   auto& kept = error != nullptr || elapsed >= kSlow ? notable_ : ordinary_;
   kept.push_back(trace);
   if (kept.size() <= kKeptCommands) return;
@@ -114,9 +147,9 @@ std::vector<std::shared_ptr<const CommandTrace>> CommandHistory::all() const {
   return traces;
 }
 
-CommandHistory::PlanCounts CommandHistory::plan_counts() const {
+CommandTotals CommandHistory::totals() const {
   const std::lock_guard lock(mutex_);
-  return plan_counts_;
+  return totals_;
 }
 
 }  // namespace sluice

@@ -4,6 +4,8 @@
 
 #include "executor/execution.h"
 #include "gateway/diagnostics/plan_review.h"
+#include "gateway/log/logged_commands.h"
+#include "gateway/session/session.h"
 
 namespace sluice {
 namespace {
@@ -38,9 +40,10 @@ class Diagnosis {
     std::vector<Finding> findings = {{"cause", verdict.subject, total_, verdict.cause},
                                      {"advice", verdict.subject, std::nullopt, verdict.advice}};
     if (!command_.elapsed) findings.push_back({"state", "running", std::nullopt, "The figures are those so far."});
-    if (command_.failure) findings.push_back({"state", "failed", std::nullopt, code_of(command_.failure->state)});
+    if (command_.failure) findings.push_back({"state", "failed", std::nullopt, command_.failure->sqlstate});
     for (const Share& share : shares_) {
-      findings.push_back({"time", share.subject, share.ms, fmt::format("{:.0f}%", 100 * share.ms / total_)});
+      findings.push_back(
+          {"time", share.subject, share.ms, fmt::format("{:.0f}%", 100 * share.ms / std::max(total_, 1e-6))});
     }
     if (const auto& miss = review_.worst_estimate) {
       findings.push_back({"misestimate", miss->node, std::nullopt, estimate_text(*miss)});
@@ -51,6 +54,9 @@ class Diagnosis {
     }
     for (const std::string& warning : review_.warnings)
       findings.push_back({"warning", "statistics", std::nullopt, warning});
+    for (const auto& [source, advice] : review_.index_advice) {
+      for (const IndexAdvice& one : advice) findings.push_back({"index", "source " + source, std::nullopt, one.text()});
+    }
     return findings;
   }
 
@@ -90,10 +96,14 @@ class Diagnosis {
       add(Place::Source, "source " + name, waited > executing ? ms * executing / waited : ms);
     }
     add(Place::Client, "client", in_milliseconds(figures.client));
-    add(Place::Gateway, "gateway", left);
+    add(Place::Gateway, command_.is_censored ? "execution" : "gateway", left);
   }
 
   Conclusion judge() const {
+    if (command_.figures.cached_result && command_.figures.queued > command_.figures.client) {
+      return {"cache", "The result came from the cache, or from a run of the same query that was under way.",
+              "Diagnose the request that ran it: sys.commands has it under the same fingerprint."};
+    }
     const Share& largest = *std::max_element(shares_.begin(), shares_.end(),
                                              [](const Share& one, const Share& other) { return one.ms < other.ms; });
     switch (largest.place) {
@@ -116,7 +126,7 @@ class Diagnosis {
     for (const PlanReview::LocalWork& work : review_.not_pushed) {
       const bool discards_most =
           work.rows_in >= kManyRows && work.rows_in >= 2 * work.rows_out && 2 * work.rows_in >= review_.rows_fetched;
-      if (!discards_most || work.reason.ends_with("it costs less here")) continue;
+      if (!discards_most || work.by_cost) continue;
       return Conclusion{
           "pushdown",
           fmt::format("{} took {} rows to give {}. {}", work.node, work.rows_in, work.rows_out, work.reason),
@@ -140,6 +150,10 @@ class Diagnosis {
   }
 
   Conclusion judge_work(const Share& largest) const {
+    if (command_.is_censored) {
+      return {largest.subject, "Most of the time went to running the query, at its sources or in the gateway.",
+              "It reads rows or tables that are hidden from you. Ask an admin to diagnose this request."};
+    }
     if (largest.place == Place::Gateway) {
       return {"gateway", "Most of the time went to work in the gateway.",
               "EXPLAIN ANALYZE shows each operator's time."};
@@ -150,7 +164,11 @@ class Diagnosis {
       return {largest.subject, fmt::format("Most of the time went to fetching {} rows.", review_.rows_fetched),
               "Filter or aggregate sooner, or let a join send its keys with a MAKEDEP hint."};
     }
-    return {largest.subject, "Most of the time went to waiting for the source, which sent few rows.",
+    const std::string cause = "Most of the time went to waiting for the source, which sent few rows.";
+    for (const auto& [source, advice] : review_.index_advice) {
+      if (largest.subject == "source " + source) return {largest.subject, cause, advice.front().remedy()};
+    }
+    return {largest.subject, cause,
             "Explain the SQL in sys.source_commands at the source: it may lack an index, or have waited for a lock."};
   }
 
@@ -160,19 +178,55 @@ class Diagnosis {
   std::vector<Share> shares_;
 };
 
-}  // namespace
-
-std::vector<Finding> diagnose_request(const CommandHistory& history, const User& user, std::int32_t session,
-                                      std::optional<std::int64_t> request) {
+std::vector<Finding> findings_in_memory(const Request& reader, std::optional<std::int64_t> id) {
   std::vector<Finding> findings;
-  const auto traces = history.all();
+  const auto traces = reader.session().gateway().history().all();
   for (auto trace = traces.rbegin(); trace != traces.rend() && findings.empty(); ++trace) {
     (*trace)->read([&](const CommandFacts& command) {
-      const bool wanted = request ? command.id == static_cast<std::uint64_t>(*request)
-                                  : command.session == session && command.elapsed.has_value();
-      if (wanted && may_see(user, command.user)) findings = Diagnosis(command).findings();
+      const bool wanted = id ? command.id == static_cast<std::uint64_t>(*id)
+                             : command.session == reader.connection().backend_pid && command.elapsed.has_value();
+      if (wanted) with_visible_facts(reader.user(), command, [&](const auto& seen) { findings = diagnose(seen); });
     });
   }
+  return findings;
+}
+
+std::vector<Finding> findings_in_log(const Request& reader, std::uint64_t id) {
+  const std::unique_ptr<LogLines> lines = reader.session().gateway().log().lines();
+  if (!lines) return {};
+  std::optional<LoggedCommand> command = LoggedCommands(std::move(*lines), {.source_queries = true, .request = id})
+                                             .previous(*reader.evaluation().cancellation);
+  if (!command || !may_see(reader.user(), command->facts.user)) return {};
+  if (!command->findings.empty() && may_see_inside(reader.user(), command->facts)) return command->findings;
+  if (!command->facts.elapsed) return {{"state", "unfinished", std::nullopt, "The gateway stopped before it ended."}};
+  std::erase_if(command->facts.source_queries, [](const SourceQueryFacts& query) { return !query.elapsed; });
+  std::vector<Finding> findings;
+  with_visible_facts(reader.user(), command->facts, [&](const auto& seen) { findings = diagnose(seen); });
+  return findings;
+}
+
+}  // namespace
+
+void with_visible_facts(const User& user, const CommandFacts& command,
+                        const std::function<void(const CommandFacts&)>& use) {
+  if (!may_see(user, command.user)) return;
+  if (may_see_inside(user, command)) return use(command);
+  CommandFacts outside = command;
+  outside.source_query_count = outside.source_bytes = outside.figures.spilled_bytes = outside.figures.peak_memory = 0;
+  outside.source_queries.clear();
+  outside.plan = nullptr;
+  outside.execution = nullptr;
+  outside.review.reset();
+  outside.is_censored = true;
+  if (outside.failure && command.secrecy == Secrecy::Tables) outside.failure->message.clear();
+  use(outside);
+}
+
+std::vector<Finding> diagnose(const CommandFacts& command) { return Diagnosis(command).findings(); }
+
+std::vector<Finding> diagnose_request(const Request& reader, std::optional<std::int64_t> id) {
+  std::vector<Finding> findings = findings_in_memory(reader, id);
+  if (findings.empty() && id) findings = findings_in_log(reader, static_cast<std::uint64_t>(*id));
   if (!findings.empty()) return findings;
   throw SqlError(SqlState::UndefinedObject, "no such request is known")
       .with_hint("sys.commands lists the requests that are kept.");

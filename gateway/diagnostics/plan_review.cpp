@@ -2,6 +2,10 @@
 
 #include <algorithm>
 #include <string_view>
+#include <utility>
+
+#include "core/text/utf8.h"
+#include "planner/explain.h"
 
 namespace sluice {
 namespace {
@@ -10,10 +14,29 @@ namespace {
 constexpr double kFarOff = 10;
 constexpr double kManyRows = 1000;
 constexpr std::size_t kMostNotes = 10;
+constexpr std::size_t kMostOperators = 200;
+constexpr std::size_t kKeptTextBytes = 1024;
 
-void visit_from(const PhysicalNode& node, const PhysicalNode* parent, const NodeVisitor& visit) {
-  visit(node, parent);
-  for (const Step& input : node.inputs) visit_from(*input, &node, visit);
+std::string node_title(const PhysicalNode& node) {
+  static constexpr std::string_view kTitles[] = {
+      "Source Scan", "Seq Scan", "Values", "Filter", "Project",    "Join", "Aggregate",   "WindowAgg",      "Sort",
+      "Top-N",       "Limit",    "Unique", "SetOp",  "ProjectSet", "With", "Shared Scan", "Recursive Union"};
+  static_assert(std::size(kTitles) == std::variant_size_v<PhysicalOperator>);
+  const std::string title(kTitles[node.op.index()]);
+  const auto* scan = node.as<SourceScan>();
+  return scan != nullptr ? title + " on " + scan->source->name : title;
+}
+
+void add_operators(const PhysicalPlan& plan, const PhysicalNode& node, std::optional<std::uint32_t> parent,
+                   const RunProfile& profile, std::vector<OperatorFacts>& operators) {
+  if (operators.size() == kMostOperators) return;
+  const auto* scan = node.as<SourceScan>();
+  const std::string detail = describe_details(plan, node);
+  NodeProfile ran = profile[node.id];
+  ran.first_sql = std::string(clip_to_bytes(ran.first_sql, kKeptTextBytes));
+  operators.push_back({node.id, parent, node_title(node), std::string(clip_to_bytes(detail, kKeptTextBytes)),
+                       scan != nullptr ? scan->source->name : "", node.rows, std::move(ran)});
+  for (const Step& input : node.inputs) add_operators(plan, *input, node.id, profile, operators);
 }
 
 class Reviewer {
@@ -34,10 +57,9 @@ class Reviewer {
       review_.rows_fetched += ran.rows;
       review_.source_wait_ms[scan->source->name] += ran.wait_ms / std::max(ran.workers, 1U);
     }
-    for (const std::string& note : node.notes) {
-      const bool says_why_local =
-          note.starts_with("Not pushed to ") || note.find(" was not pushed to ") != std::string::npos;
-      if (says_why_local) review_.not_pushed.push_back({node_title(node), note, rows_in, ran.rows});
+    for (const NotPushed& work : node.not_pushed) {
+      review_.not_pushed.push_back({node_title(node), std::string(clip_to_bytes(work.text(), kKeptTextBytes)),
+                                    work.obstacle.empty(), rows_in, ran.rows});
     }
     return inherited || judge_estimate(node, ran, ran_to_end);
   }
@@ -72,19 +94,14 @@ PlanReview review_plan(const PhysicalPlan& plan, const RunProfile& profile, bool
   review.not_pushed.resize(std::min(review.not_pushed.size(), kMostNotes));
   review.warnings = plan.warnings;
   review.warnings.resize(std::min(review.warnings.size(), kMostNotes));
+  review.operators = operators_of(plan, profile);
   return review;
 }
 
-std::string node_title(const PhysicalNode& node) {
-  static constexpr std::string_view kTitles[] = {
-      "Source Scan", "Seq Scan", "Values", "Filter", "Project",    "Join", "Aggregate",   "WindowAgg",      "Sort",
-      "Top-N",       "Limit",    "Unique", "SetOp",  "ProjectSet", "With", "Shared Scan", "Recursive Union"};
-  static_assert(std::size(kTitles) == std::variant_size_v<PhysicalOperator>);
-  const std::string title(kTitles[node.op.index()]);
-  const auto* scan = node.as<SourceScan>();
-  return scan != nullptr ? title + " on " + scan->source->name : title;
+std::vector<OperatorFacts> operators_of(const PhysicalPlan& plan, const RunProfile& profile) {
+  std::vector<OperatorFacts> operators;
+  add_operators(plan, *plan.root, std::nullopt, profile, operators);
+  return operators;
 }
-
-void for_each_node(const PhysicalPlan& plan, const NodeVisitor& visit) { visit_from(*plan.root, nullptr, visit); }
 
 }  // namespace sluice

@@ -1,16 +1,27 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "planner/index_advice.h"
 #include "planner/physical_plan.h"
 #include "planner/run_profile.h"
 
 namespace sluice {
+
+// One node of a plan, and how it ran. Long texts are cut short.
+struct OperatorFacts {
+  std::uint32_t id = 0;
+  std::optional<std::uint32_t> parent;
+  std::string title;
+  std::string detail;  // its conditions and keys
+  std::string source;
+  double estimated_rows = 0;
+  NodeProfile ran;
+};
 
 // What is worth keeping of a plan and of how it ran.
 struct PlanReview {
@@ -28,6 +39,7 @@ struct PlanReview {
   struct LocalWork {
     std::string node;
     std::string reason;
+    bool by_cost = false;  // its source could have done it
     std::uint64_t rows_in = 0;
     std::uint64_t rows_out = 0;
   };
@@ -38,15 +50,14 @@ struct PlanReview {
   std::optional<Misestimate> worst_estimate;  // when one is far off
   std::vector<LocalWork> not_pushed;          // the most rows first
   std::vector<std::string> warnings;
+  std::map<std::string, std::vector<IndexAdvice>> index_advice;  // by source
+  std::vector<OperatorFacts> operators;
 };
 
 // Estimates are judged only where a node has run to its end.
 PlanReview review_plan(const PhysicalPlan& plan, const RunProfile& profile, bool complete);
 
-std::string node_title(const PhysicalNode& node);  // "Source Scan on crm"
-
-// Parents come before their inputs. The root has no parent.
-using NodeVisitor = std::function<void(const PhysicalNode& node, const PhysicalNode* parent)>;
-void for_each_node(const PhysicalPlan& plan, const NodeVisitor& visit);
+// Parents come before their inputs. A huge plan gives only its first nodes.
+std::vector<OperatorFacts> operators_of(const PhysicalPlan& plan, const RunProfile& profile);
 
 }  // namespace sluice

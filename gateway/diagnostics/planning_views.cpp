@@ -41,16 +41,16 @@ void list_plan_cache(SystemRows& rows, const Request& reader) {
   if (!reader.user().admin) return;
   Gateway& gateway = reader.session().gateway();
   const PlanCache::Status cache = gateway.plan_cache().status();
-  const CommandHistory::PlanCounts plans = gateway.history().plan_counts();
-  rows.add({{"shapes", cache.shapes}, {"bytes", cache.bytes}, {"capacity", cache.capacity}, {"hits", plans.reused},
-            {"misses", plans.made}, {"evictions", cache.evictions}});
+  const CommandTotals totals = gateway.history().totals();
+  rows.add({{"shapes", cache.shapes}, {"bytes", cache.bytes}, {"capacity", cache.capacity},
+            {"hits", totals.plans_reused}, {"misses", totals.plans_made}, {"evictions", cache.evictions}});
 }
 // clang-format on
 
 void list_statistics(SystemRows& rows, const Request& reader) {
   for (const auto& schema : catalog_of(reader).schemas()) {
     for (const auto& [name, table] : schema->tables) {
-      if (reader.user().may_select(*table)) add_statistics(rows, reader, *table);
+      if (reader.user().reads_freely(*table)) add_statistics(rows, reader, *table);
     }
   }
 }

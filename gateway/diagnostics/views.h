@@ -1,5 +1,9 @@
 #pragma once
 
+#include <memory>
+#include <span>
+
+#include "connectors/row_stream.h"
 #include "connectors/system/system_tables.h"
 
 namespace sluice {
@@ -9,9 +13,15 @@ class Request;
 // Adapts a function of the request that reads a view.
 SystemTables::LiveRows for_request(void (*list)(SystemRows& rows, const Request& reader));
 
-// sys.commands, source_commands, requests, operators and grants.
+// The rows of sys.commands or sys.source_commands. Null for any other view, and when there is no log to read: these two
+// then have the commands that are kept in memory.
+std::unique_ptr<RowStream> scan_command_log(const Table& view, std::span<const int> columns, Request& reader);
+
+// The views of commands, their source queries and operators, and sys.grants.
 void add_command_views(SystemTables& tables);
 // sys.statistics, capabilities and plan_cache.
 void add_planning_views(SystemTables& tables);
+// sys.matviews and result_cache.
+void add_cache_views(SystemTables& tables);
 
 }  // namespace sluice

@@ -1,18 +1,14 @@
 #include "gateway/log/command_log.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <cerrno>
+#include <algorithm>
 #include <cstdio>
-#include <cstring>
 #include <ctime>
-#include <filesystem>
+#include <utility>
 
 #include "core/json/json_text.h"
 #include "core/scalar_text.h"
 #include "core/text/utf8.h"
+#include "gateway/log/log_files.h"
 #include "sql/fingerprint.h"
 
 namespace sluice {
@@ -22,18 +18,6 @@ constexpr std::chrono::milliseconds kFlushInterval{200};
 constexpr std::size_t kFlushBytes = std::size_t{256} << 10U;
 constexpr std::size_t kMaxPendingBytes = std::size_t{64} << 20U;
 constexpr std::size_t kMaxSqlBytes = std::size_t{64} << 10U;
-
-int open_private(const std::string& path) {
-  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, S_IRUSR | S_IWUSR);
-  if (struct stat status{}; descriptor >= 0 && fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
-    fchmod(descriptor, S_IRUSR | S_IWUSR);
-  }
-  return descriptor;
-}
-
-std::size_t size_of(int descriptor) {
-  return static_cast<std::size_t>(std::max<off_t>(0, lseek(descriptor, 0, SEEK_END)));
-}
 
 void append_time(std::string& out) {
   thread_local std::time_t second = 0;
@@ -71,28 +55,14 @@ CommandLog::~CommandLog() {
   wake_.notify_one();
   thread_.join();
   flush();
-  if (descriptor_ >= 0) close(descriptor_);
 }
 
-void CommandLog::configure(const LogConfig& config) {
+void CommandLog::configure(const LogConfig& config, std::chrono::seconds retention) {
   flush();
-  int descriptor = -1;
-  if (config.enabled && !config.file.empty()) {
-    std::error_code ignored;
-    std::filesystem::create_directories(std::filesystem::path(config.file).parent_path(), ignored);
-    descriptor = open_private(config.file);
-    if (descriptor < 0) {
-      throw SqlError(SqlState::IoError, "could not open the command log {}: {}", quoted(config.file),
-                     std::strerror(errno));
-    }
-  }
   const std::lock_guard lock(file_mutex_);
-  if (descriptor_ >= 0) close(descriptor_);
-  descriptor_ = descriptor;
-  file_bytes_ = size_of(descriptor);
-  config_ = config;
+  files_ = config.enabled && !config.file.empty() ? std::make_unique<LogFiles>(config, retention) : nullptr;
   literals_ = config.literals;
-  enabled_ = descriptor >= 0;
+  enabled_ = files_ != nullptr;
 }
 
 void CommandLog::add(std::string_view line) {
@@ -111,12 +81,28 @@ void CommandLog::flush() {
   const std::lock_guard file_lock(file_mutex_);
   std::unique_lock lock(mutex_);
   writing_.swap(pending_);
-  const std::uint64_t dropped = std::exchange(dropped_, 0);
+  unwritten_ += std::exchange(dropped_, 0);
   lock.unlock();
-  if (dropped > 0) LogEvent(*this, "dropped").number("events", dropped).write();
-  if (!writing_.empty() && enabled()) write(writing_);
+  try {
+    if (files_ && !writing_.empty()) {
+      files_->append(writing_);
+      writing_.clear();
+      failing_ = false;
+      if (unwritten_ > 0) LogEvent(*this, "dropped").number("events", std::exchange(unwritten_, 0)).write();
+    }
+  } catch (const SqlError& error) {
+    unwritten_ += static_cast<std::uint64_t>(std::count(writing_.begin(), writing_.end(), '\n'));
+    if (!std::exchange(failing_, true)) report_to_operator(error.what());
+  }
   writing_.clear();
   if (writing_.capacity() > 8 * kFlushBytes) writing_.shrink_to_fit();
+  if (files_) files_->expire();
+}
+
+std::unique_ptr<LogLines> CommandLog::lines() {
+  flush();
+  const std::lock_guard lock(file_mutex_);
+  return files_ ? files_->lines() : nullptr;
 }
 
 void CommandLog::run() {
@@ -127,33 +113,6 @@ void CommandLog::run() {
     flush();
     lock.lock();
   }
-}
-
-void CommandLog::write(std::string_view lines) {
-  if (descriptor_ < 0 || file_bytes_ >= config_.max_file_bytes) rotate();
-  while (!lines.empty()) {
-    const ssize_t written = ::write(descriptor_, lines.data(), lines.size());
-    if (written <= 0) {
-      if (!failing_) report_to_operator(fmt::format("could not write the command log: {}", std::strerror(errno)));
-      failing_ = true;
-      return;
-    }
-    file_bytes_ += static_cast<std::size_t>(written);
-    lines.remove_prefix(static_cast<std::size_t>(written));
-  }
-  failing_ = false;
-}
-
-void CommandLog::rotate() {
-  const auto name = [&](std::size_t age) { return age == 0 ? config_.file : fmt::format("{}.{}", config_.file, age); };
-  if (std::error_code ignored; descriptor_ >= 0 && std::filesystem::is_regular_file(config_.file, ignored)) {
-    const std::size_t oldest = std::max<std::size_t>(config_.max_files, 1) - 1;
-    unlink(name(oldest).c_str());
-    for (std::size_t age = oldest; age > 0; --age) std::rename(name(age - 1).c_str(), name(age).c_str());
-  }
-  if (descriptor_ >= 0) close(descriptor_);
-  descriptor_ = open_private(config_.file);
-  file_bytes_ = 0;
 }
 
 LogEvent::LogEvent(CommandLog& log, std::string_view event) : log_(log), line_(line_buffer()) {
@@ -176,6 +135,11 @@ LogEvent& LogEvent::number(std::string_view key, std::uint64_t value) {
 
 LogEvent& LogEvent::flag(std::string_view key, bool value) {
   add_key(key) += value ? "true" : "false";
+  return *this;
+}
+
+LogEvent& LogEvent::json(std::string_view key, std::string_view value) {
+  add_key(key) += is_valid_utf8(value) ? value : "null";
   return *this;
 }
 

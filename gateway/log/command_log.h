@@ -3,6 +3,7 @@
 #include <atomic>
 #include <condition_variable>
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -13,6 +14,9 @@
 #include "gateway/clock.h"
 
 namespace sluice {
+
+class LogFiles;
+class LogLines;
 
 // A message for whoever runs the gateway, on standard error.
 void report_to_operator(std::string_view message);
@@ -27,7 +31,8 @@ class CommandLog {
   CommandLog(const CommandLog&) = delete;
   CommandLog& operator=(const CommandLog&) = delete;
 
-  void configure(const LogConfig& config);  // opens the file anew; throws when it cannot
+  // Opens the file anew; throws when it cannot. A `retention` of 0 keeps lines however old they are.
+  void configure(const LogConfig& config, std::chrono::seconds retention = {});
   bool enabled() const { return enabled_.load(std::memory_order_relaxed); }
   bool shows_literals() const { return literals_.load(std::memory_order_relaxed); }
 
@@ -35,10 +40,11 @@ class CommandLog {
   void add(std::string_view line);
   void flush();
 
+  // All that was added so far. Null when the log is not in a file that can be read back.
+  std::unique_ptr<LogLines> lines();
+
  private:
   void run();
-  void write(std::string_view lines);
-  void rotate();
 
   std::atomic<bool> enabled_ = false;
   std::atomic<bool> literals_ = true;
@@ -50,10 +56,9 @@ class CommandLog {
   bool stopping_ = false;
 
   std::mutex file_mutex_;
-  LogConfig config_;
+  std::unique_ptr<LogFiles> files_;
   std::string writing_;
-  int descriptor_ = -1;
-  std::size_t file_bytes_ = 0;
+  std::uint64_t unwritten_ = 0;  // lines, since the last that reached the file
   bool failing_ = false;
 
   std::thread thread_;
@@ -67,6 +72,7 @@ class LogEvent {
   LogEvent& text(std::string_view key, std::string_view value);
   LogEvent& number(std::string_view key, std::uint64_t value);
   LogEvent& flag(std::string_view key, bool value);
+  LogEvent& json(std::string_view key, std::string_view value);
   LogEvent& duration(std::string_view key, Clock::duration value);  // in microseconds
   // These two leave out values when the log is not to show literals.
   LogEvent& sql(std::string_view value);

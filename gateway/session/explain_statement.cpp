@@ -85,6 +85,8 @@ Outcome run(const ExplainStatement& statement, Portal& portal) {
 
   const Bindings bindings = {portal.request->evaluation(), query->bound().parameters};
   ExplainRequest request = {bindings, options.format, options.verbose, options.costs, options.timing.value_or(true)};
+  request.secrecy = query->bound().query->bound().secrecy;
+  request.refused_hints = portal.request->refused_hints();
   if (options.analyze) request.profile = &query->profile();
   if (options.summary.value_or(options.analyze)) {
     request.planning_ms = in_milliseconds(planning);

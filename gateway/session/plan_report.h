@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,14 +11,20 @@
 
 namespace sluice {
 
-// What SET SHOWPLAN and `trace` keep of a query.
+// What SET SHOWPLAN, `trace` and the log keep of a query.
 struct PlanReport {
-  std::shared_ptr<const PhysicalPlan> plan;  // null when planning failed
-  std::vector<Value> parameters;
-  RunProfile profile;  // empty until it has run
-  std::vector<std::string> debug_log;
+  std::shared_ptr<const PhysicalPlan> plan = nullptr;  // null when planning failed
+  std::vector<Value> parameters = {};
+  RunProfile profile = {};  // empty until it has run
+  bool timed = true;        // the profile has times
+  bool from_result_cache = false;
+  Secrecy secrecy = Secrecy::None;
+  std::vector<HintOutcome> refused_hints = {};
+  std::vector<std::string> debug_log = {};
 
-  std::string describe(ExplainFormat format, const EvalContext& context) const;
+  void planned(std::shared_ptr<const PhysicalPlan> made, std::span<const HintOutcome> refused);
+  // For the log, nothing is `hidden`.
+  std::string describe(ExplainFormat format, const EvalContext& context, Secrecy hidden = Secrecy::None) const;
 };
 
 // SHOW PLAN and SHOW ANNOTATIONS. The columns are null for any other name.

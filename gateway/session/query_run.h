@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "executor/execution.h"
@@ -19,7 +20,8 @@ class QueryRun : public RowStream {
     bool as_text = false;  // the rows are only printed
     bool timed = false;    // for EXPLAIN ANALYZE
     bool plan_only = false;
-    bool for_client = true;  // false when the gateway needs the rows, whatever noexec and last0_mode say
+    // False when the gateway needs the rows: all of them and fresh, whatever settings and hints say.
+    bool for_client = true;
   };
   // A query with the values of its parameters, lifted literals included.
   struct Bound {
@@ -41,13 +43,22 @@ class QueryRun : public RowStream {
   const RunProfile& profile() const { return profile_; }  // of a timed run that has ended
 
  private:
-  // Each is the answer to a value that the one before could not send to its source.
-  enum class Planning : std::uint8_t { Shared, SingleUse, WithoutPushdown };
+  struct Attempts;
+  struct ReadAhead;
 
-  void make_plan(Planning planning);
+  void attempt(const Binder& bind, Attempts& attempts);
+  bool may_try_again(const SqlError& error, Attempts& attempts);
+  bool may_plan_again(const StalePlan& stale, Attempts& attempts);
+  bool consult_cache(Attempts& attempts);
+  void make_plan(const Attempts& attempts);
   void begin_report();
   void start();
+  void read_ahead(Attempts& attempts);
+  std::optional<Batch> execute();
+  Secrecy secrecy() const;
+  [[noreturn]] void fail(const SqlError& error);
   void stop(bool complete = false);
+  void offer_plan_to_log();
 
   std::shared_ptr<Request> request_;
   Options options_;
@@ -57,6 +68,7 @@ class QueryRun : public RowStream {
   std::unique_ptr<SourceAccess> access_;
   std::optional<Execution> execution_;
   std::optional<Batch> first_;
+  std::unique_ptr<ReadAhead> ahead_;
   RunProfile profile_;
   std::shared_ptr<PlanReport> report_;  // under showplan or trace
 };

@@ -1,8 +1,14 @@
 #include "gateway/session/request.h"
 
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
+
 #include "core/settings_table.h"
 #include "core/time/calendar.h"
+#include "gateway/cache/view_versions.h"
 #include "gateway/diagnostics/diagnosis.h"
+#include "gateway/diagnostics/views.h"
 #include "gateway/session/session.h"
 #include "planner/physical_plan.h"
 
@@ -19,6 +25,15 @@ void check_applies_to_one_query(std::string_view name) {
   }
 }
 
+// Those of the session's that differ from the gateway's, which are kept in the background.
+RefreshIntervals intervals_beyond(const SettingsDigest& digest, const Settings& system) {
+  const auto own = [&](std::string_view name) {
+    const std::int64_t seconds = digest.settings.integer(name);
+    return std::chrono::seconds(seconds == system.integer(name) ? -1 : seconds);
+  };
+  return {own("metadata_refresh_interval"), own("cache_histograms_refresh_interval")};
+}
+
 }  // namespace
 
 Request::Request(Session& session, SharedText text, std::string_view sql)
@@ -30,6 +45,7 @@ Request::Request(Session& session, SharedText text, std::string_view sql)
       record_(session.gateway().log(), session.gateway().history(), connection().backend_pid,
               session.client().waits()) {
   evaluation_.statement_start = current_timestamp();
+  if (session.transaction().state() == Transaction::State::Idle) session.view_versions().reset();
   evaluation_.transaction_start = session.transaction().start_if_idle(evaluation_.statement_start);
   evaluation_.cancellation = &cancellation_;
   evaluation_.session = this;
@@ -37,19 +53,23 @@ Request::Request(Session& session, SharedText text, std::string_view sql)
 }
 
 void Request::steer(std::string_view sql, const KeptSettings& kept) {
+  query_text_ = sql;
   attached_hints_ = session_.attached_hints(sql);
   const auto hinted = hinted_settings(sql, attached_hints_);
   if (hinted.empty() && kept.empty()) return;
   const SettingsPolicy& policy = session_.settings().policy();
   Settings settings = digest_->settings;
   for (const auto& [name, origin] : kept) settings = policy.settle(settings, settings.with_value_of(name, origin));
-  refused_settings_.clear();
+  refused_hints_.clear();
+  reported_refusals_ = 0;
   for (const auto& [name, value] : hinted) {
     try {
       check_applies_to_one_query(name);
-      settings = policy.changed(settings, name, value);
+      const Settings changed = policy.changed(settings, name, value);
+      session_.check_right_to_change(settings, changed);
+      settings = changed;
     } catch (const SqlError& error) {
-      refused_settings_.push_back({fmt::format("SET({})", name), error.what()});
+      refuse_hint({fmt::format("SET({})", name), error.what()});
     }
   }
   use_settings(settings);
@@ -63,7 +83,15 @@ void Request::use_settings(const Settings& settings) {
   evaluation.cancellation = &cancellation_;
   evaluation.session = this;
   evaluation_ = evaluation;
+  configure_record();
   if (scope_) look_at_catalog();
+}
+
+void Request::configure_record() {
+  CommandRecord::Options options = {.traces = digest_->traces};
+  if (digest_->log_plan_from) options.slow_from = *digest_->log_plan_from;
+  if (digest_->warns_of_retries) options.retry_warnings = &notices_;
+  record_.set_options(options);
 }
 
 void Request::steer_as(std::string_view sql, const KeptSettings& kept) {
@@ -71,22 +99,63 @@ void Request::steer_as(std::string_view sql, const KeptSettings& kept) {
   if (!kept.empty() || sql.data() != sql_.data()) steer(sql, kept);
 }
 
+void Request::refuse_hint(HintOutcome hint) {
+  const auto is_same = [&](const HintOutcome& known) { return known.text == hint.text; };
+  if (std::none_of(refused_hints_.begin(), refused_hints_.end(), is_same)) refused_hints_.push_back(std::move(hint));
+}
+
 void Request::report_unused_hints(const PhysicalPlan& plan) {
-  const auto report = [&](const std::vector<HintOutcome>& hints) {
+  const auto report = [&](std::span<const HintOutcome> hints) {
     for (const HintOutcome& hint : hints) {
       if (hint.problem.empty()) continue;
       session_.notify(Severity::Notice, {SqlState::Success, "hint {} was not used: {}", hint.text, hint.problem});
     }
   };
-  report(refused_settings_);
+  report(refused_hints().subspan(std::exchange(reported_refusals_, refused_hints_.size())));
   report(plan.hints);
-  refused_settings_.clear();
+}
+
+void Request::send_notices() {
+  for (const PendingNotices::Notice& notice : notices_.take()) {
+    session_.notify(notice.warns ? Severity::Warning : Severity::Notice, notice.message);
+  }
+}
+
+bool Request::reads_own_transaction() const { return digest_->holds_snapshots; }
+
+bool Request::may_have_partial_results() const { return user().allows_partial_results; }
+
+std::string Request::source_tag() const {
+  if (!digest_->tags_source_queries) return {};
+  std::string tag = fmt::format("/* sluice request={}", record_.id());
+  if (!digest_->band.empty()) tag += " band=";
+  // Any other character could end the comment, or mean something to a driver that looks for quotes and parameters.
+  for (const char character : digest_->band) {
+    const auto byte = static_cast<unsigned char>(character);
+    const bool is_plain =
+        absl::ascii_isalnum(byte) || std::string_view(" =>;_.,-").find(character) != std::string::npos;
+    tag += is_plain ? std::string(1, character) : fmt::format("%{:02X}", byte);
+  }
+  return tag + " */ ";
+}
+
+ViewVersions& Request::view_versions() {
+  std::call_once(view_versions_made_, [this] {
+    if (!view_versions_) view_versions_ = std::make_shared<ViewVersions>();
+  });
+  return *view_versions_;
 }
 
 Request::~Request() { record_.end(); }
 
 void Request::start() {
   if (record_.id() != 0) return;
+  configure_record();
+  if (digest_->holds_snapshots) {
+    std::shared_ptr<ViewVersions>& of_transaction = session_.view_versions();
+    if (!of_transaction) of_transaction = std::make_shared<ViewVersions>();
+    view_versions_ = of_transaction;
+  }
   record_.start(connection().session_user, digest_->application, digest_->band, sql_);
   session_.activity().note_query(text_, evaluation_.statement_start);
 }
@@ -96,8 +165,16 @@ Activity::Running Request::run() { return {session_.activity(), cancellation_, d
 void Request::look_at_catalog(bool reread) {
   constexpr std::chrono::seconds kFreshEnough{1};
   Federation& federation = session_.gateway().federation();
-  scope_ = session_.binding_scope(
-      reread ? federation.refreshed_catalog(kFreshEnough, cancellation_) : federation.catalog(cancellation_), digest_);
+  std::shared_ptr<const Catalog> catalog;
+  if (reread) {
+    catalog = federation.refreshed_catalog(kFreshEnough, cancellation_);
+  } else if (digest_->sets_refresh_intervals) {
+    catalog =
+        federation.catalog_within(intervals_beyond(*digest_, session_.gateway().setup()->settings), cancellation_);
+  } else {
+    catalog = federation.catalog(cancellation_);
+  }
+  scope_ = session_.binding_scope(std::move(catalog), digest_);
   temporary_tables_ = session_.temporary_tables();
   evaluation_.object_names = scope_->catalog.get();
 }
@@ -139,11 +216,15 @@ bool Request::stop_backend(std::int32_t pid, bool terminate) {
 }
 
 std::vector<Finding> Request::diagnose(std::optional<std::int64_t> request) const {
-  return diagnose_request(session_.gateway().history(), user(), connection().backend_pid, request);
+  return diagnose_request(*this, request);
 }
 
 std::unique_ptr<RowStream> Request::scan(const Table& table, std::span<const int> columns) {
-  if (table.kind == TableKind::System) return scope_->catalog->scan(table, columns, *this);
+  if (table.kind == TableKind::MaterializedView) return view_versions().scan(table, columns, *this);
+  if (table.kind == TableKind::System) {
+    std::unique_ptr<RowStream> logged = scan_command_log(table, columns, *this);
+    return logged ? std::move(logged) : scope_->catalog->scan(table, columns, *this);
+  }
   const TemporaryTable* temporary = temporary_tables_.find(table.oid);
   if (temporary == nullptr) throw SqlError(SqlState::UndefinedTable, "relation {} does not exist", quoted(table.name));
   return temporary->scan(columns);

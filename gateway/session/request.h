@@ -2,6 +2,8 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +18,7 @@
 namespace sluice {
 
 class Session;
+class ViewVersions;
 struct PhysicalPlan;
 
 // All that binding and planning depend on, besides a statement's text and the types of its parameters.
@@ -49,8 +52,21 @@ class Request final : public SessionInfo, public LocalTables {
 
   // Goes on as a request for this prepared statement: with its hints, and the settings that it has kept.
   void steer_as(std::string_view sql, const KeptSettings& kept);
-  // Tells the client of the hints that this plan, or the request's settings, did not follow.
+  std::string_view query_text() const { return query_text_; }  // that it was last steered by
+  // The hints that the session could not follow, whatever a plan makes of them.
+  void refuse_hint(HintOutcome hint);
+  std::span<const HintOutcome> refused_hints() const { return refused_hints_; }
+  // Tells the client of those, and of the ones that this plan did not follow.
   void report_unused_hints(const PhysicalPlan& plan);
+  void send_notices();  // that notice() has gathered; on the session's thread
+
+  // Whether it reads through connections that the transaction holds, for their snapshot or its writes.
+  bool reads_own_transaction() const;
+  bool may_have_partial_results() const;
+  // A comment to put before SQL for a source; empty unless tag_source_queries is on.
+  std::string source_tag() const;
+  // The versions of materialised views that it has read, and goes on seeing. Thread-safe.
+  ViewVersions& view_versions();
 
   // Takes the present catalog and temporary tables. With `reread`, definitions are first read from the sources again.
   void look_at_catalog(bool reread = false);
@@ -59,6 +75,9 @@ class Request final : public SessionInfo, public LocalTables {
   BindContext bind_context() {
     return {.names = *scope().catalog, .evaluation = evaluation_, .attached_hints = attached_hints_};
   }
+
+  // Lets it scan a table that the session lacks.
+  void lend_table(TemporaryTable table) { temporary_tables_ = temporary_tables_.with(std::move(table)); }
 
   // While it holds connections to sources.
   const PhysicalPlan* running_plan() const { return running_plan_; }
@@ -72,6 +91,7 @@ class Request final : public SessionInfo, public LocalTables {
   Settings settings() const override;
   Settings reset_settings() const override;
   void change_setting(std::string_view name, std::optional<std::string_view> value, bool local) override;
+  void notice(const SqlError& notice) override { notices_.add({notice, false}); }
   bool stop_backend(std::int32_t pid, bool terminate) override;
   std::vector<Finding> diagnose(std::optional<std::int64_t> request) const override;
   std::unique_ptr<RowStream> scan(const Table& table, std::span<const int> columns) override;
@@ -81,19 +101,25 @@ class Request final : public SessionInfo, public LocalTables {
  private:
   void steer(std::string_view sql, const KeptSettings& kept);
   void use_settings(const Settings& settings);
+  void configure_record();
 
   Session& session_;
   SharedText text_;
   std::string_view sql_;
+  std::string_view query_text_;
   Cancellation cancellation_;
   std::shared_ptr<const SettingsDigest> digest_;
   std::vector<std::shared_ptr<const SettingsDigest>> replaced_digests_;  // callers may still refer to them
   std::string attached_hints_;
-  std::vector<HintOutcome> refused_settings_;
+  std::vector<HintOutcome> refused_hints_;
+  std::size_t reported_refusals_ = 0;
+  PendingNotices notices_;
   EvalContext evaluation_;
   CommandRecord record_;
   std::shared_ptr<const BindingScope> scope_;
   TemporaryTables temporary_tables_;
+  std::once_flag view_versions_made_;
+  std::shared_ptr<ViewVersions> view_versions_;
   const PhysicalPlan* running_plan_ = nullptr;
 };
 

@@ -4,6 +4,7 @@
 
 #include "core/scalar_text.h"
 #include "core/settings_table.h"
+#include "gateway/session/partial_results.h"
 #include "sql/fingerprint.h"
 
 namespace sluice {
@@ -44,7 +45,7 @@ std::shared_ptr<const BindingScope> Session::binding_scope(std::shared_ptr<const
   std::string key = fmt::format("{}/{}/{}/{}{}{}{}{}", generation, catalog->version(), temporary_tables_.version, user,
                                 '\0', identity.database, '\0', settings.planning_key());
   CatalogScope scope = {std::move(catalog), gateway_.setup()->config, nullptr, identity.database, std::nullopt, {}};
-  scope.user = scope.config->find_user(user);
+  scope.user = acting_role_ ? acting_role_ : scope.config->find_user(user);
   if (!scope.user) {
     const SqlError removed(SqlState::InvalidAuthorization, "user {} was removed from the configuration", quoted(user));
     activity_->terminate(removed);
@@ -74,7 +75,17 @@ void Session::change_setting(std::string_view name, std::optional<std::string_vi
       throw SqlError(SqlState::ActiveTransaction, "transaction read-write mode must be set before any query");
     }
   }
+  if (setting != nullptr && value && setting->name == "partial_results") {
+    const Settings before = settings_.current()->settings;
+    check_right_to_change(before, before.with(name, *value));
+  }
   settings_.change(name, value, local);
+}
+
+void Session::check_right_to_change(const Settings& before, const Settings& after) const {
+  if (before.flag("partial_results") || !after.flag("partial_results")) return;
+  const auto user = gateway_.setup()->config->find_user(activity_->identity().connection.session_user);
+  if (!user || !user->allows_partial_results) throw partial_results_refused();
 }
 
 void Session::notify(Severity severity, const SqlError& notice) {

@@ -13,6 +13,7 @@
 
 namespace sluice {
 
+class ViewVersions;
 struct PlanReport;
 
 // All that one logged-in client has in the gateway.
@@ -36,12 +37,16 @@ class Session {
   const TemporaryTables& temporary_tables() const { return temporary_tables_; }
   void set_temporary_tables(TemporaryTables tables) { temporary_tables_ = std::move(tables); }
 
+  // For a session of the gateway's own: it has this role's rights, though that may not be one who can log in.
+  void act_as(std::shared_ptr<const User> role) { acting_role_ = std::move(role); }
+
   // The same object for as long as nothing in it changes.
   std::shared_ptr<const BindingScope> binding_scope(std::shared_ptr<const Catalog> catalog,
                                                     const std::shared_ptr<const SettingsDigest>& digest);
   const BindingScope* last_binding_scope() const { return scope_.get(); }
 
   void change_setting(std::string_view name, std::optional<std::string_view> value, bool local);  // thread-safe
+  void check_right_to_change(const Settings& before, const Settings& after) const;                // throws 42501
   void notify(Severity severity, const SqlError& notice);
 
   // The hints that the configuration attaches to this statement's fingerprint.
@@ -49,6 +54,9 @@ class Session {
 
   const std::shared_ptr<const PlanReport>& plan_report() const { return plan_report_; }
   void keep_plan_report(std::shared_ptr<const PlanReport> report) { plan_report_ = std::move(report); }
+
+  // The versions of materialised views that a REPEATABLE READ transaction has read. Null until it has a statement.
+  std::shared_ptr<ViewVersions>& view_versions() { return view_versions_; }
 
   // These throw PostgreSQL's errors for a name that is taken or unknown. The empty name is always free.
   void add_statement(std::string name, std::shared_ptr<PreparedStatement> statement);
@@ -73,6 +81,7 @@ class Session {
   TemporaryTables temporary_tables_;
   Transaction transaction_{*this};
 
+  std::shared_ptr<const User> acting_role_;
   std::shared_ptr<const BindingScope> scope_;
   std::shared_ptr<const SettingsDigest> scope_settings_;
   std::uint64_t scope_generation_ = 0;
@@ -81,6 +90,7 @@ class Session {
   std::shared_ptr<const Config> hints_config_;
   std::uint64_t hints_generation_ = 0;
   std::shared_ptr<const PlanReport> plan_report_;
+  std::shared_ptr<ViewVersions> view_versions_;
 
   NamedObjects<PreparedStatement> statements_;
   NamedObjects<Portal> portals_;

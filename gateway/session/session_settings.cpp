@@ -22,6 +22,8 @@ EvalContext formats_of(const Settings& settings) {
   formats.interval_style = static_cast<IntervalStyle>(settings.integer("intervalstyle"));
   formats.bytea_as_escapes = settings.text("bytea_output") == "escape";
   formats.extra_float_digits = static_cast<int>(settings.integer("extra_float_digits"));
+  formats.xml_is_document = settings.text("xmloption") == "document";
+  formats.xml_binary_as_hex = settings.text("xmlbinary") == "hex";
   return formats;
 }
 
@@ -54,7 +56,15 @@ SettingsDigest::SettingsDigest(Settings all)
       debugs_planner(settings.text("showplan") == "debug"),
       traces(settings.flag("trace")),
       plans_only(settings.flag("noexec")),
-      drops_rows(settings.flag("last0_mode")) {}
+      drops_rows(settings.flag("last0_mode")),
+      allows_partial(settings.flag("partial_results")),
+      warns_of_retries(settings.flag("auto_query_retry_warnings")),
+      tags_source_queries(settings.flag("tag_source_queries")),
+      sets_refresh_intervals(settings.is_set("metadata_refresh_interval") ||
+                             settings.is_set("cache_histograms_refresh_interval")),
+      fetch_rows(static_cast<std::size_t>(settings.integer("fetch_rows"))) {
+  if (const std::int64_t least = settings.integer("log_plan_min_duration"); least >= 0) log_plan_from.emplace(least);
+}
 
 SessionSettings::SessionSettings(const Settings& initial, std::shared_ptr<const SettingsPolicy> policy)
     : initial_(initial),

@@ -33,6 +33,12 @@ struct SettingsDigest {
   bool traces;
   bool plans_only;  // noexec
   bool drops_rows;  // last0_mode
+  bool allows_partial;
+  bool warns_of_retries;
+  bool tags_source_queries;
+  bool sets_refresh_intervals;
+  std::size_t fetch_rows;
+  std::optional<std::chrono::milliseconds> log_plan_from;
 };
 
 // A session's settings, and their changes in the current transaction. Thread-safe, for the sake of set_config().

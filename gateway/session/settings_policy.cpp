@@ -61,7 +61,7 @@ void SettingsPolicy::Service::add(const ServiceProfile& profile, bool trusted) {
   for (const auto& [written, value] : profile.settings) {
     const bool custom = find_setting(written) == nullptr;
     const std::string name = custom ? written : canonical(written);
-    const Settings next = values.with(name, value);
+    const Settings next = profile.name.empty() ? values.with_configured(name, value) : values.with(name, value);
     const auto ceiling = ceilings.find(name);
     if (!trusted && (locked.contains(name) || (ceiling != ceilings.end() && exceeds(next, name, ceiling->second))))
       continue;

@@ -50,7 +50,9 @@ Outcome run(const AnalyzeStatement& statement, Portal& portal) {
       for (const auto& [name, table] : schema->tables) tables.push_back(table);
     }
   }
-  request.session().gateway().federation().analyze(tables, request.cancellation());
+  request.session().gateway().federation().analyze(
+      tables, request.cancellation(),
+      static_cast<double>(request.digest().settings.integer("ustat_min_rowcount_for_sample")));
   return {"ANALYZE"};
 }
 

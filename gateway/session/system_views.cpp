@@ -5,6 +5,7 @@
 #include "gateway/diagnostics/diagnosis.h"
 #include "gateway/diagnostics/views.h"
 #include "gateway/session/session.h"
+#include "sql/fingerprint.h"
 
 namespace sluice {
 namespace {
@@ -21,6 +22,7 @@ void list_activity(SystemRows& rows, const Request& request) {
     const ConnectionFacts& connection = identity.connection;
     if (!may_see(request.user(), connection.session_user)) continue;
     const Activity::Status status = activity->status();
+    const std::string query = status.query ? without_secrets(*status.query).value_or(*status.query) : "";
     rows.add({{"datid", kDatabaseOid},
               {"datname", identity.database},
               {"pid", connection.backend_pid},
@@ -31,7 +33,7 @@ void list_activity(SystemRows& rows, const Request& request) {
               {"client_port", connection.client_port},
               {"backend_start", identity.started},
               {"state", state_of(status)},
-              {"query", status.query ? std::string_view(*status.query) : ""},
+              {"query", query},
               {"backend_type", "client backend"}});
     if (status.query) rows.set({{"query_start", status.query_start}});
     if (status.transaction != 'I' || status.running) {
@@ -119,6 +121,7 @@ void add_system_views(Gateway& gateway) {
                 for_request(list_sessions));
   add_command_views(tables);
   add_planning_views(tables);
+  add_cache_views(tables);
 }
 
 }  // namespace sluice

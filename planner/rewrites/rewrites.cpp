@@ -28,6 +28,7 @@ constexpr Pass kPasses[] = {
     {"push_filters", push_filters},
     {"unwrap_casts", unwrap_casts},
     {"expand_partitions", expand_partitions},
+    {"drop_absent_sources", drop_absent_sources},
     {"drop_empty_inputs", drop_empty_inputs},
     {"prune_columns", prune_columns},
     {"pull_up_projections", pull_up_projections},

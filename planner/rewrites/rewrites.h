@@ -36,6 +36,7 @@ Plan strengthen_outer_joins(const Plan& plan, RewriteContext& context);
 Plan push_filters(const Plan& plan, RewriteContext& context);
 Plan unwrap_casts(const Plan& plan, RewriteContext& context);
 Plan expand_partitions(const Plan& plan, RewriteContext& context);
+Plan drop_absent_sources(const Plan& plan, RewriteContext& context);
 Plan drop_empty_inputs(const Plan& plan, RewriteContext& context);
 Plan prune_columns(const Plan& plan, RewriteContext& context);
 Plan push_limits(const Plan& plan, RewriteContext& context);
