@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "algebra/properties.h"
+#include "planner/barriers.h"
 #include "planner/placement/alternatives.h"
 
 namespace sluice {
@@ -49,6 +50,7 @@ Plan push_key_filter(const Plan& plan, const Expr& filter) {
           [&](const DistinctOn& distinct) { return if_among(distinct.keys); },
           [&](const Expand&) { return if_among(plan->input()->output); },
           [&](const Sort&) { return into(0, filter); },
+          [&](const Limit& limit) { return limit.barrier && is_leak_proof(filter) ? into(0, filter) : nullptr; },
           [](const auto&) -> Plan { return nullptr; },
       },
       plan->op);
