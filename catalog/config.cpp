@@ -12,6 +12,7 @@
 #include "catalog/config_node.h"
 #include "catalog/console_config.h"
 #include "catalog/grant_index.h"
+#include "catalog/login_config.h"
 #include "catalog/model_config.h"
 #include "catalog/partition_config.h"
 #include "catalog/source_url.h"
@@ -95,19 +96,13 @@ void read_limits(const ConfigNode& node, SourceConfig& source) {
 }
 
 ListenConfig read_listen(const ConfigNode& node) {
-  node.allow_keys({"host", "port", "max_connections"});
+  node.allow_keys({"host", "port", "max_connections", "drain_timeout"});
   ListenConfig listen;
   if (const auto host = node.find("host")) listen.host = host->text();
   if (const auto port = node.find("port")) listen.port = port->integer(0, std::numeric_limits<std::uint16_t>::max());
   if (const auto most = node.find("max_connections")) listen.max_connections = most->integer(1, kMaxCount);
+  if (const auto timeout = node.find("drain_timeout")) listen.drain_timeout = timeout->duration();
   return listen;
-}
-
-TlsConfig read_tls(const ConfigNode& node) {
-  node.allow_keys({"certificate", "key", "required"});
-  TlsConfig tls{node.at("certificate").path(), node.at("key").path(), std::nullopt};
-  if (const auto required = node.find("required")) tls.required = required->flag();
-  return tls;
 }
 
 LogConfig read_log(const ConfigNode& node) {
@@ -213,13 +208,13 @@ std::shared_ptr<const User> Config::user_with(std::string_view name, std::span<c
 
 Config load_config(const std::string& path) {
   const ConfigNode root = ConfigNode::load(path);
-  root.allow_keys({"listen",  "tls",      "state",  "memory_limit",       "spill",   "log",     "settings",
-                   "locked",  "profiles", "hints",  "partitioned_tables", "users",   "roles",   "sources",
-                   "schemas", "views",    "tables", "comments",           "console", "balancer"});
+  root.allow_keys({"listen",  "tls",      "state",  "memory_limit",       "spill",   "log",      "settings",
+                   "locked",  "profiles", "hints",  "partitioned_tables", "users",   "roles",    "sources",
+                   "schemas", "views",    "tables", "comments",           "console", "balancer", "logins"});
   Config config;
   config.path = root.file();
   if (const auto node = root.find("listen")) config.listen = read_listen(*node);
-  if (const auto node = root.find("tls")) config.tls = read_tls(*node);
+  config.logins = std::make_shared<LoginConfig>(read_logins(root, config.listen));
   const auto state = root.find("state");
   config.state = state ? state->path() : root.folder() + "/sluice-state";
   if (const auto node = root.find("memory_limit")) config.memory_limit = node->size();
@@ -251,6 +246,7 @@ Config load_config(const std::string& path) {
 
 Config config_from_arguments(std::span<const std::string> sources, const std::string& password) {
   Config config;
+  config.logins = std::make_shared<LoginConfig>();
   set_model(config, {.roles = {{"sluice", {.can_login = true, .admin = true, .password = password}}}});
   std::set<std::string> names;
   for (const std::string& argument : sources) {

@@ -16,6 +16,7 @@ namespace sluice {
 
 struct BalancerConfig;          // catalog/balancer_config.h
 struct ConsoleConfig;           // catalog/console_config.h
+struct LoginConfig;             // catalog/login_config.h
 struct Model;                   // catalog/model.h
 struct PartitionedTableConfig;  // catalog/partition_config.h
 
@@ -80,12 +81,7 @@ struct ListenConfig {
   std::string host = "127.0.0.1";
   std::uint16_t port = 5433;  // 0 picks a free one
   std::size_t max_connections = 10000;
-};
-
-struct TlsConfig {
-  std::string certificate;  // paths of PEM files
-  std::string key;
-  std::optional<bool> required;  // by default, on every address but loopback
+  std::chrono::milliseconds drain_timeout = std::chrono::seconds(30);
 };
 
 // The command log.
@@ -117,7 +113,7 @@ struct ServiceProfile {
 struct Config {
   std::string path;  // of the file; empty when it came from arguments
   ListenConfig listen;
-  std::optional<TlsConfig> tls;
+  std::shared_ptr<const LoginConfig> logins;
   std::string state;             // a folder; empty keeps nothing between runs
   std::size_t memory_limit = 0;  // bytes for all statements together; 0 leaves it to the machine's size
   SpillConfig spill;

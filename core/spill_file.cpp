@@ -7,19 +7,18 @@
 #include <atomic>
 #include <cerrno>
 #include <cstdlib>
-#include <cstring>
 #include <filesystem>
 #include <mutex>
 #include <system_error>
 #include <utility>
 
+#include "core/column_bytes.h"
 #include "core/error.h"
-
-// A batch is written column by column: a byte that says whether NULL flags follow, the flags, and the values. Strings
-// are their lengths and then their bytes; numerics are their slots and then the limbs of the long ones.
 
 namespace sluice {
 namespace {
+
+constexpr std::uintmax_t kRoomyBytes = std::uintmax_t{256} << 20U;
 
 struct SpillSpace {
   std::mutex mutex;
@@ -35,28 +34,48 @@ SpillSpace& space() {
 }
 
 SqlError file_error(std::string_view action, int number) {
-  const SqlState state = number == ENOSPC || number == EDQUOT ? SqlState::DiskFull : SqlState::IoError;
+  const SqlState state =
+      number == ENOSPC || number == EDQUOT || number == EFBIG ? SqlState::DiskFull : SqlState::IoError;
   return {state, "could not {} a temporary file: {}", action, std::generic_category().message(number)};
 }
 
-std::string next_folder() {
+// Each is first in its turn.
+std::vector<std::string> folders_in_order() {
   SpillSpace& shared = space();
   const std::lock_guard lock(shared.mutex);
-  if (!shared.folders.empty()) return shared.folders[shared.turn++ % shared.folders.size()];
+  if (std::vector<std::string> folders = shared.folders; !folders.empty()) {
+    std::rotate(folders.begin(), folders.begin() + static_cast<std::ptrdiff_t>(shared.turn++ % folders.size()),
+                folders.end());
+    return folders;
+  }
   std::error_code error;
   const std::filesystem::path folder = std::filesystem::temp_directory_path(error);
-  return error ? "/tmp" : folder.string();
+  return {error ? "/tmp" : folder.string()};
 }
 
-int create_nameless_file() {
-  const std::string folder = next_folder();
+// -1, with errno set, when it cannot.
+int create_nameless_file_in(const std::string& folder) {
   int descriptor = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC | O_EXCL, 0600);
   if (descriptor >= 0) return descriptor;
   std::string name = folder + "/sluice-spill-XXXXXX";  // not every file system has O_TMPFILE
   descriptor = mkostemp(name.data(), O_CLOEXEC);
-  if (descriptor < 0) throw file_error("create", errno);
-  unlink(name.c_str());
+  if (descriptor >= 0) unlink(name.c_str());
   return descriptor;
+}
+
+// A folder that is missing or nearly full is passed over while there is another.
+int create_nameless_file() {
+  std::vector<std::string> folders = folders_in_order();
+  std::stable_partition(folders.begin(), folders.end(), [](const std::string& folder) {
+    std::error_code error;
+    return std::filesystem::space(folder, error).available >= kRoomyBytes && !error;
+  });
+  int failure = 0;
+  for (const std::string& folder : folders) {
+    if (const int descriptor = create_nameless_file_in(folder); descriptor >= 0) return descriptor;
+    failure = errno;
+  }
+  throw file_error("create", failure);
 }
 
 void charge_quota(std::size_t bytes) {
@@ -78,87 +97,6 @@ int transfer_all(Transfer transfer, int descriptor, char* data, std::size_t byte
   }
   return 0;
 }
-
-std::size_t slot_bytes(Type type) { return type.physical() > Physical::Float ? sizeof(Datum) : sizeof(std::int64_t); }
-
-void put(std::string& out, const void* data, std::size_t bytes) { out.append(static_cast<const char*>(data), bytes); }
-
-void write_strings(const Vector& column, std::size_t rows, std::string& out) {
-  const auto* strings = column.values<std::string_view>();
-  std::vector<std::uint32_t> lengths(rows);
-  std::size_t total = 0;
-  for (std::size_t row = 0; row < rows; ++row) {
-    lengths[row] = column.is_null(row) ? 0 : static_cast<std::uint32_t>(strings[row].size());
-    total += lengths[row];
-  }
-  put(out, lengths.data(), rows * sizeof(std::uint32_t));
-  out.resize(out.size() + total);
-  char* place = out.data() + out.size() - total;
-  for (std::size_t row = 0; row < rows; ++row) place += strings[row].copy(place, lengths[row]);
-}
-
-void write_column(const Vector& column, std::size_t rows, std::string& out) {
-  out.push_back(column.may_have_nulls() ? 1 : 0);
-  if (column.may_have_nulls()) put(out, column.nulls(), rows);
-  if (column.type().physical() == Physical::Bytes) return write_strings(column, rows, out);
-  put(out, column.values<char>(), rows * slot_bytes(column.type()));
-  if (column.type().physical() != Physical::Numeric) return;
-  for (const NumericValue& number : std::span(column.values<NumericValue>(), rows)) {
-    if (number.kind == NumericValue::Kind::Big) put(out, number.limbs, number.limb_count * sizeof(std::uint64_t));
-  }
-}
-
-class ColumnReader {
- public:
-  ColumnReader(const char* data, std::size_t rows) : next_(data), rows_(rows) {}
-
-  Vector read(Type type) {
-    Vector column(type, rows_);
-    if (*take(1) != 0) read_nulls(column);
-    if (rows_ == 0) return column;
-    if (type.physical() == Physical::Bytes) {
-      read_strings(column);
-    } else {
-      copy(column.values<char>(), rows_ * slot_bytes(type));
-      if (type.physical() == Physical::Numeric) read_limbs(column);
-    }
-    return column;
-  }
-
- private:
-  const char* take(std::size_t bytes) { return std::exchange(next_, next_ + bytes); }
-  void copy(void* to, std::size_t bytes) { std::memcpy(to, take(bytes), bytes); }
-
-  void read_nulls(Vector& column) {
-    const char* flags = take(rows_);
-    for (std::size_t row = 0; row < rows_; ++row) {
-      if (flags[row] != 0) column.set_null(row);
-    }
-  }
-
-  void read_strings(Vector& column) {
-    std::vector<std::uint32_t> lengths(rows_);
-    copy(lengths.data(), rows_ * sizeof(std::uint32_t));
-    std::size_t total = 0;
-    for (const std::uint32_t length : lengths) total += length;
-    const char* bytes = column.arena().store({take(total), total}).data();
-    auto* strings = column.values<std::string_view>();
-    for (const std::uint32_t length : lengths) *strings++ = {std::exchange(bytes, bytes + length), length};
-  }
-
-  void read_limbs(Vector& column) {
-    for (NumericValue& number : std::span(column.values<NumericValue>(), rows_)) {
-      if (number.kind != NumericValue::Kind::Big) continue;
-      const std::size_t bytes = number.limb_count * sizeof(std::uint64_t);
-      void* limbs = column.arena().allocate_aligned(bytes);
-      copy(limbs, bytes);
-      number.limbs = static_cast<const std::uint64_t*>(limbs);
-    }
-  }
-
-  const char* next_;
-  std::size_t rows_;
-};
 
 }  // namespace
 
@@ -224,10 +162,10 @@ Batch SpillFile::read(std::size_t index) const {
   if (const int error = transfer_all(pread, descriptor_, encoded.data(), entry.bytes, entry.offset); error != 0) {
     throw file_error("read", error);
   }
-  ColumnReader reader(encoded.data(), entry.rows);
+  const char* data = encoded.data();
   Batch batch{{}, entry.rows};
   batch.columns.reserve(layouts_[entry.layout].size());
-  for (const Type type : layouts_[entry.layout]) batch.columns.push_back(reader.read(type));
+  for (const Type type : layouts_[entry.layout]) batch.columns.push_back(read_column(data, type, entry.rows));
   return batch;
 }
 

@@ -2,9 +2,10 @@ find_package(Boost 1.81 REQUIRED CONFIG)
 find_package(CLI11 REQUIRED)
 find_package(OpenSSL REQUIRED)
 pkg_check_modules(ICU_COMMON REQUIRED IMPORTED_TARGET icu-uc)
+pkg_check_modules(LDAP REQUIRED IMPORTED_TARGET ldap lber)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
 
-sluice_layer(Boost::headers OpenSSL::SSL PkgConfig::ICU_COMMON PkgConfig::SQLITE)
+sluice_layer(Boost::headers OpenSSL::SSL PkgConfig::ICU_COMMON PkgConfig::LDAP PkgConfig::SQLITE)
 sluice_embed(sluice_gateway demo_sources ${CMAKE_CURRENT_SOURCE_DIR}/commands/demo/*.sql)
 
 add_executable(sluice main.cpp)

@@ -1,5 +1,7 @@
 #include "gateway/activity.h"
 
+#include <algorithm>
+
 namespace sluice {
 
 SqlError cancelled_by_user() { return {SqlState::QueryCanceled, "canceling statement due to user request"}; }
@@ -81,9 +83,16 @@ Clock::duration Activity::enforce_timeout(Instant now) {
   return now - running_since_;
 }
 
-std::shared_ptr<Activity> Activities::add(Activity::Identity identity, std::size_t limit) {
+std::shared_ptr<Activity> Activities::add(Activity::Identity identity, std::size_t limit,
+                                          std::optional<std::size_t> user_limit) {
   const std::lock_guard lock(mutex_);
   if (by_pid_.size() >= limit) throw SqlError(SqlState::TooManyConnections, "sorry, too many clients already");
+  const std::string& user = identity.connection.session_user;
+  const auto is_users = [&](const auto& entry) {
+    return !entry.second->identity().monitor && entry.second->identity().connection.session_user == user;
+  };
+  if (user_limit && static_cast<std::size_t>(std::count_if(by_pid_.begin(), by_pid_.end(), is_users)) >= *user_limit)
+    throw SqlError(SqlState::TooManyConnections, "too many connections for role {}", quoted(user));
   do {
     last_pid_ = last_pid_ % INT32_MAX + 1;
   } while (by_pid_.contains(last_pid_));

@@ -26,7 +26,9 @@ class Activity {
     Oid user_oid = 0;
     std::string database;
     std::int32_t cancel_key = 0;
-    std::int64_t started = 0;  // timestamptz, as are the times below
+    std::int64_t started = 0;                                                 // timestamptz, as are the times below
+    std::optional<std::vector<std::string>> directory_groups = std::nullopt;  // of a user that LDAP vouched for
+    bool monitor = false;                                                     // the console's own polling
   };
 
   struct Status {
@@ -85,8 +87,9 @@ SqlError terminated_by_administrator();
 // The sessions of the process, by the number that clients know as a process id. Thread-safe.
 class Activities {
  public:
-  // Gives it its process id. Throws 53300 when there are `limit` already.
-  std::shared_ptr<Activity> add(Activity::Identity identity, std::size_t limit);
+  // Gives it its process id. Throws 53300 when there are `limit` already, or `user_limit` of its user's.
+  std::shared_ptr<Activity> add(Activity::Identity identity, std::size_t limit,
+                                std::optional<std::size_t> user_limit = {});
   void remove(const Activity& activity);
   std::shared_ptr<Activity> find(std::int32_t pid) const;
   std::vector<std::shared_ptr<Activity>> all() const;

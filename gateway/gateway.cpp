@@ -9,6 +9,8 @@
 #include "core/time/calendar.h"
 #include "gateway/cache/materialized_views.h"
 #include "gateway/cache/result_cache.h"
+#include "gateway/login/authenticator.h"
+#include "gateway/login/login_gate.h"
 #include "gateway/session/settings_policy.h"
 #include "gateway/session/system_views.h"
 #include "pushdown/source_profile.h"
@@ -20,7 +22,7 @@ namespace {
 
 Settings system_settings(const Config& config) {
   Settings settings = Settings()
-                          .with_fixed("ssl", config.tls ? "on" : "off")
+                          .with_fixed("ssl", Authenticator::offers_tls(config) ? "on" : "off")
                           .with_fixed("port", std::to_string(config.listen.port))
                           .with_fixed("max_connections", std::to_string(config.listen.max_connections));
   for (const auto& [name, value] : config.settings) {
@@ -71,10 +73,9 @@ std::shared_ptr<MemoryAccount> process_account(const Config& config) {
 Setup::Setup(Config checked)
     : config(std::make_shared<const Config>(std::move(checked))),
       settings(system_settings(*config)),
-      credentials(*config) {
+      authenticator(std::make_shared<Authenticator>(*config)) {
   SettingsPolicy::check(*config, settings);
   check_hints(*config);
-  if (config->tls) tls.emplace(config->tls->certificate, config->tls->key);
   for (const auto& source : config->sources) {
     if (!source->capabilities_file.empty()) check_capability_file(source->capabilities_file);
   }
@@ -85,6 +86,7 @@ Gateway::Gateway(Config config)
       started_(current_timestamp()),
       memory_(process_account(*setup_->config)),
       federation_(*setup_->config, refresh_intervals(setup_->settings)),
+      login_gate_(std::make_shared<LoginGate>()),
       result_cache_(std::make_unique<ResultCache>()) {
   apply(*setup_);
   add_system_views(*this);

@@ -13,13 +13,13 @@
 #include "gateway/activity.h"
 #include "gateway/diagnostics/command_history.h"
 #include "gateway/log/command_log.h"
-#include "gateway/net/tls.h"
-#include "gateway/wire/scram.h"
 #include "planner/plan_cache.h"
 
 namespace sluice {
 
+class Authenticator;
 class Definitions;
+class LoginGate;
 class MaterializedViews;
 class ResultCache;
 
@@ -29,8 +29,7 @@ struct Setup {
 
   std::shared_ptr<const Config> config;
   Settings settings;  // that sessions start from
-  Credentials credentials;
-  std::optional<TlsContext> tls;
+  std::shared_ptr<const Authenticator> authenticator;
 };
 
 // What all sessions share. Thread-safe.
@@ -61,6 +60,7 @@ class Gateway {
   Definitions& definitions() { return *definitions_; }
   ResultCache& result_cache() { return *result_cache_; }
   MaterializedViews& materialized_views() { return *materialized_views_; }
+  LoginGate& login_gate() { return *login_gate_; }
   Activities& activities() { return activities_; }
 
  private:
@@ -80,6 +80,7 @@ class Gateway {
   SystemTables system_tables_;
   Federation federation_;
   PlanCache plan_cache_;
+  std::shared_ptr<LoginGate> login_gate_;
   Activities activities_;
   std::unique_ptr<ResultCache> result_cache_;
   std::unique_ptr<MaterializedViews> materialized_views_;  // last, since its threads use all the rest

@@ -8,6 +8,7 @@
 #include <string>
 #include <utility>
 
+#include "sql/fingerprint.h"
 #include "sql/parsing/extensions.h"
 #include "sql/parsing/lexer.h"
 #include "sql/parsing/nesting.h"
@@ -54,7 +55,9 @@ SqlError grammar_error(const PgQueryError& failure, std::string_view text) {
   const std::string_view message = failure.message;
   const auto* known = std::find_if(std::begin(kGrammarErrors), std::end(kGrammarErrors),
                                    [&](const auto& row) { return message.find(row.first) != std::string_view::npos; });
-  SqlError error(known == std::end(kGrammarErrors) ? SqlState::SyntaxError : known->second, "{}", message);
+  // The token that the message quotes may be a password.
+  const std::string_view shown = without_secrets(text) ? message.substr(0, message.find(" at or near \"")) : message;
+  SqlError error(known == std::end(kGrammarErrors) ? SqlState::SyntaxError : known->second, "{}", shown);
   if (failure.cursorpos > 0) error.at(byte_offset(text, failure.cursorpos));
   return error;
 }

@@ -1,23 +1,16 @@
 """From the first byte to the session: negotiation, TLS, passwords and grants."""
 
 import base64
-import json
-import signal
-import socket
 import struct
 
 import psycopg
 import pytest
 
-from harness.processes import LOOPBACK, run
+from harness.certificates import Authority
 from harness.wire import Wire, message, report_fields, startup_packet, string
 
 PROTOCOL_3 = 3 << 16
 TLS_REQUEST, GSS_REQUEST = 80877103, 80877104
-
-
-def dial(gateway):
-    return Wire(socket.create_connection((LOOPBACK, gateway.port)))
 
 
 def hello(user, version=PROTOCOL_3, extra=b""):
@@ -35,15 +28,12 @@ def one(connection, sql):
 
 
 @pytest.fixture(scope="module")
-def tls(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("tls")
-    run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes", "-days", 1,
-         "-subj", "/CN=sluice", "-addext", f"subjectAltName=IP:{LOOPBACK}", "-keyout", folder / "key", "-out", folder / "crt"])
-    return {"certificate": str(folder / "crt"), "key": str(folder / "key")}
+def authority(tmp_path_factory):
+    return Authority(tmp_path_factory.mktemp("tls"))
 
 
 def test_encryption_is_declined_and_a_later_protocol_negotiated(gateway):
-    with dial(gateway) as wire:
+    with Wire.dial(gateway.port) as wire:
         for request in GSS_REQUEST, TLS_REQUEST:
             wire.send(startup_packet(request))
             assert wire.read_bytes(1) == b"N"
@@ -57,13 +47,13 @@ def test_encryption_is_declined_and_a_later_protocol_negotiated(gateway):
     (startup_packet(PROTOCOL_3, b"user\0test"), "08P01"), (hello("test", extra=b"replication\0true\0"), "0A000"),
 ])
 def test_bad_startup_packet(gateway, packet, state):
-    with dial(gateway) as wire:
+    with Wire.dial(gateway.port) as wire:
         wire.send(packet)
         assert refusal(wire)["C"] == state
 
 
 def test_no_query_runs_before_the_login(gateway):
-    with dial(gateway) as wire:
+    with Wire.dial(gateway.port) as wire:
         wire.send(hello("test"), message("Q", string("SELECT 1")))
         assert wire.read()[0] == "R"
         assert refusal(wire)["C"] == "08P01"
@@ -77,7 +67,7 @@ def test_oversized_message_is_refused_before_it_is_read(gateway):
 
 def test_wrong_user_looks_like_wrong_password(gateway):
     def attempt(user):
-        with dial(gateway) as wire:
+        with Wire.dial(gateway.port) as wire:
             first = b"n,,n=,r=abc"
             wire.send(hello(user), message("p", string("SCRAM-SHA-256"), struct.pack("!i", len(first)), first))
             wire.read()
@@ -119,9 +109,9 @@ def test_too_many_clients(start_gateway):
         gateway.connect()
 
 
-def test_tls_with_channel_binding_carries_large_messages(start_gateway, tls):
-    gateway = start_gateway({"tls": tls})
-    with gateway.connect(sslmode="verify-full", sslrootcert=tls["certificate"], channel_binding="require") as connection:
+def test_tls_with_channel_binding_carries_large_messages(start_gateway, authority):
+    gateway = start_gateway({"tls": authority.issue("sluice")})
+    with gateway.connect(sslmode="verify-full", sslrootcert=authority.certificate, channel_binding="require") as connection:
         text = "é" * 3_000_000
         assert connection.execute("SELECT %s::text", [text]).fetchone() == (text,)
         assert len(connection.execute("SELECT generate_series(1, 200000)").fetchall()) == 200000
@@ -129,11 +119,11 @@ def test_tls_with_channel_binding_carries_large_messages(start_gateway, tls):
     gateway.connect(sslmode="disable").close()
 
 
-def test_required_tls(start_gateway, tls):
-    gateway = start_gateway({"tls": {**tls, "required": True}})
+def test_required_tls(start_gateway, authority):
+    gateway = start_gateway({"tls": {**authority.issue("sluice"), "required": True}})
     with pytest.raises(psycopg.OperationalError, match="only TLS"):
         gateway.connect(sslmode="disable")
-    with dial(gateway) as wire:
+    with Wire.dial(gateway.port) as wire:
         wire.send(startup_packet(TLS_REQUEST) + hello("test"))
         assert "unencrypted data" in refusal(wire)["M"]
 
@@ -170,19 +160,13 @@ def test_what_only_an_admin_may_do(guarded):
 
 
 def test_a_reload_takes_grants_and_users_from_open_sessions(guarded):
-    def reload():
-        count = guarded.output().count("reloaded")
-        guarded.config_path.write_text(json.dumps(guarded.config))
-        guarded.process.send_signal(signal.SIGHUP)
-        guarded.wait_until(lambda: guarded.output().count("reloaded") > count)
-
     with guarded.connect(user="bi") as reader:
         reader.execute("PREPARE p AS SELECT n FROM open")
         guarded.config["roles"]["reader"]["select"] = ["lite.closed"]
-        reload()
+        assert guarded.reload()
         with pytest.raises(psycopg.errors.UndefinedTable):
             reader.execute("EXECUTE p")
         del guarded.config["users"]["bi"]
-        reload()
+        assert guarded.reload()
         with pytest.raises(psycopg.OperationalError, match="was removed"):
             reader.execute("SELECT 1")

@@ -8,16 +8,17 @@
 #include "gateway/gateway.h"
 #include "gateway/net/server.h"
 #include "gateway/wire/client_connection.h"
+#include "gateway/wire/scram.h"
 
 namespace sluice {
 namespace {
 
-constexpr std::chrono::seconds kDrainTime{30};
 constexpr std::chrono::seconds kCancelTime{5};
 
 // Threads inherit the mask, so this comes before any is started, and only the main thread takes these signals.
 sigset_t block_signals() {
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
   sigset_t signals;
   sigemptyset(&signals);
   for (const int signal : {SIGHUP, SIGINT, SIGTERM}) sigaddset(&signals, signal);
@@ -47,7 +48,7 @@ void reload(Gateway& gateway) {
 }
 
 // Ends early on a further request to stop.
-bool await_clients(const Server& server, const sigset_t& signals, std::chrono::seconds patience) {
+bool await_clients(const Server& server, const sigset_t& signals, std::chrono::milliseconds patience) {
   const Instant deadline = Clock::now() + patience;
   constexpr timespec kPollInterval = {0, 10'000'000};
   while (server.connections() > 0 && Clock::now() < deadline) {
@@ -60,7 +61,7 @@ bool await_clients(const Server& server, const sigset_t& signals, std::chrono::s
 void drain(Gateway& gateway, Server& server, const sigset_t& signals) {
   server.stop_accepting();
   gateway.start_draining();
-  if (await_clients(server, signals, kDrainTime)) return;
+  if (await_clients(server, signals, gateway.setup()->config->listen.drain_timeout)) return;
   for (const auto& activity : gateway.activities().all()) activity->terminate(terminated_by_administrator());
   if (await_clients(server, signals, kCancelTime)) return;
   report_to_operator("exiting although a statement has not stopped");

@@ -8,6 +8,8 @@
 
 #include <cerrno>
 
+#include "gateway/net/tls.h"
+
 namespace sluice {
 namespace {
 

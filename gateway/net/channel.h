@@ -7,9 +7,11 @@
 
 #include "core/cancellation.h"
 #include "core/spill_file.h"
-#include "gateway/net/tls.h"
 
 namespace sluice {
+
+class TlsContext;
+class TlsStream;
 
 // What to do about a client that does not read.
 struct StallPolicy {
@@ -33,6 +35,7 @@ class Channel {
   // Sends what was written so far in the clear, and everything later through TLS.
   void start_tls(const TlsContext& context);
   bool encrypted() const { return tls_ != nullptr; }
+  const TlsStream* tls() const { return tls_.get(); }
 
   // What has come and was not consumed. Views of it, consumed or not, last until the next receive().
   std::string_view input() const { return std::string_view(input_).substr(consumed_); }

@@ -29,6 +29,7 @@ using ErrorCode = boost::system::error_code;
 using Descriptor = asio::posix::stream_descriptor;
 
 constexpr std::size_t kMaxWorkers = 256;
+constexpr std::size_t kReservedWorkers = 32;
 constexpr std::size_t kMaxLingering = kMaxWorkers / 2;
 constexpr std::chrono::milliseconds kTick{10};
 constexpr unsigned kTicksPerSweep = 5;
@@ -41,6 +42,8 @@ struct Slot {
 };
 
 using SlotRef = std::list<Slot>::iterator;
+
+bool takes_reserve(SlotRef slot) { return slot->connection->need() == Conversation::Need::ReservedWorker; }
 
 // With more busy clients than cores, a worker that preempts whoever woke it only adds a switch of context. It then
 // waits for its turn instead, which is worth a tenth of the rate of short queries.
@@ -64,6 +67,7 @@ class Server::Loop {
 
   std::uint16_t port() const { return port_; }
   void start(Factory factory);
+  void adopt(int descriptor, Peer peer);
   void stop_accepting();
   std::size_t connections() const;
 
@@ -168,9 +172,11 @@ void Server::Loop::admit(Tcp::socket socket) {
   const Tcp::endpoint remote = socket.remote_endpoint(error);
   const Tcp::endpoint local = error ? remote : socket.local_endpoint(error);
   if (error) return;
-  const int descriptor = socket.release();
-  auto connection = factory_(descriptor, {remote.address().to_string(), remote.port(), remote.address().is_loopback(),
-                                          local.address().to_string(), local.port()});
+  adopt(socket.release(), {remote.address().to_string(), remote.port(), local.address().to_string(), local.port()});
+}
+
+void Server::Loop::adopt(int descriptor, Peer peer) {
+  auto connection = factory_(descriptor, std::move(peer));
   std::unique_lock lock(mutex_);
   const auto slot = slots_.insert(slots_.end(), Slot{descriptor, std::move(connection), Descriptor(io_)});
   lock.unlock();
@@ -209,13 +215,16 @@ void Server::Loop::pause(SlotRef slot, Conversation::Pause reason) {
 void Server::Loop::wake(SlotRef slot) {
   std::unique_lock lock(mutex_);
   slot->paused.release();
-  if (!slot->connection->needs_worker()) {
+  const Conversation::Need need = slot->connection->need();
+  if (need == Conversation::Need::Moment) {
     lock.unlock();
     resume(slot, false);
     return;
   }
+  const bool reserved = need == Conversation::Need::ReservedWorker;
   // One thread always stays in the event loop, for cancel requests and timeouts.
-  if (workers_ + 1 >= threads_.size() && (workers_ == kMaxWorkers || !add_thread())) {
+  if (workers_ >= kMaxWorkers + (reserved ? kReservedWorkers : 0) ||
+      (workers_ + 1 >= threads_.size() && !add_thread())) {
     waiting_.push_back(slot);
     crowded_ = true;
     return;
@@ -232,7 +241,7 @@ void Server::Loop::work(SlotRef slot) {
     lock.unlock();
     resume(slot, true);
     lock.lock();
-    if (waiting_.empty()) break;
+    if (waiting_.empty() || (workers_ > kMaxWorkers && !takes_reserve(waiting_.front()))) break;
     slot = waiting_.front();
     waiting_.pop_front();
     crowded_ = !waiting_.empty();
@@ -256,6 +265,7 @@ Server::Server(const std::string& host, std::uint16_t port) : loop_(std::make_un
 Server::~Server() = default;
 std::uint16_t Server::port() const { return loop_->port(); }
 void Server::start(Factory factory) { loop_->start(std::move(factory)); }
+void Server::adopt(int descriptor, Peer peer) { loop_->adopt(descriptor, std::move(peer)); }
 void Server::stop_accepting() { loop_->stop_accepting(); }
 std::size_t Server::connections() const { return loop_->connections(); }
 

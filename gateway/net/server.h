@@ -10,23 +10,33 @@
 
 namespace sluice {
 
+struct LoggedIn;  // gateway/login/applicant.h
+
 struct Peer {
   std::string address;
   std::uint16_t port = 0;
-  bool loopback = false;
   std::string local_address;  // that it connected to
   std::uint16_t local_port = 0;
+  // For a connection that the process makes to itself, on behalf of someone who has logged in already.
+  std::shared_ptr<const LoggedIn> vouched = nullptr;
+  bool vouched_tls = false;
+  bool monitor = false;
 };
 
 // One client, as the server schedules it.
 class Conversation {
  public:
   enum class Pause : std::uint8_t { ForInput, ForOutput, Closed };
+  // What the next resume() takes.
+  enum class Need : std::uint8_t {
+    Moment,  // it never waits, and runs even when every worker is busy
+    Worker,
+    ReservedWorker,  // one of a few more, if the others are taken
+  };
 
   virtual ~Conversation() = default;
 
-  // Whether resume() may take long. While it may not, it runs even when every worker is busy.
-  virtual bool needs_worker() const = 0;
+  virtual Need need() const = 0;
   // Works until it has to wait for the client. While `may_linger` says so, it first waits a moment on this thread, so
   // that a busy client's requests never pass through the event loop.
   virtual Pause resume(const std::function<bool()>& may_linger) = 0;
@@ -48,6 +58,7 @@ class Server {
 
   std::uint16_t port() const;
   void start(Factory factory);
+  void adopt(int descriptor, Peer peer);  // a socket that is connected already; thread-safe, after start()
   void stop_accepting();
   std::size_t connections() const;
 

@@ -5,7 +5,9 @@
 #include <openssl/x509.h>
 
 #include <cstring>
+#include <ctime>
 
+#include "catalog/login_config.h"
 #include "core/error.h"
 
 namespace sluice {
@@ -32,10 +34,60 @@ std::string end_point_hash(X509* certificate) {
   return {hash, hash + size};
 }
 
+struct SelfSigned {
+  std::shared_ptr<EVP_PKEY> key{EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"), EVP_PKEY_free};
+  std::shared_ptr<X509> certificate{X509_new(), X509_free};
+
+  SelfSigned() {
+    if (!key || !certificate) throw std::bad_alloc();
+    constexpr long kDaySeconds = 86'400;
+    X509* own = certificate.get();
+    X509_set_version(own, X509_VERSION_3);
+    ASN1_INTEGER_set(X509_get_serialNumber(own), std::time(nullptr));
+    X509_gmtime_adj(X509_getm_notBefore(own), -kDaySeconds);
+    X509_gmtime_adj(X509_getm_notAfter(own), 3650 * kDaySeconds);
+    const unsigned char name[] = "sluice";
+    X509_NAME_add_entry_by_NID(X509_get_subject_name(own), NID_commonName, MBSTRING_ASC, name, -1, -1, 0);
+    X509_set_issuer_name(own, X509_get_subject_name(own));
+    X509_set_pubkey(own, key.get());
+    X509_sign(own, key.get(), EVP_sha256());
+  }
+};
+
+void use_certificate(SSL_CTX* context, const TlsConfig& config) {
+  if (config.certificate.empty()) {
+    static const SelfSigned own;
+    if (SSL_CTX_use_cert_and_key(context, own.certificate.get(), own.key.get(), nullptr, 1) != 1)
+      throw load_failure("certificate", "self-signed");
+    return;
+  }
+  if (SSL_CTX_use_certificate_chain_file(context, config.certificate.c_str()) != 1) {
+    throw load_failure("certificate", config.certificate);
+  }
+  if (SSL_CTX_use_PrivateKey_file(context, config.key.c_str(), SSL_FILETYPE_PEM) != 1 ||
+      SSL_CTX_check_private_key(context) != 1) {
+    throw load_failure("key", config.key);
+  }
+}
+
+// A client need not show a certificate, since that is for the host rules to say. A bad one ends the handshake.
+void ask_for_certificates(SSL_CTX* context, const TlsConfig& config) {
+  if (SSL_CTX_load_verify_file(context, config.client_ca.c_str()) != 1)
+    throw load_failure("client CA", config.client_ca);
+  SSL_CTX_set_client_CA_list(context, SSL_load_client_CA_file(config.client_ca.c_str()));
+  SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
+  if (config.client_crl.empty()) return;
+  X509_STORE* store = SSL_CTX_get_cert_store(context);
+  if (X509_load_crl_file(X509_STORE_add_lookup(store, X509_LOOKUP_file()), config.client_crl.c_str(),
+                         X509_FILETYPE_PEM) <= 0) {
+    throw load_failure("revocation list", config.client_crl);
+  }
+  X509_STORE_set_flags(store, X509_V_FLAG_CRL_CHECK | X509_V_FLAG_CRL_CHECK_ALL);
+}
+
 }  // namespace
 
-TlsContext::TlsContext(const std::string& certificate_file, const std::string& key_file)
-    : context_(SSL_CTX_new(TLS_server_method()), SSL_CTX_free) {
+TlsContext::TlsContext(const TlsConfig& config) : context_(SSL_CTX_new(TLS_server_method()), SSL_CTX_free) {
   SSL_CTX* context = context_.get();
   if (context == nullptr) throw std::bad_alloc();
   SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
@@ -45,17 +97,26 @@ TlsContext::TlsContext(const std::string& certificate_file, const std::string& k
   SSL_CTX_set_num_tickets(context, 0);
   // Without this, OpenSSL would ask the terminal for the passphrase of an encrypted key.
   SSL_CTX_set_default_passwd_cb(context, [](char*, int, int, void*) { return 0; });
-  if (SSL_CTX_use_certificate_chain_file(context, certificate_file.c_str()) != 1) {
-    throw load_failure("certificate", certificate_file);
-  }
-  if (SSL_CTX_use_PrivateKey_file(context, key_file.c_str(), SSL_FILETYPE_PEM) != 1 ||
-      SSL_CTX_check_private_key(context) != 1) {
-    throw load_failure("key", key_file);
-  }
+  use_certificate(context, config);
+  if (!config.client_ca.empty()) ask_for_certificates(context, config);
   certificate_hash_ = end_point_hash(SSL_CTX_get0_certificate(context));
 }
 
-TlsStream::TlsStream(const TlsContext& context) : ssl_(SSL_new(context.context_.get()), SSL_free) {
+std::optional<std::string> client_certificate_name(const SSL* connection) {
+  const X509* certificate = SSL_get0_peer_certificate(connection);
+  if (certificate == nullptr || SSL_get_verify_result(connection) != X509_V_OK) return std::nullopt;
+  const X509_NAME* subject = X509_get_subject_name(certificate);
+  const int index = X509_NAME_get_index_by_NID(subject, NID_commonName, -1);
+  if (index < 0 || X509_NAME_get_index_by_NID(subject, NID_commonName, index) >= 0) return std::nullopt;
+  unsigned char* text = nullptr;
+  const int size = ASN1_STRING_to_UTF8(&text, X509_NAME_ENTRY_get_data(X509_NAME_get_entry(subject, index)));
+  if (size < 0) return std::nullopt;
+  std::string name(text, text + size);
+  OPENSSL_free(text);
+  return name;
+}
+
+TlsStream::TlsStream(const TlsContext& context) : ssl_(SSL_new(context.native_handle()), SSL_free) {
   if (!ssl_) throw std::bad_alloc();
   SSL_set_bio(ssl_.get(), BIO_new(BIO_s_mem()), BIO_new(BIO_s_mem()));
   SSL_set_accept_state(ssl_.get());

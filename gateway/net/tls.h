@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -9,19 +10,25 @@ struct ssl_st;      // NOLINT(readability-identifier-naming)
 
 namespace sluice {
 
-// The server's certificate and key.
+struct TlsConfig;
+
+// The server's certificate and key, and who may sign those of clients.
 class TlsContext {
  public:
-  TlsContext(const std::string& certificate_file, const std::string& key_file);  // throws F0000
+  // Without a certificate in `config`, it has a self-signed one that lasts as long as the process. Throws F0000.
+  explicit TlsContext(const TlsConfig& config);
 
   // For SCRAM's tls-server-end-point binding. Empty when the certificate's signature names no hash.
   const std::string& certificate_hash() const { return certificate_hash_; }
+  ssl_ctx_st* native_handle() const { return context_.get(); }
 
  private:
-  friend class TlsStream;
   std::shared_ptr<ssl_ctx_st> context_;
   std::string certificate_hash_;
 };
+
+// The common name in the client's certificate, if it showed one that passed verification.
+std::optional<std::string> client_certificate_name(const ssl_st* connection);
 
 // The server's end of one TLS connection, as a filter of bytes that never touches the socket.
 class TlsStream {
@@ -31,6 +38,7 @@ class TlsStream {
   // Both append what is to be sent to `wire`, and return false once the stream is closed or broken.
   bool decrypt(std::string_view received, std::string& plain, std::string& wire);
   bool encrypt(std::string_view plain, std::string& wire);
+  ssl_st* native_handle() const { return ssl_.get(); }
 
  private:
   void take_output(std::string& wire);

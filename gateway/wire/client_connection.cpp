@@ -1,14 +1,15 @@
 #include "gateway/wire/client_connection.h"
 
 #include <algorithm>
+#include <atomic>
 
+#include "gateway/wire/limits.h"
 #include "gateway/wire/protocol.h"
 #include "gateway/wire/startup.h"
 
 namespace sluice {
 namespace {
 
-constexpr std::chrono::seconds kLoginTimeout{30};
 constexpr std::chrono::milliseconds kHangUpCheckInterval{100};
 // A pipeline's answers are sent in pieces of about this size.
 constexpr std::size_t kPipelineBytes = std::size_t{64} << 10U;
@@ -20,7 +21,7 @@ class ClientConnection : public Conversation {
         client_(descriptor),
         startup_(std::make_unique<Startup>(gateway, client_, std::move(peer))) {}
 
-  bool needs_worker() const override { return protocol_.has_value(); }
+  Need need() const override;
   Pause resume(const std::function<bool()>& may_linger) override;
   bool due(Instant now) const override;
   void supervise(Instant now) override;
@@ -34,13 +35,21 @@ class ClientConnection : public Conversation {
 
   Gateway& gateway_;
   Client client_;
+  MemoryCharge unfinished_message_;
   std::unique_ptr<Startup> startup_;
   std::optional<Protocol> protocol_;
-  Instant give_up_at_ = Clock::now() + kLoginTimeout;
+  Instant give_up_at_ = kNever;
   Instant spool_at_ = kNever;
   bool may_drain_ = true;  // nothing is lost by closing it
+  bool admin_ = false;
+  std::atomic<bool> logged_in_ = false;  // for supervise()
   Instant hang_up_checked_;
 };
+
+Conversation::Need ClientConnection::need() const {
+  if (startup_) return startup_->may_wait() ? Need::ReservedWorker : Need::Moment;
+  return admin_ ? Need::ReservedWorker : Need::Worker;
+}
 
 Conversation::Pause ClientConnection::resume(const std::function<bool()>& may_linger) {
   Pause pause = Pause::Closed;
@@ -57,19 +66,20 @@ Conversation::Pause ClientConnection::resume(const std::function<bool()>& may_li
 }
 
 Conversation::Pause ClientConnection::log_in() {
-  if (gateway_.draining()) throw SqlError(SqlState::CannotConnectNow, "the database system is shutting down");
-  if (Clock::now() >= give_up_at_) throw SqlError(SqlState::QueryCanceled, "canceling authentication due to timeout");
   Channel& channel = client_.channel();
   channel.receive(/*linger=*/false);
   if (std::unique_ptr<Session> session = startup_->advance()) {
     protocol_.emplace(std::move(session));
+    admin_ = startup_->is_admin();
     startup_.reset();
+    logged_in_ = true;
     set_deadlines(/*idle=*/true);
   }
   const bool sent = channel.send();
   if (channel.closed() || (startup_ && startup_->abandoned())) return Pause::Closed;
-  // Messages that came with the login need a worker, and a socket that takes output wakes one at once.
-  return !sent || (protocol_ && !channel.input().empty()) ? Pause::ForOutput : Pause::ForInput;
+  // The directory, and messages that came with the login, need a worker. A socket that takes output wakes one at once.
+  const bool has_work = startup_ ? startup_->may_wait() : !channel.input().empty();
+  return !sent || has_work ? Pause::ForOutput : Pause::ForInput;
 }
 
 Conversation::Pause ClientConnection::serve(const std::function<bool()>& may_linger) {
@@ -82,11 +92,14 @@ Conversation::Pause ClientConnection::serve(const std::function<bool()>& may_lin
     if ((channel.backed_up() || channel.output().size() >= kPipelineBytes) && !channel.send()) break;
     if (const std::optional<Message> message = client_.next_message()) {
       heard = true;
+      unfinished_message_ = {};
       protocol_->handle(*message);
       if (!protocol_->finished()) continue;
       channel.send();
       return Pause::Closed;
     }
+    if (channel.input().size() > kPipelineBytes)
+      charge_for_input(unfinished_message_, gateway_.memory(), channel.input().size());
     if (!channel.send()) break;
     check_shutdown();
     if (!may_linger() || !channel.receive(/*linger=*/true)) break;
@@ -131,11 +144,13 @@ void ClientConnection::set_deadlines(bool idle) {
 }
 
 bool ClientConnection::due(Instant now) const {
+  if (startup_) return startup_->due(now);
   return now >= std::min(give_up_at_, spool_at_) || (may_drain_ && gateway_.draining()) ||
-         (protocol_ && protocol_->session().activity().terminated());
+         protocol_->session().activity().terminated();
 }
 
 void ClientConnection::supervise(Instant now) {
+  if (!logged_in_) return;
   Activity& activity = protocol_->session().activity();
   if (activity.enforce_timeout(now) < kHangUpCheckInterval || now - hang_up_checked_ < kHangUpCheckInterval) return;
   hang_up_checked_ = now;

@@ -2,6 +2,7 @@
 
 #include "core/settings_table.h"
 #include "gateway/session/statements.h"
+#include "gateway/wire/limits.h"
 #include "gateway/wire/row_writer.h"
 
 namespace sluice {
@@ -46,6 +47,12 @@ std::vector<Value> read_parameters(Message& message, const std::string& name, co
                                                       request.evaluation()));
   }
   return values;
+}
+
+MemoryCharge charge_for(std::size_t bytes, const Session& session) {
+  MemoryCharge charge;
+  charge_for_input(charge, session.gateway().memory(), bytes);
+  return charge;
 }
 
 void check_formats(const Formats& formats, const ResultColumns& columns) {
@@ -122,6 +129,7 @@ Request& Protocol::new_request(SharedText text, std::string_view sql) {
 void Protocol::query(Message& message) {
   const SharedText text = std::make_shared<const std::string>(client_.decode(message.string()));
   message.expect_end();
+  const MemoryCharge charge = charge_for(memory_for_sql(*text), *session_);
   session_->statements().erase("");
   session_->portals().erase("");
   const auto statements = PreparedStatement::from_text(new_request(text, *text), {});
@@ -147,6 +155,7 @@ void Protocol::parse(Message& message) {
   std::string name = client_.decode(message.string());
   if (name.empty()) session_->statements().erase(name);
   const SharedText text = std::make_shared<const std::string>(client_.decode(message.string()));
+  MemoryCharge charge = charge_for(memory_for_sql(*text), *session_);
   Request& request = new_request(text, *text);
   const Activity::Running running = request.run();
   DeclaredParameters declared = {{}, true};
@@ -162,14 +171,14 @@ void Protocol::parse(Message& message) {
   check_runnable(statement, *session_);
   statement.infer_parameters(request);
   statement.prepared_at = request.evaluation().statement_start;
-  session_->add_statement(std::move(name), std::move(statements.front()));
+  session_->add_statement(std::move(name), holding(std::move(charge), std::move(statements.front())));
   client_.reply('1');
 }
 
 void Protocol::bind(Message& message) {
   std::string portal_name = client_.decode(message.string());
   const std::string statement_name = client_.decode(message.string());
-  auto portal = std::make_shared<Portal>();
+  auto portal = holding(charge_for(message.rest().size(), *session_), std::make_shared<Portal>());
   portal->statement = session_->statement_named(statement_name);
   PreparedStatement& statement = *portal->statement;
   Request& request = new_request(statement.text(), statement.sql());

@@ -10,16 +10,20 @@
 #include <unicode/unistr.h>
 #include <unicode/usprep.h>
 
+#include <algorithm>
+#include <map>
+#include <tuple>
 #include <vector>
 
+#include "connectors/state_store.h"
 #include "core/error.h"
 #include "core/text/utf8.h"
 
 namespace sluice {
 namespace {
 
-constexpr int kIterations = 4096;
-constexpr std::size_t kSaltBytes = 16;
+constexpr std::string_view kVerifierPrefix = "SCRAM-SHA-256$";
+constexpr int kMaxIterations = 1'000'000;
 constexpr std::size_t kKeyBytes = SHA256_DIGEST_LENGTH;
 
 const unsigned char* bytes_of(std::string_view text) { return reinterpret_cast<const unsigned char*>(text.data()); }
@@ -38,9 +42,22 @@ std::string sha256(std::string_view message) {
   return digest;
 }
 
-std::string salt_for(std::string_view user) {
-  static const std::string secret = random_bytes(kKeyBytes);
-  return hmac(secret, user).substr(0, kSaltBytes);
+// A configured verifier keeps its salt from run to run, so the salts of other names must too.
+std::string read_lasting_secret(const std::string& state_folder) {
+  constexpr std::string_view kKind = "salt_secret";
+  StateStore store(state_folder);
+  std::vector<std::string> kept = store.load("", kKind);
+  if (kept.empty()) {
+    kept.push_back(random_bytes(kKeyBytes));
+    store.save("", kKind, kept);
+  }
+  return kept.front();
+}
+
+// A process has one state folder.
+const std::string& lasting_secret(const std::string& state_folder) {
+  static const std::string secret = read_lasting_secret(state_folder);
+  return secret;
 }
 
 // SASLprep. As in PostgreSQL, a password that it rejects is used as it is.
@@ -59,27 +76,24 @@ std::string normalised(const std::string& password) {
   return result;
 }
 
-ScramVerifier derive_verifier(const User& user) {
-  const std::string password = normalised(user.password);
-  const std::string salt = salt_for(user.name);
+ScramVerifier derive_verifier(const std::string& given, const std::string& salt, int iterations) {
+  const std::string password = normalised(given);
   std::string salted(kKeyBytes, '\0');
   PKCS5_PBKDF2_HMAC(password.data(), static_cast<int>(password.size()), bytes_of(salt), static_cast<int>(salt.size()),
-                    kIterations, EVP_sha256(), kKeyBytes, writable_bytes(salted));
-  return {kIterations, salt, sha256(hmac(salted, "Client Key")), hmac(salted, "Server Key")};
+                    iterations, EVP_sha256(), kKeyBytes, writable_bytes(salted));
+  return {iterations, salt, sha256(hmac(salted, "Client Key")), hmac(salted, "Server Key")};
 }
 
 // SCRAM-SHA-256$iterations:salt$stored_key:server_key
-ScramVerifier parse_verifier(const User& user) {
-  const std::vector<std::string> parts = absl::StrSplit(user.password, absl::ByAnyChar("$:"));
+std::optional<ScramVerifier> parse_verifier(const std::string& text) {
+  const std::vector<std::string> parts = absl::StrSplit(text, absl::ByAnyChar("$:"));
   ScramVerifier verifier;
-  if (parts.size() != 5 || !absl::SimpleAtoi(parts[1], &verifier.iterations) || verifier.iterations < 1 ||
-      !absl::Base64Unescape(parts[2], &verifier.salt) || !absl::Base64Unescape(parts[3], &verifier.stored_key) ||
-      !absl::Base64Unescape(parts[4], &verifier.server_key) || verifier.stored_key.size() != kKeyBytes ||
-      verifier.server_key.size() != kKeyBytes) {
-    throw SqlError(SqlState::ConfigFileError, "the password of user {} is not a valid SCRAM verifier",
-                   quoted(user.name));
-  }
-  return verifier;
+  const bool valid =
+      parts.size() == 5 && absl::SimpleAtoi(parts[1], &verifier.iterations) && verifier.iterations >= 1 &&
+      verifier.iterations <= kMaxIterations && absl::Base64Unescape(parts[2], &verifier.salt) &&
+      absl::Base64Unescape(parts[3], &verifier.stored_key) && absl::Base64Unescape(parts[4], &verifier.server_key) &&
+      verifier.stored_key.size() == kKeyBytes && verifier.server_key.size() == kKeyBytes;
+  return valid ? std::optional(std::move(verifier)) : std::nullopt;
 }
 
 SqlError malformed(std::string detail) {
@@ -110,15 +124,50 @@ std::string random_bytes(std::size_t count) {
 
 std::string random_token() { return absl::WebSafeBase64Escape(random_bytes(18)); }
 
+std::string scram_verifier_text(const std::string& password) {
+  if (password.starts_with(kVerifierPrefix)) {
+    if (parse_verifier(password)) return password;
+    throw SqlError(SqlState::InvalidParameterValue, "the password is not a valid SCRAM verifier");
+  }
+  const ScramVerifier verifier = derive_verifier(password, random_bytes(kScramSaltBytes), kScramIterations);
+  return fmt::format("{}{}:{}${}:{}", kVerifierPrefix, verifier.iterations, absl::Base64Escape(verifier.salt),
+                     absl::Base64Escape(verifier.stored_key), absl::Base64Escape(verifier.server_key));
+}
+
+bool ScramVerifier::fits(const std::string& password) const {
+  const std::string key = derive_verifier(password, salt, iterations).stored_key;
+  return CRYPTO_memcmp(key.data(), stored_key.data(), kKeyBytes) == 0 && !password.empty();
+}
+
 Credentials::Credentials(const Config& config) {
+  std::map<std::pair<int, std::size_t>, std::size_t> shapes;
   for (const auto& user : config.users) {
-    verifiers_[user->name] =
-        user->password.starts_with("SCRAM-SHA-256$") ? parse_verifier(*user) : derive_verifier(*user);
+    if (!user->password.starts_with(kVerifierPrefix)) continue;
+    const std::optional<ScramVerifier> verifier = parse_verifier(user->password);
+    if (!verifier) {
+      throw SqlError(SqlState::ConfigFileError, "the password of user {} is not a valid SCRAM verifier",
+                     quoted(user->name));
+    }
+    verifiers_[user->name] = *verifier;
+    ++shapes[{verifier->iterations, verifier->salt.size()}];
+  }
+  const auto commonest = std::max_element(
+      shapes.begin(), shapes.end(), [](const auto& left, const auto& right) { return left.second < right.second; });
+  if (commonest != shapes.end()) std::tie(iterations_, salt_bytes_) = commonest->first;
+  static const std::string secret_of_this_run = random_bytes(kKeyBytes);
+  salt_secret_ = verifiers_.empty() ? secret_of_this_run : lasting_secret(config.state);
+  for (const auto& user : config.users) {
+    if (!user->password.empty() && !verifiers_.contains(user->name))
+      verifiers_[user->name] = derive_verifier(user->password, salt_for(user->name), iterations_);
   }
 }
 
+std::string Credentials::salt_for(std::string_view user) const {
+  return hmac(salt_secret_, user).substr(0, salt_bytes_);
+}
+
 ScramVerifier Credentials::verifier_for(const std::string& user) const {
-  const ScramVerifier decoy = {kIterations, salt_for(user), random_bytes(kKeyBytes), random_bytes(kKeyBytes)};
+  const ScramVerifier decoy = {iterations_, salt_for(user), random_bytes(kKeyBytes), random_bytes(kKeyBytes)};
   const auto found = verifiers_.find(user);
   return found == verifiers_.end() ? decoy : found->second;
 }

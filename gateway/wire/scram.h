@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -8,12 +9,17 @@
 
 namespace sluice {
 
+inline constexpr int kScramIterations = 4096;
+inline constexpr std::size_t kScramSaltBytes = 16;
+
 // What the server keeps of a password (RFC 5802).
 struct ScramVerifier {
   int iterations = 0;
   std::string salt;
   std::string stored_key;
   std::string server_key;
+
+  bool fits(const std::string& password) const;
 };
 
 // The verifiers of all users, worked out beforehand so that no login takes longer than another.
@@ -21,10 +27,16 @@ class Credentials {
  public:
   explicit Credentials(const Config& config);
 
-  // A name that is no user's gets a verifier like any other, which no password fits.
+  // A name without a password gets a verifier like any other, which no password fits.
   ScramVerifier verifier_for(const std::string& user) const;
 
  private:
+  std::string salt_for(std::string_view user) const;
+
+  // Verifiers that are made here have the commonest shape of those in the configuration.
+  int iterations_ = kScramIterations;
+  std::size_t salt_bytes_ = kScramSaltBytes;
+  std::string salt_secret_;
   std::unordered_map<std::string, ScramVerifier> verifiers_;
 };
 
@@ -50,6 +62,9 @@ class ScramExchange {
   std::string nonce_;
   std::string transcript_;
 };
+
+// As pg_authid has it, with a random salt. A text that is a verifier already is checked, and stays as it is.
+std::string scram_verifier_text(const std::string& password);
 
 std::string random_bytes(std::size_t count);
 std::string random_token();  // of 24 letters, digits, - and _

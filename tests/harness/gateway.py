@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import signal
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +37,22 @@ class Gateway(Daemon):
         # The port opens before the last checks of a start.
         self.wait_until(lambda: f"listening on {self.config['listen']['host']}:{self.port}" in self.output()
                         and is_listening(self.port))
+
+    def reload(self) -> bool:
+        """Writes `config` to its file, and says whether the gateway took it."""
+        def outcomes() -> list[str]:
+            return re.findall(r"reloaded|kept the running configuration", self.output())
+
+        before = len(outcomes())
+        self.config_path.write_text(json.dumps(self.config, indent=2))
+        self.process.send_signal(signal.SIGHUP)
+        self.wait_until(lambda: len(outcomes()) > before)
+        return outcomes()[-1] == "reloaded"
+
+    def memory(self, field: str = "VmRSS") -> int:
+        """In bytes. VmHWM is the peak."""
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(re.findall(rf"{field}:\s+(\d+)", status)[0]) << 10
 
     def connect(self, **options: Any) -> psycopg.Connection[Any]:
         return psycopg.connect(self.url, **{"autocommit": True, "prepare_threshold": None, **options})

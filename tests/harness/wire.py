@@ -8,6 +8,8 @@ from typing import Any
 
 import psycopg
 
+from harness.processes import LOOPBACK
+
 Message = tuple[str, bytes]
 
 
@@ -87,6 +89,11 @@ class Wire:
         self.socket = connected
         self.socket.settimeout(30)
         self._input = connected.makefile("rb")
+
+    @classmethod
+    def dial(cls, port: int, origin: str = LOOPBACK) -> "Wire":
+        """Connects from `origin`, which is any address of the loopback network."""
+        return cls(socket.create_connection((LOOPBACK, port), source_address=(origin, 0)))
 
     @classmethod
     def logged_in(cls, connection: psycopg.Connection[Any]) -> "Wire":

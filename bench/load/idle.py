@@ -1,0 +1,23 @@
+"""The memory of many idle connections, each of which has run a query."""
+
+import argparse
+
+from stage import MEGABYTE, serving, within
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--connections", type=int, default=5000)
+    parser.add_argument("--tls", action="store_true")
+
+
+def check(options: argparse.Namespace) -> bool:
+    with serving({"tls": {"required": options.tls}}) as gateway:
+        before, connections = gateway.memory(), []
+        for _ in range(options.connections):
+            connections.append(gateway.connect())
+            connections[-1].execute("SELECT count(*) FROM pg_namespace")
+        cost = (gateway.memory() - before) / MEGABYTE
+        lost = sum(connection.execute("SELECT 1").fetchall() != [(1,)] for connection in connections)
+        for connection in connections:
+            connection.close()
+    return all([within(f"{options.connections} idle connections, MB", cost, 200), within("connections lost", lost, 0)])

@@ -1,0 +1,51 @@
+"""TPC-H under a small memory limit, with pushdown on and off: answers, peak memory, and time over unlimited."""
+
+import argparse
+from typing import Any
+
+import psycopg
+
+from harness.answers import ask, difference
+from harness.gateway import Gateway
+from stage import MEGABYTE, add_tpch_arguments, serving, tpch_sources, within
+from workloads import milliseconds
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_tpch_arguments(parser)
+    parser.add_argument("--queries", nargs="+", metavar="qNN", help="all by default")
+    parser.add_argument("--repeats", type=int, default=2, help="of each spilling query; the best time counts")
+
+
+def spilled_so_far(gateway: Gateway) -> int:
+    with gateway.connect() as connection:
+        return int(connection.execute("SELECT coalesce(sum(spilled), 0) FROM sys.commands").fetchall()[0][0])
+
+
+def slowdown(small: psycopg.Connection[Any], large: psycopg.Connection[Any], sql: str, repeats: int) -> float:
+    rounds = [[milliseconds(lambda: side.execute(sql.encode())) for side in (small, large)] for _ in range(repeats)]
+    limited, unlimited = map(min, zip(*rounds))
+    return float(limited / unlimited)
+
+
+def check(options: argparse.Namespace) -> bool:
+    wrong, worst = 0, 0.0
+    with (tpch_sources(options) as stage, psycopg.connect(stage.reference, autocommit=True) as postgres,
+          serving({"sources": stage.sources, "memory_limit": "256MB"}) as small, serving({"sources": stage.sources}) as large):
+        print("query pushdown  spilled, MB  peak so far, MB  time over unlimited")
+        for name in options.queries or stage.queries:
+            sql = stage.queries[name]
+            expected = ask(postgres, sql)
+            for pushdown in "on", "off":
+                settings = f"-c pushdown={pushdown}"
+                with small.connect(options=settings) as limited, large.connect(options=settings) as unlimited:
+                    before = spilled_so_far(small)
+                    fault = difference(ask(limited, sql), expected, sql)
+                    spilled = spilled_so_far(small) - before
+                    ratio = slowdown(limited, unlimited, sql, options.repeats) if spilled and not fault else 0
+                wrong, worst = wrong + bool(fault), max(worst, ratio)
+                print(f"{name:6}{pushdown:8}{spilled / MEGABYTE:13.0f}{small.memory('VmHWM') / MEGABYTE:17.0f}"
+                      f"{f'{ratio:.2f}' if ratio else '':>21} {fault or ''}", flush=True)
+        peak = small.memory("VmHWM") / MEGABYTE
+    return all([within("wrong answers", wrong, 0), within("peak memory, MB", peak, 400),
+                within("a spilling query's time over unlimited", worst, 3)])
