@@ -9,7 +9,7 @@ JOIN = "SELECT count(*), sum(grown.id) FROM pg.grown JOIN my.keys USING (id) WHE
 def connection(sources, start_gateway):
     sources["pg"].execute("CREATE TABLE grown AS SELECT id, id % 2 AS odd FROM generate_series(1, 60000) id; ALTER TABLE grown ADD PRIMARY KEY (id)")
     sources["my"].execute("CREATE TABLE `keys` (id int PRIMARY KEY, wanted int); INSERT INTO `keys` SELECT seq, seq <= 10 FROM seq_1_to_1000")
-    statistics = {"pg": {"grown": {"rows": 10}}, "my": {"keys": {"rows": 1000, "columns": {"wanted": {"distinct": 100}}}}}
+    statistics = {"pg": {"grown": {"rows": 10}}, "my": {"keys": {"rows": 5000, "columns": {"wanted": {"distinct": 2}}}}}
     config = {name: {"url": sources[name].url, "statistics": statistics[name]} for name in statistics}
     with start_gateway({"sources": config}).connect() as connection:
         yield connection
