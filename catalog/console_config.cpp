@@ -9,7 +9,7 @@
 namespace sluice {
 
 ConsoleConfig read_console(const ConfigNode& node) {
-  node.allow_keys({"host", "port", "hostnames", "allow_plain_http", "public_metrics", "idle_timeout"});
+  node.allow_keys({"host", "port", "hostnames", "public_metrics", "idle_timeout"});
   ConsoleConfig console;
   if (const auto host = node.find("host")) console.host = host->text();
   if (const auto port = node.find("port")) console.port = port->integer(0, std::numeric_limits<std::uint16_t>::max());
@@ -18,7 +18,6 @@ ConsoleConfig read_console(const ConfigNode& node) {
       throw name.error("must be a host's name alone, without scheme, port or wildcard");
     console.hostnames.push_back(absl::AsciiStrToLower(name.text()));
   }
-  if (const auto value = node.find("allow_plain_http")) console.allow_plain_http = value->flag();
   if (const auto value = node.find("public_metrics")) console.public_metrics = value->flag();
   if (const auto value = node.find("idle_timeout")) {
     console.idle_timeout = value->duration();

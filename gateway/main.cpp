@@ -15,6 +15,7 @@ namespace {
 void add_address_options(CLI::App& command, Address& address) {
   command.add_option("--host", address.host, "The address to listen on (127.0.0.1)");
   command.add_option("--port", address.port, "The port to listen on (5433); 0 picks a free one");
+  command.add_option("--console-port", address.console_port, "Serve the web console and the metrics on this port");
 }
 
 int run_command(int argc, char** argv) {
@@ -33,8 +34,9 @@ int run_command(int argc, char** argv) {
   add_address_options(demo, address);
   CLI::App& check = *app.add_subcommand("check", "Validate a configuration file and try each source.");
   check.add_option("-c,--config", path, "The configuration file")->required();
-  bool probe = false;
-  check.add_flag("--probe", probe, "Also try each source's capabilities on awkward values");
+  CLI::Option* probe = check.add_flag("--probe", "Also try each source's capabilities on awkward values");
+  const CLI::Option* offline =
+      check.add_flag("--offline", "Validate the file only, and try no source")->excludes(probe);
   const CLI::App& settings = *app.add_subcommand("settings", "Describe the settings.");
 
   try {
@@ -44,7 +46,10 @@ int run_command(int argc, char** argv) {
     return app.exit(error);
   }
   if (demo.parsed()) return serve_demo(address);
-  if (check.parsed()) return check_file(path, probe);
+  if (check.parsed()) {
+    if (*offline) return check_file(path, CheckDepth::File);
+    return check_file(path, *probe ? CheckDepth::Capabilities : CheckDepth::Sources);
+  }
   if (settings.parsed()) return print_settings();
   return sources.empty() ? serve_file(path, address) : serve_sources(sources, address);
 }

@@ -1,23 +1,13 @@
 import re
 import signal
 import subprocess
-from contextlib import contextmanager
 
 import psycopg
 import pytest
 
+from harness.demo import serving
 from harness.gateway import ROOT
-from harness.processes import Daemon, run
-
-
-@contextmanager
-def serving(command, folder, **env):
-    daemon = Daemon(command, folder / "output", env={"TMPDIR": str(folder), **env}, cwd=folder)
-    try:
-        daemon.wait_until(lambda: "psql " in daemon.output())
-        yield daemon, re.search(r"psql (\S+)", daemon.output())[1]
-    finally:
-        daemon.stop()
+from harness.processes import run
 
 
 def test_demo_answers_the_queries_that_it_suggests(sluice_binary, tmp_path):

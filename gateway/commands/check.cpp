@@ -62,10 +62,12 @@ bool check_partitions(const Table& table) {
 
 }  // namespace
 
-int check_file(const std::string& path, bool probe) {
+int check_file(const std::string& path, CheckDepth depth) {
   std::signal(SIGPIPE, SIG_IGN);
   Config config = *Setup(load_config(path)).config;
   fmt::print("{} is valid: {} users, {} sources\n", path, config.users.size(), config.sources.size());
+  if (depth == CheckDepth::File) return EXIT_SUCCESS;
+  const bool probe = depth == CheckDepth::Capabilities;
   config.state.clear();  // a cached catalog would hide a source that is down
   Federation federation(config);
   Cancellation never;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,15 +15,19 @@ namespace sluice {
 struct Address {
   std::optional<std::string> host;
   std::optional<std::uint16_t> port;
+  std::optional<std::uint16_t> console_port;  // also turns the console on
 };
 
 int serve_file(const std::string& path, const Address& address);
 int serve_sources(const std::vector<std::string>& sources, const Address& address);
 int serve_demo(const Address& address);
-int check_file(const std::string& path, bool probe);
+enum class CheckDepth : std::uint8_t { File, Sources, Capabilities };
+int check_file(const std::string& path, CheckDepth depth);
 int print_settings();
 
-// Serves sources given as NAME=URL to the user "sluice", and prints how to connect, followed by `advice`.
-int serve_without_file(const std::vector<std::string>& sources, const Address& address, std::string_view advice);
+// Serves sources given as NAME=URL to the user "sluice", and prints how to connect, followed by `advice`. `console` may
+// be null.
+int serve_without_file(const std::vector<std::string>& sources, const Address& address,
+                       std::shared_ptr<const ConsoleConfig> console, std::string_view advice);
 
 }  // namespace sluice

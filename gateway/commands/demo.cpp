@@ -1,3 +1,4 @@
+#include <absl/strings/str_replace.h>
 #include <sqlite3.h>
 
 #include <cerrno>
@@ -6,6 +7,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "catalog/console_config.h"
 #include "core/embedded_file.h"
 #include "core/error.h"
 #include "gateway/commands/commands.h"
@@ -16,9 +18,15 @@ std::span<const EmbeddedFile> demo_sources();
 
 namespace {
 
+constexpr char kExample[] = R"(SELECT c.country, count(*) AS orders, sum(o.quantity * p.price) AS revenue
+FROM crm.customers c
+JOIN shop.orders o ON o.customer_id = c.id
+JOIN stock.products p ON p.id = o.product_id
+GROUP BY 1 ORDER BY 3 DESC;)";
+
 constexpr std::string_view kAdvice = R"(crm, shop and stock are three separate SQLite databases. Try:
 
-  SELECT c.country, count(*) AS orders, sum(o.quantity * p.price) AS revenue FROM crm.customers c JOIN shop.orders o ON o.customer_id = c.id JOIN stock.products p ON p.id = o.product_id GROUP BY 1 ORDER BY 3 DESC;
+  {}
 
   EXPLAIN ANALYZE SELECT c.name, max(o.ordered) FROM crm.customers c JOIN shop.orders o ON o.customer_id = c.id WHERE c.id < 5 GROUP BY 1;
 
@@ -64,7 +72,11 @@ int serve_demo(const Address& address) {
     create_database(path, script.text);
     sources.push_back(fmt::format("{}=sqlite:{}", script.name, path));
   }
-  return serve_without_file(sources, address, kAdvice);
+  auto console = std::make_shared<ConsoleConfig>();
+  console->example = kExample;
+  if (address.port) console->port = 0;  // this demo may well run beside another
+  return serve_without_file(sources, address, std::move(console),
+                            fmt::format(kAdvice, absl::StrReplaceAll(kExample, {{"\n", " "}})));
 }
 
 }  // namespace sluice

@@ -4,8 +4,12 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "catalog/balancer_config.h"
+#include "catalog/console_config.h"
 #include "gateway/commands/commands.h"
+#include "gateway/console/console.h"
 #include "gateway/gateway.h"
+#include "gateway/login/authenticator.h"
 #include "gateway/net/server.h"
 #include "gateway/wire/client_connection.h"
 #include "gateway/wire/scram.h"
@@ -33,55 +37,105 @@ void allow_many_sockets() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-void reload(Gateway& gateway) {
-  const std::shared_ptr<const Config> current = gateway.setup()->config;
-  if (current->path.empty()) return;
+// Both ports stay as they were opened.
+void keep_addresses(const Config& running, Config& loaded, const Address& address) {
+  loaded.listen.host = running.listen.host;
+  loaded.listen.port = running.listen.port;
+  if (!address.console_port && (running.console == nullptr) != (loaded.console == nullptr))
+    report_to_operator("turning the console on or off takes a restart");
+  if (!running.console || !loaded.console) {
+    loaded.console = running.console;
+    return;
+  }
+  auto console = std::make_shared<ConsoleConfig>(*loaded.console);
+  console->host = running.console->host;
+  console->port = running.console->port;
+  loaded.console = std::move(console);
+}
+
+void reload(Gateway& gateway, const Address& address) {
+  const std::shared_ptr<const Config> running = gateway.setup()->config;
+  if (running->path.empty()) return;
   try {
-    Config config = load_config(current->path);
-    config.listen.host = current->listen.host;
-    config.listen.port = current->listen.port;
+    Config config = load_config(running->path);
+    keep_addresses(*running, config, address);
     gateway.reconfigure(std::move(config));
-    report_to_operator(fmt::format("reloaded {}", current->path));
+    report_to_operator(fmt::format("reloaded {}", running->path));
   } catch (const std::exception& failure) {
     report_to_operator(fmt::format("kept the running configuration: {}", failure.what()));
   }
 }
 
-// Ends early on a further request to stop.
-bool await_clients(const Server& server, const sigset_t& signals, std::chrono::milliseconds patience) {
+// Says whether `done` came true. Ends early on a further request to stop.
+bool await(const std::function<bool()>& done, const sigset_t& signals, std::chrono::milliseconds patience) {
   const Instant deadline = Clock::now() + patience;
   constexpr timespec kPollInterval = {0, 10'000'000};
-  while (server.connections() > 0 && Clock::now() < deadline) {
+  while (!done() && Clock::now() < deadline) {
     if (const int signal = sigtimedwait(&signals, nullptr, &kPollInterval); signal == SIGINT || signal == SIGTERM)
       break;
   }
-  return server.connections() == 0;
+  return done();
 }
 
 void drain(Gateway& gateway, Server& server, const sigset_t& signals) {
-  server.stop_accepting();
+  const std::shared_ptr<const Config> config = gateway.setup()->config;
+  if (config->balancer) {
+    // The port stays open to the end, for the cancel requests that the other gateways pass on.
+    await([] { return false; }, signals, config->balancer->drain_delay);
+  } else {
+    server.stop_accepting();
+  }
   gateway.start_draining();
-  if (await_clients(server, signals, gateway.setup()->config->listen.drain_timeout)) return;
+  const auto sessions_have_ended = [&] { return gateway.activities().all().empty(); };
+  if (await(sessions_have_ended, signals, config->listen.drain_timeout)) return;
   for (const auto& activity : gateway.activities().all()) activity->terminate(terminated_by_administrator());
-  if (await_clients(server, signals, kCancelTime)) return;
+  if (await(sessions_have_ended, signals, kCancelTime)) return;
   report_to_operator("exiting although a statement has not stopped");
   gateway.log().flush();
   std::_Exit(EXIT_FAILURE);
 }
 
-int serve(Config config, const Address& address, const std::function<void(const ListenConfig&)>& announce) {
+void apply_address(const Address& address, Config& config) {
+  config.listen.host = address.host.value_or(config.listen.host);
+  config.listen.port = address.port.value_or(config.listen.port);
+  if (!config.console && !address.console_port) return;
+  auto console = std::make_shared<ConsoleConfig>(config.console ? *config.console : ConsoleConfig());
+  if (console->host.empty()) console->host = config.listen.host;
+  console->port = address.console_port.value_or(console->port);
+  config.console = std::move(console);
+}
+
+std::string authority(const std::string& host, std::uint16_t port) {
+  return host.find(':') == std::string::npos ? fmt::format("{}:{}", host, port) : fmt::format("[{}]:{}", host, port);
+}
+
+// Gets the address for SQL clients, and the console's URL, which is empty when there is no console.
+using Announcement = std::function<void(const std::string& authority, const std::string& console_url)>;
+
+int serve(Config config, const Address& address, const Announcement& announce) {
   const sigset_t signals = block_signals();
   allow_many_sockets();
-  config.listen.host = address.host.value_or(config.listen.host);
+  apply_address(address, config);
   std::optional<Gateway> gateway;  // outlives the server's connections
-  Server server(config.listen.host, address.port.value_or(config.listen.port));
+  Server server(config.listen.host, config.listen.port);
   config.listen.port = server.port();
   gateway.emplace(config);
   server.start(
       [&](int descriptor, Peer peer) { return make_client_connection(*gateway, descriptor, std::move(peer)); });
+
+  std::optional<Console> console;
+  std::string console_url;
+  if (config.console) {
+    console.emplace(*gateway, server);
+    const std::string_view scheme = Authenticator::offers_tls(config) ? "https" : "http";
+    console_url = fmt::format("{}://{}/", scheme, authority(config.console->host, console->port()));
+    report_to_operator(fmt::format("console on {}", console_url));
+  }
   report_to_operator(fmt::format("listening on {}:{}", config.listen.host, config.listen.port));
-  announce(config.listen);
-  for (int signal = 0; sigwait(&signals, &signal) == 0 && signal == SIGHUP;) reload(*gateway);
+  announce(authority(config.listen.host, config.listen.port), console_url);
+
+  for (int signal = 0; sigwait(&signals, &signal) == 0 && signal == SIGHUP;) reload(*gateway, address);
+  if (console) console->stop_being_ready();
   drain(*gateway, server, signals);
   return EXIT_SUCCESS;
 }
@@ -89,21 +143,26 @@ int serve(Config config, const Address& address, const std::function<void(const 
 }  // namespace
 
 int serve_file(const std::string& path, const Address& address) {
-  return serve(load_config(path), address, [](const ListenConfig&) {});
+  return serve(load_config(path), address, [](const std::string&, const std::string&) {});
 }
 
 int serve_sources(const std::vector<std::string>& sources, const Address& address) {
-  return serve_without_file(sources, address, "");
+  return serve_without_file(sources, address, nullptr, "");
 }
 
-int serve_without_file(const std::vector<std::string>& sources, const Address& address, std::string_view advice) {
+int serve_without_file(const std::vector<std::string>& sources, const Address& address,
+                       std::shared_ptr<const ConsoleConfig> console, std::string_view advice) {
   const char* given = std::getenv("SLUICE_PASSWORD");
   const bool generated = given == nullptr || *given == '\0';
   const std::string password = generated ? random_token() : given;
-  return serve(config_from_arguments(sources, password), address, [&](const ListenConfig& listen) {
-    const std::string host = listen.host.find(':') == std::string::npos ? listen.host : "[" + listen.host + "]";
-    fmt::print("Connect with:\n\n  psql postgresql://sluice{}@{}:{}/sluice\n\n{}{}", generated ? ":" + password : "",
-               host, listen.port, generated ? "" : "The password is that of SLUICE_PASSWORD.\n\n", advice);
+  Config config = config_from_arguments(sources, password);
+  config.console = std::move(console);
+  return serve(std::move(config), address, [&](const std::string& place, const std::string& console_url) {
+    fmt::print("Connect with:\n\n  psql postgresql://sluice{}@{}/sluice\n\n", generated ? ":" + password : "", place);
+    if (!console_url.empty())
+      fmt::print("or open {} and log in as sluice{}\n\n", console_url,
+                 generated ? ", with the password " + password : "");
+    fmt::print("{}{}", generated ? "" : "The password is that of SLUICE_PASSWORD.\n\n", advice);
     std::fflush(stdout);
   });
 }

@@ -13,8 +13,8 @@ constexpr std::string_view kIntroduction = R"(# Settings
 `settings` key of the configuration file gives the values that sessions start from. Names ignore case, and a name with
 a dot is free for your own use. Times take `ms`, `s`, `min`, `h` or `d`, and sizes `kB`, `MB`, `GB` or `TB`.
 
-The size of `query_cache` and the two refresh intervals apply to the whole gateway, so they are read from the
-configuration file only.
+The size of `query_cache` is the configuration's; a session can only turn it off. A session can shorten the two refresh
+intervals for itself.
 
 `sluice settings` prints this page.
 )";
@@ -46,7 +46,9 @@ int print_settings() {
     if (std::exchange(category, setting.category) != setting.category) {
       fmt::print("\n## {}\n\n| Setting | Default | Values | Meaning |\n|---|---|---|---|\n", category);
     }
-    fmt::print("| `{}` | {} | {} | {} |\n", setting.name, default_of(setting), values_of(setting), setting.description);
+    fmt::print("| `{}` | {} | {} | {} |\n", setting.name, default_of(setting),
+               values_of(setting) + (setting.has(kConfigured) ? ", in the configuration only" : ""),
+               setting.description);
   }
   return EXIT_SUCCESS;
 }

@@ -1,0 +1,1 @@
+SELECT * FROM sys.diagnose($1::int8)

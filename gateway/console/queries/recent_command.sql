@@ -1,0 +1,3 @@
+SELECT request_id, user_name, application, band, extract(epoch FROM started) AS started, total_ms, rows, memory,
+  spilled, sqlstate, error, sql
+FROM sys.recent_commands WHERE request_id = $1

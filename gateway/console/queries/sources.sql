@@ -1,0 +1,1 @@
+SELECT * FROM sys.sources ORDER BY name
