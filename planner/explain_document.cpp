@@ -191,6 +191,11 @@ std::vector<HintOutcome> hint_outcomes(const PhysicalPlan& plan, std::span<const
 std::vector<std::string> notes_on(const PhysicalNode& node) {
   std::vector<std::string> notes = node.notes;
   for (const NotPushed& work : node.not_pushed) notes.push_back(work.text());
+  if (const auto* scan = node.as<SourceScan>()) {
+    for (const IndexAdvice& advice : index_advice(scan->fragment)) {
+      if (advice.kind != IndexAdvice::Kind::Missing) notes.push_back(advice.text());
+    }
+  }
   return notes;
 }
 

@@ -49,6 +49,7 @@ const Hint* HintBook::find(HintKind kind, const Plan& plan) const {
 std::vector<HintOutcome> HintBook::outcomes() const {
   std::vector<HintOutcome> outcomes;
   for (const Hint& hint : hints_) {
+    if (hint.text.empty()) continue;  // it is from the definition of a view
     const bool is_used = used_.contains(&hint) || hint.kind == HintKind::Set || hint.kind == HintKind::Cache ||
                          hint.kind == HintKind::NoCache;
     outcomes.push_back({hint.text, !hint.problem.empty() || is_used ? hint.problem : reason_unused(hint.kind)});

@@ -138,4 +138,4 @@ def test_keeps_failures_when_short_commands_are_forgotten(gateway):
             connection.execute("SELECT 1 / 0")
         connection.execute("SELECT 1;" * 1100)
         assert connection.execute("""SELECT count(*) FILTER (WHERE sqlstate = '22012'), count(*) BETWEEN 1000 AND 1010
-                                     FROM sys.commands""").fetchone() == (1, True)
+                                     FROM sys.recent_commands""").fetchone() == (1, True)

@@ -15,6 +15,9 @@ bool is_heavy(const PhysicalNode& node) {
 }  // namespace
 
 Stage Compiler::compile(const Step& step, const ColumnSet& printed) {
+  if (const auto* filter = step->as<Filter>(); filter != nullptr && step->inputs[0]->as<Scan>() != nullptr) {
+    scan_filter = filter->predicate;
+  }
   const Site site{*this, *step, printed};
   return {step.get(), std::visit([&](const auto& op) { return compile_operator(op, site); }, step->op),
           is_heavy(*step)};

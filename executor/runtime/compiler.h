@@ -14,6 +14,7 @@ struct Compiler {
 
   std::unordered_map<std::uint32_t, std::vector<Column>> shared_layouts;  // of each With and Recursion so far
   std::unordered_map<std::uint32_t, double> most_keys;                    // that any scan so far takes from a feed
+  Expr scan_filter;  // from a Filter to the local scan right below it
 };
 
 // What an operator is compiled from, besides its own description.

@@ -1,8 +1,11 @@
-// Rows that the gateway has itself: VALUES lists, and system and temporary tables.
+// Rows that the gateway has itself: VALUES lists, system and temporary tables, and materialised views.
 
 #include <algorithm>
+#include <atomic>
+#include <utility>
 
 #include "executor/runtime/compiler.h"
+#include "executor/scan/part_filter.h"
 
 namespace sluice::execution {
 namespace {
@@ -34,18 +37,37 @@ class ValuesFlow final : public Flow {
 
 class LocalScanFlow final : public Flow {
  public:
-  LocalScanFlow(const Scan& scan, const Context& context) : scan_(scan), tables_(context.run->request().local_tables) {}
+  // `filter` is what the rows go through next, or null.
+  LocalScanFlow(const Scan& scan, Expr filter, const Context& context)
+      : scan_(scan), filter_(std::move(filter)), context_(context) {}
 
   std::size_t prepare() override {
-    stream_ = tables_.scan(*scan_.table, scan_.positions);
-    return 1;
+    constexpr std::size_t kPartsPerLane = 32;
+    stream_ = context_.run->request().local_tables.scan(*scan_.table, scan_.positions);
+    parted_ = dynamic_cast<const PartedRows*>(stream_.get());
+    if (parted_ == nullptr) return 1;
+    parts_ = parts_that_may_pass(*parted_, scan_.columns, filter_, context_.bindings());
+    if (parts_.size() < parted_->parts()) {
+      context_.record_strategy(
+          fmt::format("{} of {} parts skipped", parted_->parts() - parts_.size(), parted_->parts()));
+    }
+    return std::clamp<std::size_t>(parts_.size() / kPartsPerLane, 1, context_.run->degree());
   }
-  std::optional<Batch> next(std::size_t /*lane*/) override { return stream_->next(); }
+
+  std::optional<Batch> next(std::size_t /*lane*/) override {
+    if (parted_ == nullptr) return stream_->next();
+    const std::size_t turn = parts_taken_++;
+    return turn < parts_.size() ? std::optional(parted_->read(parts_[turn])) : std::nullopt;
+  }
 
  private:
   const Scan& scan_;
-  LocalTables& tables_;
+  Expr filter_;
+  Context context_;
   std::unique_ptr<RowStream> stream_;
+  const PartedRows* parted_ = nullptr;
+  std::vector<std::size_t> parts_;
+  std::atomic<std::size_t> parts_taken_ = 0;
 };
 
 }  // namespace
@@ -54,8 +76,10 @@ FlowFactory compile_operator(const Values& values, const Site& /*site*/) {
   return [&values](const Context& context) { return std::make_unique<ValuesFlow>(values, context); };
 }
 
-FlowFactory compile_operator(const Scan& scan, const Site& /*site*/) {
-  return [&scan](const Context& context) { return std::make_unique<LocalScanFlow>(scan, context); };
+FlowFactory compile_operator(const Scan& scan, const Site& site) {
+  return [&scan, filter = std::exchange(site.compiler.scan_filter, nullptr)](const Context& context) {
+    return std::make_unique<LocalScanFlow>(scan, filter, context);
+  };
 }
 
 }  // namespace sluice::execution

@@ -34,6 +34,7 @@ struct CommandFigures {
   Clock::duration client{0};     // waiting for it to take rows, or to ask for more
   bool cached_plan = false;
   bool cached_result = false;
+  bool replanned = false;  // after a table gave far more rows than expected
 };
 
 struct CommandFailure {

@@ -123,6 +123,10 @@ class Diagnosis {
 
   // A fault of the plan that explains the time, if there is one.
   std::optional<Conclusion> judge_plan() const {
+    if (command_.figures.replanned && !command_.is_censored) {
+      return Conclusion{"statistics", "A table had far more rows than its statistics say, and the query started over.",
+                        "Run ANALYZE on the table that the warning names, or call sys.set_table_stats."};
+    }
     for (const PlanReview::LocalWork& work : review_.not_pushed) {
       const bool discards_most =
           work.rows_in >= kManyRows && work.rows_in >= 2 * work.rows_out && 2 * work.rows_in >= review_.rows_fetched;

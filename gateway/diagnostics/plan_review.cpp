@@ -56,6 +56,9 @@ class Reviewer {
     if (const auto* scan = node.as<SourceScan>()) {
       review_.rows_fetched += ran.rows;
       review_.source_wait_ms[scan->source->name] += ran.wait_ms / std::max(ran.workers, 1U);
+      for (const IndexAdvice& advice : index_advice(scan->fragment)) {
+        review_.index_advice[scan->source->name].push_back(advice);
+      }
     }
     for (const NotPushed& work : node.not_pushed) {
       review_.not_pushed.push_back({node_title(node), std::string(clip_to_bytes(work.text(), kKeptTextBytes)),

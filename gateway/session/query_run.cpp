@@ -139,6 +139,7 @@ bool QueryRun::may_try_again(const SqlError& error, Attempts& attempts) {
   if (const auto* stale = dynamic_cast<const StalePlan*>(&error)) return may_plan_again(*stale, attempts);
   if (const auto* misestimate = dynamic_cast<const Misestimate*>(&error)) {
     attempts.rows_seen.push_back(misestimate->seen());
+    request_->record().figures().replanned = true;
     return true;
   }
   const std::optional<std::string> source = plan_ ? failed_source(error, *plan_) : std::nullopt;

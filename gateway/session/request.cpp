@@ -67,6 +67,10 @@ void Request::steer(std::string_view sql, const KeptSettings& kept) {
       check_applies_to_one_query(name);
       const Settings changed = policy.changed(settings, name, value);
       session_.check_right_to_change(settings, changed);
+      const bool is_cut_down = *changed.show(name) != *settings.with(name, value).show(name);
+      if (is_cut_down) {
+        refuse_hint({fmt::format("SET({})", name), *changed.show(name) + " is the most that the configuration allows"});
+      }
       settings = changed;
     } catch (const SqlError& error) {
       refuse_hint({fmt::format("SET({})", name), error.what()});
@@ -156,6 +160,7 @@ void Request::start() {
     if (!of_transaction) of_transaction = std::make_shared<ViewVersions>();
     view_versions_ = of_transaction;
   }
+  if (session_.activity().identity().monitor) return record_.start_unrecorded();
   record_.start(connection().session_user, digest_->application, digest_->band, sql_);
   session_.activity().note_query(text_, evaluation_.statement_start);
 }
@@ -166,7 +171,7 @@ void Request::look_at_catalog(bool reread) {
   constexpr std::chrono::seconds kFreshEnough{1};
   Federation& federation = session_.gateway().federation();
   std::shared_ptr<const Catalog> catalog;
-  if (reread) {
+  if (reread && digest_->settings.integer("metadata_refresh_interval") >= 0) {
     catalog = federation.refreshed_catalog(kFreshEnough, cancellation_);
   } else if (digest_->sets_refresh_intervals) {
     catalog =

@@ -20,7 +20,7 @@ void list_activity(SystemRows& rows, const Request& request) {
   for (const auto& activity : request.session().gateway().activities().all()) {
     const Activity::Identity& identity = activity->identity();
     const ConnectionFacts& connection = identity.connection;
-    if (!may_see(request.user(), connection.session_user)) continue;
+    if (identity.monitor || !may_see(request.user(), connection.session_user)) continue;
     const Activity::Status status = activity->status();
     const std::string query = status.query ? without_secrets(*status.query).value_or(*status.query) : "";
     rows.add({{"datid", kDatabaseOid},
@@ -46,7 +46,7 @@ void list_sessions(SystemRows& rows, const Request& request) {
   for (const auto& activity : request.session().gateway().activities().all()) {
     const Activity::Identity& identity = activity->identity();
     const ConnectionFacts& connection = identity.connection;
-    if (!may_see(request.user(), connection.session_user)) continue;
+    if (identity.monitor || !may_see(request.user(), connection.session_user)) continue;
     const Activity::Status status = activity->status();
     rows.add({{"session_id", connection.backend_pid},
               {"user_name", connection.session_user},

@@ -35,6 +35,18 @@ std::vector<Value> few_values_of(const ColumnStatistics& statistics, Type type) 
   return values;
 }
 
+// Without statistics of its values: all that the type has, or the small numbers that a column of few integers usually
+// holds. None if those are more than `most`.
+std::vector<Value> likely_values_of(const ColumnStatistics& statistics, Type type, std::int64_t most) {
+  std::int64_t count = 0;
+  if (type.is(TypeId::Bool)) count = 2;
+  if (type.is(TypeId::Enum)) count = std::ssize(type.detail->labels);
+  if (is_integer(type) && statistics.distinct && *statistics.distinct <= static_cast<double>(most)) count = most;
+  std::vector<Value> values;
+  for (std::int64_t value = 0; value < count && count <= most; ++value) values.push_back(Value::integer(value, type));
+  return values;
+}
+
 Expr enumeration(const Expr& column, const std::vector<Value>& values) {
   std::vector<Expr> arms = {is_null(column), comparison(CompareOp::Less, column, constant(values.front())),
                             comparison(CompareOp::Greater, column, constant(values.back()))};
@@ -55,7 +67,7 @@ Plan skip_scan(const Plan& plan, Placer& placer) {
   constexpr double kFewestRows = 10'000;
   constexpr double kLargestShare = 0.02;
   const Scan* scan = plan->input()->as<Scan>();
-  if (scan == nullptr || !scan->table->statistics || scan->table->statistics->columns.empty()) return nullptr;
+  if (scan == nullptr) return nullptr;
   const Estimate& table = placer.estimator().of(plan->input());
   if (table.rows < kFewestRows || !placer.work().is_full_scan(plan)) return nullptr;
   for (const Index& index : scan->table->indexes) {
@@ -70,7 +82,13 @@ Plan skip_scan(const Plan& plan, Placer& placer) {
     });
     if (!leading.binary_order || selectivity(conjunction(terms), table, placer.estimator().context()) > kLargestShare)
       continue;
-    const std::vector<Value> values = few_values_of(scan->table->statistics->columns[index.columns[0]], leading.type);
+    const TableStatistics* known = scan->table->statistics.get();
+    const ColumnStatistics statistics =
+        known != nullptr && !known->columns.empty() ? known->columns[index.columns[0]] : ColumnStatistics();
+    const std::int64_t most_guessed = placer.context().request.settings.integer("mdam_no_stats_positions_threshold");
+    const std::vector<Value> values = statistics.min.is_null() && statistics.common_values.empty()
+                                          ? likely_values_of(statistics, leading.type, most_guessed)
+                                          : few_values_of(statistics, leading.type);
     if (values.empty()) continue;
 
     Scan wider = *scan;
