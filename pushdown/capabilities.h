@@ -129,8 +129,9 @@ struct TableRule {
 struct Syntax {
   std::string identifier_quote = "\"";
   std::string unicode_collation;
-  std::string no_table;  // the FROM of a SELECT that needs none
-  std::string no_order;  // the ORDER BY of a limit that needs none
+  std::string no_table;          // the FROM of a SELECT that needs none
+  std::string no_order;          // the ORDER BY of a limit that needs none
+  std::string before_row_lists;  // starts a statement that has a long list of rows
   Pattern unicode_collations;
   SqlTemplate null;
   SqlTemplate binary_order;

@@ -157,6 +157,8 @@ class KeyFilterWriter {
           list_test(capabilities, columns_[0].subject, literals(renderer, keys.columns[0]), Use::Condition));
       return connect(terms, " AND ");
     }
+    constexpr std::size_t kLongList = 100;
+    if (keys.rows > kLongList) renderer.start_with(capabilities.syntax.before_row_lists);
     std::vector<std::string> rows(keys.rows);
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       const std::vector<std::string> items = literals(renderer, keys.columns[i]);

@@ -134,8 +134,8 @@ Renderer::Renderer(const Capabilities& capabilities, const Statement& statement,
 SourceQuery Renderer::render() {
   query_.sql.reserve(2 * statement_.sql.size());
   append(statement_.sql);
+  query_.sql.insert(0, prefix_);
   query_.columns = statement_.columns;
-
   return std::move(query_);
 }
 

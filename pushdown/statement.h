@@ -67,6 +67,7 @@ class Renderer {
   std::string literal(const Value& value);
   // A literal for a constant of the plan, and otherwise a parameter, so that the text is the same in each run.
   std::string value(const Expr& origin, const Value& value);
+  void start_with(std::string_view prefix) { prefix_ = prefix; }
 
  private:
   void append(std::string_view sql);
@@ -85,6 +86,7 @@ class Renderer {
     std::size_t number = 0;  // of its $n, once it has one
   };
   std::vector<Binding> bindings_;
+  std::string_view prefix_;
   SourceQuery query_;
 };
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "algebra/describe.h"
+#include "planner/barriers.h"
 
 namespace sluice {
 namespace {
@@ -26,6 +27,7 @@ constexpr Pass kPasses[] = {
     {"simplify_expressions", simplify_expressions},
     {"strengthen_outer_joins", strengthen_outer_joins},
     {"push_filters", push_filters},
+    {"settle_barriers", settle_barriers},
     {"unwrap_casts", unwrap_casts},
     {"expand_partitions", expand_partitions},
     {"drop_absent_sources", drop_absent_sources},

@@ -86,3 +86,10 @@ SELECT d.address::text, h.city FROM pg.device d JOIN my.shop h USING (id) WHERE 
 
 -- error: 0A000
 SELECT d.id FROM pg.device d JOIN my.shop h USING (id) ORDER BY d.address, h.size
+
+-- setup: pg my
+CREATE TABLE pairs (a int, b int, PRIMARY KEY (a, b));
+INSERT INTO pairs WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 300) SELECT i % 7, i FROM n
+
+-- A long list of keys with two columns.
+SELECT count(*), sum(r.b) FROM pg.pairs l JOIN /*+ MAKEDEP */ my.pairs r USING (a, b)
