@@ -9,7 +9,7 @@ bool ColumnDescription::operator==(const ColumnDescription& other) const {
   const auto fields = [](const ColumnDescription& column) {
     return std::tie(column.name, column.type, column.not_null, column.native_type, column.character_set,
                     column.collation, column.binary_order, column.deterministic, column.default_expression,
-                    column.comment, column.user_type);
+                    column.comment, column.user_type, column.generated, column.declaration);
   };
   return fields(*this) == fields(other);
 }

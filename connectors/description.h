@@ -58,6 +58,9 @@ struct TableDescription {
   std::vector<ForeignKeyDescription> foreign_keys;
   std::string comment;
   std::string view_definition;
+  bool transactional = true;  // these three as in Table
+  bool row_ids = false;
+  bool rewritten = false;
 
   const ColumnDescription* find_column(std::string_view name) const;
   bool operator==(const TableDescription&) const = default;

@@ -19,12 +19,12 @@
 namespace sluice {
 namespace {
 
-constexpr Driver kPostgres{connect_to_postgres, describe_postgres, read_postgres_statistics, true};
-constexpr Driver kMysql{connect_to_mysql, describe_mysql, read_mysql_statistics, false};
+constexpr Driver kPostgres{connect_to_postgres, describe_postgres, read_postgres_statistics, true, true};
+constexpr Driver kMysql{connect_to_mysql, describe_mysql, read_mysql_statistics, false, true};
 constexpr Driver kOdbc{connect_to_odbc, describe_odbc, read_odbc_statistics, false};
 constexpr Driver kTrino{connect_to_trino, describe_trino, read_trino_statistics, false};
 constexpr Driver kFiles{connect_to_files, describe_files, read_file_statistics, true};
-constexpr Driver kSqlite{connect_to_sqlite, describe_sqlite, read_sqlite_statistics, false};
+constexpr Driver kSqlite{connect_to_sqlite, describe_sqlite, read_sqlite_statistics, false, true};
 
 constexpr std::pair<std::string_view, const Driver*> kSchemes[] = {
     {"postgresql", &kPostgres}, {"postgres", &kPostgres}, {"mysql", &kMysql}, {"mariadb", &kMysql},

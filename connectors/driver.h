@@ -28,7 +28,8 @@ struct ServerInfo {
   std::string refinements = {};  // see Source
 };
 
-// One read-only session at a source. It runs one query at a time, and is used by one thread at a time.
+// One session at a source, which is read-only unless it is a WritableConnection that has begun writing.
+// It runs one query at a time, and is used by one thread at a time.
 // Its errors come from connectors/source_errors.h.
 class Connection {
  public:
@@ -39,6 +40,9 @@ class Connection {
   bool busy() const { return busy_; }
   bool broken() const { return broken_; }
   std::uint64_t bytes_read() const { return bytes_read_; }  // by all its queries
+
+  // For the queries that follow: the most rows to ask for at once, where the driver asks.
+  void set_fetch_rows(std::size_t rows) { fetch_rows_ = rows; }
 
   // Both arguments must live until the last call of next().
   virtual void start(const SourceQuery& query, Cancellation& cancellation) = 0;
@@ -64,6 +68,7 @@ class Connection {
   bool busy_ = false;
   bool broken_ = false;
   std::uint64_t bytes_read_ = 0;
+  std::size_t fetch_rows_ = kBatchRows;
 };
 
 // One kind of source.
@@ -74,6 +79,7 @@ struct Driver {
   SourceFigures (*read_statistics)(Connection& connection, const SourceDescription& description,
                                    Cancellation& cancellation);
   bool shares_snapshots;  // between connections
+  bool writes = false;    // its connections are WritableConnections
 };
 
 // By the scheme of the source's URL. Throws F0000 when there is none.

@@ -8,41 +8,12 @@
 #include "catalog/partitioned_tables.h"
 #include "connectors/source_errors.h"
 #include "connectors/source_keeper.h"
-#include "connectors/source_session.h"
 
 namespace sluice {
 namespace {
 
-// In the order of their names, in which statements also take their connections, so that none waits in a circle.
+// In the order of their names.
 using Keepers = std::vector<std::shared_ptr<SourceKeeper>>;
-
-class StatementAccess final : public SourceAccess {
- public:
-  explicit StatementAccess(SourceObserver* observer) : observer_(observer) {}
-  ~StatementAccess() override { finish(); }
-
-  void add(std::shared_ptr<SourceSession> session) { sessions_.push_back(std::move(session)); }
-
-  std::unique_ptr<RowStream> open(const Source& source, SourceQuery query, Cancellation& cancellation) override {
-    return session_for(source).open({source, std::move(query), cancellation, observer_, ++queries_});
-  }
-  std::size_t concurrency(const Source& source) const override { return session_for(source).concurrency(); }
-  void finish() override {
-    for (const auto& session : sessions_) session->finish();
-  }
-
- private:
-  SourceSession& session_for(const Source& source) const {
-    for (const auto& session : sessions_) {
-      if (&session->pool().config() == source.config.get()) return *session;
-    }
-    throw SqlError(SqlState::InternalError, "the plan does not list source {}", quoted(source.name));
-  }
-
-  SourceObserver* observer_;
-  std::vector<std::shared_ptr<SourceSession>> sessions_;
-  std::atomic<std::uint64_t> queries_ = 0;
-};
 
 // Where two schemas would have one name, a source's own name wins, and then the earlier source.
 std::vector<std::shared_ptr<const Schema>> visible_schemas(const Keepers& keepers) {
@@ -197,31 +168,7 @@ std::vector<SourceStatus> Federation::status() const {
   return statuses;
 }
 
-std::unique_ptr<SourceAccess> Federation::access(std::span<const SourceUse> uses, Cancellation& cancellation,
-                                                 SourceObserver* observer, HeldSnapshots* snapshots) {
-  const auto session_for = [&](const SourceUse& use) {
-    using Span = SourceSession::Span;
-    const std::shared_ptr<SourceKeeper> keeper = state_->keeper_of(*use.source);
-    if (snapshots == nullptr)
-      return std::make_shared<SourceSession>(keeper, use.several_queries ? Span::Statement : Span::OneQuery,
-                                             cancellation);
-    for (const auto& held : snapshots->sessions_) {
-      if (&held->pool() == keeper->pool().get()) return held;
-      if (held->pool().config().name != use.source->name) continue;
-      throw source_error(use.source->name, SqlState::SerializationFailure,
-                         "its configuration changed during the transaction");
-    }
-    return snapshots->sessions_.emplace_back(std::make_shared<SourceSession>(keeper, Span::Transaction, cancellation));
-  };
-  std::vector<const SourceUse*> ordered;
-  ordered.reserve(uses.size());
-  for (const SourceUse& use : uses) ordered.push_back(&use);
-  std::sort(ordered.begin(), ordered.end(),
-            [](auto* left, auto* right) { return left->source->name < right->source->name; });
-  auto access = std::make_unique<StatementAccess>(observer);
-  for (const SourceUse* use : ordered) access->add(session_for(*use));
-  return access;
-}
+std::shared_ptr<SourceKeeper> Federation::keeper_of(const Source& source) const { return state_->keeper_of(source); }
 
 void Federation::analyze(std::span<const TablePtr> tables, Cancellation& cancellation, double /*whole_below*/) {
   std::map<std::shared_ptr<SourceKeeper>, std::vector<TablePtr>> by_source;

@@ -13,6 +13,8 @@
 
 namespace sluice {
 
+struct AccessOptions;  // connectors/statement_access.h
+class SourceKeeper;
 class SourceSession;
 class SystemTables;
 
@@ -34,14 +36,6 @@ struct SourceStatus {
   std::size_t max_connections = 0;
   std::size_t waiting = 0;
   double round_trip_ms = 0;
-};
-
-// Keeps each source's snapshot, and so one of its connections, from its first use until this is destroyed: the life of
-// a REPEATABLE READ transaction.
-class HeldSnapshots {
- private:
-  friend class Federation;
-  std::vector<std::shared_ptr<SourceSession>> sessions_;
 };
 
 // How long what was read from a source's catalog is trusted. Negative is for ever.
@@ -70,14 +64,18 @@ class Federation {
   std::shared_ptr<const Catalog> refreshed_catalog(std::chrono::milliseconds max_age, Cancellation& cancellation);
   // As catalog(), after reading again what is older than `trusted` allows.
   std::shared_ptr<const Catalog> catalog_within(RefreshIntervals trusted, Cancellation& cancellation);
+  // The catalog as it would be with that model. It is not published.
+  std::shared_ptr<const Catalog> catalog_with(std::shared_ptr<const Config> config);
   std::shared_ptr<const Catalog> latest_catalog() const;  // never waits
 
   std::vector<SourceStatus> status() const;  // does not wait: `sluice check` calls catalog() first
 
-  // Waits its turn for one connection to each source. `observer` and `snapshots` may be null; the former outlives the
-  // result and its streams.
+  // Waits its turn for one connection to each source. Is in statement_access.cpp.
   std::unique_ptr<SourceAccess> access(std::span<const SourceUse> uses, Cancellation& cancellation,
-                                       SourceObserver* observer = nullptr, HeldSnapshots* snapshots = nullptr);
+                                       const AccessOptions& options) const;
+  std::unique_ptr<SourceAccess> access(std::span<const SourceUse> uses, Cancellation& cancellation) const;  // as itself
+  // Throws StalePlan when the source's configuration has changed since.
+  std::shared_ptr<SourceKeeper> keeper_of(const Source& source) const;
 
   // These publish a catalog before they return, and what they set survives a restart.
   void analyze(std::span<const TablePtr> tables, Cancellation& cancellation, double whole_below = 10000);

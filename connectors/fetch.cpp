@@ -85,8 +85,11 @@ void Fetch::start(bool may_wait) {
     started_at_ = std::chrono::steady_clock::now();
     request_.observer->source_started(command_);
   }
+  lease_->set_fetch_rows(request_.fetch_rows);
   try {
-    if (const std::unique_lock sharing = std::move(claim.sharing)) {
+    if (request_.rows_changed != nullptr) {
+      dynamic_cast<WritableConnection&>(*lease_).start_write(request_.query, request_.copied, request_.cancellation);
+    } else if (const std::unique_lock sharing = std::move(claim.sharing)) {
       session_->shared_id_ = lease_->start_and_share_snapshot(request_.query, request_.cancellation);
     } else {
       lease_->start(request_.query, request_.cancellation);
@@ -115,18 +118,26 @@ std::optional<Batch> Fetch::read() {
   }
   if (batch) command_.rows += batch->rows;
   bytes_.store(lease_->bytes_read() - bytes_before_, std::memory_order_relaxed);
-  if (!lease_->busy()) end(true, nullptr);
+  command_.bytes = bytes_read();
+  if (batch && request_.observer != nullptr) request_.observer->source_fetched(command_);
+  if (lease_->busy()) return batch;
+  if (request_.rows_changed != nullptr)
+    command_.rows = *request_.rows_changed = dynamic_cast<WritableConnection&>(*lease_).rows_changed();
+  end(true, nullptr);
   return batch;
 }
 
-// A pooled connection may have died unnoticed. While nothing has been seen of its snapshot, another will do.
+// A pooled connection may have died unnoticed. While nothing has been seen of its snapshot, another will do for a read.
 void Fetch::retry_or_rethrow(const SqlError& error) {
+  if (request_.rows_changed != nullptr) throw;
   const bool lost = error.state() == SqlState::ConnectionFailure && !request_.cancellation.cancelled();
   if (!lost || command_.rows > 0 || std::exchange(retried_, true) || !session_->may_start_afresh()) throw;
   lease_.reconnect(request_.cancellation);
-  if (session_->span_ != SourceSession::Span::OneQuery) lease_->begin_snapshot({});
+  session_->begin(*lease_);
+  lease_->set_fetch_rows(request_.fetch_rows);
   bytes_before_ = lease_->bytes_read();
   command_.backend = lease_->server().backend;
+  if (request_.observer != nullptr) request_.observer->source_retried(command_, error);
   lease_->start(request_.query, request_.cancellation);
 }
 

@@ -33,6 +33,7 @@ class Fetch : public std::enable_shared_from_this<Fetch> {
   void start_if_possible();  // a failure shows in next()
   std::optional<Batch> next();
   void close();
+  void spool_batch();  // makes way for another user of the connection
   std::uint64_t bytes_read() const { return bytes_.load(std::memory_order_relaxed); }
 
  private:
@@ -41,7 +42,6 @@ class Fetch : public std::enable_shared_from_this<Fetch> {
   template <class Step>
   void guarded(Step step);
   void start(bool may_wait);
-  void spool_batch();
   std::optional<Batch> read();
   void retry_or_rethrow(const SqlError& error);
   void end(bool complete, const SqlError* error);

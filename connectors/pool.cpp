@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "catalog/source_credentials.h"
 #include "catalog/source_url.h"
 #include "connectors/source_errors.h"
 
@@ -14,9 +15,28 @@ constexpr std::chrono::minutes kPauseAfterRejectedPassword{15};
 
 }  // namespace
 
+// Whom connections log in as, and how that has gone.
+struct PoolAccount {
+  struct Failure {
+    std::exception_ptr error;
+    Deadline time;
+    bool password_rejected = false;
+    std::optional<std::string> password;
+  };
+
+  explicit PoolAccount(std::shared_ptr<const SourceConfig> source) : config(std::move(source)) {}
+
+  std::shared_ptr<const SourceConfig> config;
+  std::mutex probe_mutex;  // held by the one attempt that finds out whether connecting works
+  // Under the pool's mutex.
+  Deadline connected_at;
+  std::optional<Failure> failure;
+};
+
 Lease& Lease::operator=(Lease&& other) noexcept {
   Lease taken(std::move(other));
   std::swap(pool_, taken.pool_);
+  std::swap(account_, taken.account_);
   std::swap(connection_, taken.connection_);
   std::swap(stopped_, taken.stopped_);
   return *this;
@@ -26,12 +46,12 @@ Lease::~Lease() {
   if (!pool_) return;
   stop();
   if (!stopped_.valid()) {
-    pool_->give_back(std::move(connection_));
+    pool_->give_back(std::move(connection_), std::move(account_));
     return;
   }
-  pool_->background_.run([pool = pool_, stopped = stopped_, connection = connection_.release()] {
+  pool_->background_.run([pool = pool_, account = account_, stopped = stopped_, connection = connection_.release()] {
     stopped.wait();
-    pool->give_back(std::unique_ptr<Connection>(connection));
+    pool->give_back(std::unique_ptr<Connection>(connection), account);
   });
 }
 
@@ -55,23 +75,36 @@ void Lease::reconnect(Cancellation& cancellation) {
 }
 
 Pool::Pool(std::shared_ptr<const SourceConfig> config, const Driver& driver, BackgroundTasks& background)
-    : config_(std::move(config)), driver_(driver), background_(background) {}
+    : config_(std::move(config)),
+      driver_(driver),
+      background_(background),
+      own_account_(std::make_shared<PoolAccount>(config_)) {}
+
+Account Pool::account_of(const User* user) {
+  const SourceCredential* credential = user != nullptr ? credential_for(*user, *config_) : nullptr;
+  if (credential == nullptr) return own_account_;
+  const std::lock_guard lock(mutex_);
+  Account& account = user_accounts_[{user->name, credential}];
+  if (!account)
+    account = std::make_shared<PoolAccount>(std::make_shared<SourceConfig>(with_credential(*config_, *credential)));
+  return account;
+}
 
 Pool::Usage Pool::usage() const {
   const std::lock_guard lock(mutex_);
   return {idle_.size(), leased_, queue_.size()};
 }
 
-Lease Pool::acquire(Cancellation& cancellation) {
+Lease Pool::acquire(Cancellation& cancellation, const Account& account) {
   if (config_->paused) throw source_error(config_->name, SqlState::CannotConnectNow, "it is paused");
   if (!take_free_place()) wait_for_place(cancellation);
-  return occupy_place(cancellation);
+  return occupy_place(cancellation, account);
 }
 
-Lease Pool::try_acquire(Cancellation& cancellation) {
+Lease Pool::try_acquire(Cancellation& cancellation, const Account& account) {
   if (!take_free_place()) return {};
   try {
-    return occupy_place(cancellation);
+    return occupy_place(cancellation, account);
   } catch (const SqlError&) {
     return {};
   }
@@ -108,15 +141,29 @@ void Pool::wait_for_place(Cancellation& cancellation) {
   throw refusal("none came free within its queue_timeout");
 }
 
-Lease Pool::occupy_place(Cancellation& cancellation) {
+// The account's latest connection. When it has none and the pool is full, the oldest of another is closed.
+std::optional<Pool::Idle> Pool::take_idle(const Account& account) {
+  std::optional<Idle> evicted;  // closed after the lock is released
+  const std::lock_guard lock(mutex_);
+  const auto take = [&](std::vector<Idle>::iterator position) {
+    Idle idle = std::move(*position);
+    idle_.erase(position);
+    return idle;
+  };
+  const auto own =
+      std::find_if(idle_.rbegin(), idle_.rend(), [&](const Idle& idle) { return idle.account == account; });
+  if (own != idle_.rend()) return take(std::prev(own.base()));
+  if (idle_.size() + leased_ > config_->max_connections) evicted = take(idle_.begin());
+  return std::nullopt;
+}
+
+Lease Pool::occupy_place(Cancellation& cancellation, const Account& account) {
   Lease lease;
   lease.pool_ = shared_from_this();
-  for (std::unique_lock lock(mutex_); !idle_.empty(); lock.lock()) {
-    Idle idle = std::move(idle_.back());
-    idle_.pop_back();
-    lock.unlock();
-    if (!idle.connection->alive(Clock::now() - idle.since)) continue;
-    lease.connection_ = std::move(idle.connection);
+  lease.account_ = account;
+  while (std::optional<Idle> idle = take_idle(account)) {
+    if (!idle->connection->alive(Clock::now() - idle->since)) continue;
+    lease.connection_ = std::move(idle->connection);
     return lease;
   }
   return connect(std::move(lease), cancellation);
@@ -136,7 +183,7 @@ Lease Pool::connect(Lease place, Cancellation& cancellation) {
   attempt->lease = std::move(place);
   background_.run([this, attempt] {
     try {
-      attempt->lease.connection_ = open_connection();
+      attempt->lease.connection_ = open_connection(*attempt->lease.account_);
     } catch (...) {
       attempt->error = std::current_exception();
     }
@@ -157,41 +204,42 @@ Lease Pool::connect(Lease place, Cancellation& cancellation) {
 
 // Unless connecting has just worked, attempts go one at a time and share a failure, so that a burst of statements
 // presents a wrong password once.
-std::unique_ptr<Connection> Pool::open_connection() {
+std::unique_ptr<Connection> Pool::open_connection(PoolAccount& account) {
   const Clock::time_point asked = Clock::now();
   std::optional<std::string> password;
   try {
-    password = password_of(*config_);
+    password = password_of(*account.config);
   } catch (const SqlError& unreadable) {
     throw source_unreachable(config_->name, unreadable.what());
   }
-  std::unique_lock probe(probe_mutex_);
+  std::unique_lock probe(account.probe_mutex);
   std::unique_lock lock(mutex_);
-  if (failure_ && failure_->password == password) {
-    const bool paused = failure_->password_rejected && asked < failure_->time + kPauseAfterRejectedPassword;
-    if (paused || asked < failure_->time) std::rethrow_exception(failure_->error);
+  std::optional<PoolAccount::Failure>& failure = account.failure;
+  if (failure && failure->password == password) {
+    const bool paused = failure->password_rejected && asked < failure->time + kPauseAfterRejectedPassword;
+    if (paused || asked < failure->time) std::rethrow_exception(failure->error);
   }
-  if (!failure_ && asked < connected_at_ + kTrustInLastConnect) probe.unlock();
+  if (!failure && asked < account.connected_at + kTrustInLastConnect) probe.unlock();
   lock.unlock();
   try {
-    std::unique_ptr<Connection> connection = driver_.connect(*config_, password);
+    std::unique_ptr<Connection> connection = driver_.connect(*account.config, password);
     lock.lock();
-    failure_.reset();
-    connected_at_ = Clock::now();
+    failure.reset();
+    account.connected_at = Clock::now();
     return connection;
   } catch (const SqlError& error) {
     lock.lock();
-    failure_ = {std::current_exception(), Clock::now(), dynamic_cast<const PasswordRejected*>(&error) != nullptr,
-                password};
+    failure = {std::current_exception(), Clock::now(), dynamic_cast<const PasswordRejected*>(&error) != nullptr,
+               password};
     throw;
   }
 }
 
-void Pool::give_back(std::unique_ptr<Connection> connection) noexcept {
+void Pool::give_back(std::unique_ptr<Connection> connection, Account account) noexcept {
   if (connection && !connection->broken()) connection->end_snapshot();
   if (connection && connection->broken()) connection.reset();
   const std::lock_guard lock(mutex_);
-  if (connection) idle_.push_back({std::move(connection), Clock::now()});
+  if (connection) idle_.push_back({std::move(connection), std::move(account), Clock::now()});
   if (queue_.empty()) {
     --leased_;
     return;
@@ -213,7 +261,11 @@ void Pool::close_idle_connections() {
 
 void Pool::forget_rejected_password() {
   const std::lock_guard lock(mutex_);
-  if (failure_) failure_->password_rejected = false;
+  const auto forget = [](PoolAccount& account) {
+    if (account.failure) account.failure->password_rejected = false;
+  };
+  forget(*own_account_);
+  for (const auto& entry : user_accounts_) forget(*entry.second);
 }
 
 }  // namespace sluice

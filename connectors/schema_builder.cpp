@@ -165,6 +165,9 @@ class SchemaBuilder {
     table->source_schema = name.first;
     table->comment = described.comment;
     table->view_definition = described.view_definition;
+    table->transactional = described.transactional;
+    table->row_ids = described.row_ids;
+    table->rewritten = described.rewritten;
     for (const ColumnDescription& column : described.columns) table->columns.push_back(column_of(name, column));
     for (const IndexDescription& index : described.indexes) add_index(*table, index);
     table->statistics =

@@ -10,6 +10,12 @@
 
 namespace sluice {
 
+// What only sources report.
+inline constexpr SqlState kForeignKeyViolation{pack_sql_state("23503")};
+inline constexpr SqlState kCheckViolation{pack_sql_state("23514")};
+inline constexpr SqlState kDeadlockDetected{pack_sql_state("40P01")};
+inline constexpr SqlState kRaisedByTrigger{pack_sql_state("P0001")};
+
 // Trying again with the same password could lock the account.
 class PasswordRejected : public SqlError {
  public:

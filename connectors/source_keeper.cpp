@@ -189,16 +189,26 @@ void SourceKeeper::refresh(bool with_statistics) {
       error);
 }
 
+SourceDescription SourceKeeper::describe(Connection& connection, Cancellation& cancellation) const {
+  SourceDescription description = pool_->driver().describe(connection, *config_, cancellation);
+  description.dialect = connection.server().dialect;
+  description.version = connection.server().version;
+  if (description.refinements.empty()) description.refinements = connection.server().refinements;
+  description.has_snapshots = connection.server().has_snapshots;
+  return description;
+}
+
+SourceSchemas SourceKeeper::schemas_seen_by(Connection& connection, Cancellation& cancellation) const {
+  SourceKnowledge seen = knowledge();
+  seen.description = std::make_shared<const SourceDescription>(describe(connection, cancellation));
+  return build_schemas(config_, seen, {}, services_.oids);
+}
+
 void SourceKeeper::read_catalog(Lease& lease, bool with_statistics, SourceKnowledge& knowledge) {
   const Driver& driver = pool_->driver();
   CatalogReader reader(*lease, stopping_);
   if (knowledge.round_trip_ms == 0) knowledge.round_trip_ms = measure_round_trip(reader);
-  SourceDescription description = driver.describe(*lease, *config_, stopping_);
-  description.dialect = lease->server().dialect;
-  description.version = lease->server().version;
-  if (description.refinements.empty()) description.refinements = lease->server().refinements;
-  description.has_snapshots = lease->server().has_snapshots;
-  if (replace_if_changed(knowledge.description, std::move(description)) || with_statistics) {
+  if (replace_if_changed(knowledge.description, describe(*lease, stopping_)) || with_statistics) {
     replace_if_changed(knowledge.figures, driver.read_statistics(*lease, *knowledge.description, stopping_));
   }
 }

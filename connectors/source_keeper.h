@@ -34,6 +34,8 @@ class SourceKeeper {
   const std::shared_ptr<Pool>& pool() const { return pool_; }
   std::shared_ptr<const SourceSchemas> schemas() const;
   SourceStatus status() const;
+  // Reads the catalog through a connection whose transaction has changed it. Nothing is kept.
+  SourceSchemas schemas_seen_by(Connection& connection, Cancellation& cancellation) const;
 
   // Asks for the catalog to be read again, unless a reading began within `max_age`.
   void request_refresh(std::chrono::milliseconds max_age, bool with_statistics);
@@ -49,6 +51,7 @@ class SourceKeeper {
   void run();
   Deadline next_due() const;
   void refresh(bool with_statistics);
+  SourceDescription describe(Connection& connection, Cancellation& cancellation) const;
   void read_catalog(Lease& lease, bool with_statistics, SourceKnowledge& knowledge);
   SourceKnowledge knowledge() const;
   // `error` is what a reading ended with, which is empty when it succeeded.

@@ -34,11 +34,13 @@ namespace sluice {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TypeDescription, schema, name, is_enum, labels)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ColumnDescription, name, type, not_null, native_type, character_set, collation,
-                                   binary_order, deterministic, default_expression, comment, user_type)
+                                   binary_order, deterministic, default_expression, comment, user_type, generated,
+                                   declaration)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(IndexDescription, name, columns, unique, primary, constraint, ordered, clustered)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ForeignKeyDescription, name, columns, target, target_columns, on_update, on_delete,
                                    enforced)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TableDescription, kind, columns, indexes, foreign_keys, comment, view_definition)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TableDescription, kind, columns, indexes, foreign_keys, comment, view_definition,
+                                   transactional, row_ids, rewritten)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceDescription, dialect, version, refinements, has_snapshots, default_schema,
                                    schemas, schemas_are_databases, types, warnings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ColumnFigures, distinct, null_fraction, width, correlation, min, max, common_values,

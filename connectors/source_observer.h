@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 
@@ -31,6 +32,11 @@ class SourceObserver {
   // These two come between the others. The figures of `command` are those so far.
   virtual void source_fetched(const SourceCommand& /*command*/) {}  // after each batch
   virtual void source_retried(const SourceCommand& /*command*/, const SqlError& /*cause*/) {}
+
+  std::uint64_t next_command_id() { return ++commands_begun_; }
+
+ private:
+  std::atomic<std::uint64_t> commands_begun_ = 0;
 };
 
 }  // namespace sluice

@@ -24,14 +24,73 @@ class FetchStream final : public RowStream {
 
 }  // namespace
 
-SourceSession::SourceSession(std::shared_ptr<SourceKeeper> keeper, Span span, Cancellation& cancellation)
-    : keeper_(std::move(keeper)), pool_(keeper_->pool().get()), span_(span) {
-  idle_.push_back(pool_->acquire(cancellation));
-  if (span_ != Span::OneQuery) idle_.back()->begin_snapshot({});
+SourceSession::SourceSession(std::shared_ptr<SourceKeeper> keeper, const User* user, Span span,
+                             Cancellation& cancellation, std::optional<Isolation> write_level)
+    : keeper_(std::move(keeper)),
+      pool_(keeper_->pool().get()),
+      account_(pool_->account_of(user)),
+      span_(span),
+      write_level_(write_level) {
+  Lease& lease = idle_.emplace_back(pool_->acquire(cancellation, account_));
+  // A write is not sent twice, so the connection is checked however lately it was used.
+  if (writes() && !lease->alive(std::chrono::steady_clock::duration::max())) lease.reconnect(cancellation);
+  begin(*lease);
+}
+
+void SourceSession::begin(Connection& connection) const {
+  if (write_level_) {
+    dynamic_cast<WritableConnection&>(connection).begin_writing(*write_level_);
+  } else if (span_ != Span::OneQuery) {
+    connection.begin_snapshot({});
+  }
 }
 
 std::size_t SourceSession::concurrency() const {
-  return span_ != Span::OneQuery && pool_->driver().shares_snapshots ? pool_->config().max_scan_connections : 1;
+  const bool shares = span_ != Span::OneQuery && !writes() && pool_->driver().shares_snapshots;
+  return shares ? pool_->config().max_scan_connections : 1;
+}
+
+void SourceSession::use_connection(Cancellation& cancellation, const std::function<void(WritableConnection&)>& use) {
+  std::unique_lock lock(mutex_);
+  while (!running_.empty()) {
+    const std::shared_ptr<Fetch> blocker = running_.front();
+    lock.unlock();
+    blocker->spool_batch();
+    lock.lock();
+  }
+  ++started_;
+  Lease lease = take_idle(cancellation);
+  if (!lease) throw connection_lost(pool_->config().name, "its transaction was rolled back");
+  Lease& kept = idle_.emplace_back(std::move(lease));
+  try {
+    use(dynamic_cast<WritableConnection&>(*kept));
+  } catch (...) {
+    kept->stop();
+    throw;
+  }
+}
+
+void SourceSession::run_command(std::string sql) {
+  Cancellation never;
+  use_connection(never, [&](WritableConnection& connection) { connection.run_to_end(std::move(sql)); });
+}
+
+void SourceSession::commit() {
+  const std::string& source = pool_->config().name;
+  Cancellation never;
+  use_connection(never, [&](WritableConnection& connection) {
+    if (!connection.alive(std::chrono::steady_clock::duration::max()))
+      throw connection_lost(source, "its transaction was rolled back");
+    try {
+      connection.commit();
+    } catch (const SqlError& error) {
+      if (!connection.broken() && error.state() != SqlState::QueryCanceled) throw;
+      throw SqlError(SqlState::TransactionResolutionUnknown,
+                     "it is unknown whether source {} has committed the transaction", quoted(source))
+          .with_detail(error.what())
+          .with_hint("Look at the source's data before you run the transaction again.");
+    }
+  });
 }
 
 std::unique_ptr<RowStream> SourceSession::open(FetchRequest request) {
@@ -68,7 +127,7 @@ SourceSession::Claim SourceSession::claim(std::shared_ptr<Fetch> fetch, const Fe
   Claim claim;
   claim.lease = take_idle(request.cancellation);
   if (!claim.lease && !shared_id_.empty() && !running_.empty() && running_.size() < concurrency()) {
-    claim.lease = pool_->try_acquire(request.cancellation);
+    claim.lease = pool_->try_acquire(request.cancellation, account_);
     if (claim.lease) claim.lease->begin_snapshot(shared_id_);
   }
   if (!claim.lease && !running_.empty()) {
@@ -77,10 +136,11 @@ SourceSession::Claim SourceSession::claim(std::shared_ptr<Fetch> fetch, const Fe
     return claim;
   }
   if (!claim.lease) {
+    if (writes()) throw connection_lost(pool_->config().name, "its transaction was rolled back");
     if (span_ != Span::OneQuery)
       throw connection_lost(pool_->config().name, "the snapshot that was being read is gone");
     if (!may_wait) return claim;
-    claim.lease = pool_->acquire(request.cancellation);
+    claim.lease = pool_->acquire(request.cancellation, account_);
   }
   ++started_;
   running_.push_back(std::move(fetch));

@@ -1,13 +1,16 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "connectors/pool.h"
 #include "connectors/row_stream.h"
 #include "connectors/source_observer.h"
+#include "connectors/writable_connection.h"
 
 namespace sluice {
 
@@ -20,6 +23,10 @@ struct FetchRequest {
   Cancellation& cancellation;
   SourceObserver* observer;
   std::uint64_t id;
+  std::size_t fetch_rows;
+  // Set for a statement that writes or locks, and filled when that has ended.
+  std::uint64_t* rows_changed = nullptr;
+  RowStream* copied = nullptr;  // see WritableConnection::start_write()
 };
 
 // The connections that one statement or transaction has at one source, all of which see one snapshot. Thread-safe.
@@ -27,13 +34,22 @@ class SourceSession : public std::enable_shared_from_this<SourceSession> {
  public:
   enum class Span : std::uint8_t { OneQuery, Statement, Transaction };
 
-  // Waits for its first connection.
-  SourceSession(std::shared_ptr<SourceKeeper> keeper, Span span, Cancellation& cancellation);
+  // Waits for its first connection. With `write_level` it has only that one, in a transaction that may write.
+  SourceSession(std::shared_ptr<SourceKeeper> keeper, const User* user, Span span, Cancellation& cancellation,
+                std::optional<Isolation> write_level = std::nullopt);
 
   const Pool& pool() const { return *pool_; }
+  bool serves(const User* user) const { return pool_->account_of(user) == account_; }
+  bool writes() const { return write_level_.has_value(); }
+  bool keeps_snapshot() const { return write_level_ != Isolation::ReadCommitted; }
   std::size_t concurrency() const;
   std::unique_ptr<RowStream> open(FetchRequest request);
   void finish();  // the statement opens no more
+
+  // These are for a session that writes, between its statements.
+  void run_command(std::string sql);
+  void commit();  // throws 08007 when the outcome is unknown
+  void use_connection(Cancellation& cancellation, const std::function<void(WritableConnection&)>& use);
 
  private:
   friend class Fetch;
@@ -46,6 +62,7 @@ class SourceSession : public std::enable_shared_from_this<SourceSession> {
     std::unique_lock<std::mutex> sharing;
   };
 
+  void begin(Connection& connection) const;
   Claim claim(std::shared_ptr<Fetch> fetch, const FetchRequest& request, bool may_wait);
   Lease take_idle(Cancellation& cancellation);
   bool may_start_afresh();
@@ -54,7 +71,9 @@ class SourceSession : public std::enable_shared_from_this<SourceSession> {
 
   std::shared_ptr<SourceKeeper> keeper_;
   Pool* pool_;
+  Account account_;
   Span span_;
+  std::optional<Isolation> write_level_;
 
   std::mutex mutex_;
   std::vector<Lease> idle_;

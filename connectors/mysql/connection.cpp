@@ -1,5 +1,6 @@
 #include <errmsg.h>
 #include <fcntl.h>
+#include <mysqld_error.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
@@ -17,6 +18,7 @@
 #include "connectors/source_errors.h"
 #include "connectors/statement_cache.h"
 #include "connectors/waiting.h"
+#include "connectors/writable_connection.h"
 
 namespace sluice {
 namespace {
@@ -41,12 +43,16 @@ std::string settings_statement(const SourceConfig& config, bool is_mariadb) {
                                            config.statement_timeout.count());
   return fmt::format(
       "SET character_set_client = utf8mb4, character_set_results = utf8mb4, collation_connection = {}, "
-      "autocommit = 1, sql_mode = 'NO_UNSIGNED_SUBTRACTION', time_zone = '+00:00', "
+      "autocommit = 1, sql_mode = 'NO_UNSIGNED_SUBTRACTION{}', time_zone = '+00:00', "
       "lc_time_names = 'en_US', max_sort_length = 8192, div_precision_increment = 30, sql_auto_is_null = 0, "
       "sql_select_limit = 18446744073709551615, sql_big_selects = 1, lock_wait_timeout = {}, net_write_timeout = {}, "
       "{}",
-      is_mariadb ? "utf8mb4_nopad_bin" : "utf8mb4_0900_bin", seconds_or_year(config.lock_timeout),
-      seconds_or_year(config.statement_timeout), own);
+      is_mariadb ? "utf8mb4_nopad_bin" : "utf8mb4_0900_bin",
+      config.writable ? ",STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION" : "",
+      seconds_or_year(config.lock_timeout), seconds_or_year(config.statement_timeout),
+      config.writable ? fmt::format("innodb_lock_wait_timeout = {}, completion_type = 0, {}",
+                                    seconds_or_year(config.lock_timeout), own)
+                      : own);
 }
 
 void keep_alive(int socket) {
@@ -76,7 +82,7 @@ class SocketCopy {
 };
 
 // Every query is a prepared statement, whose binary rows keep all the bits of a float.
-class MysqlConnection final : public Connection {
+class MysqlConnection final : public WritableConnection {
  public:
   MysqlConnection(const SourceConfig& config, MysqlEndpoint endpoint)
       : endpoint_(std::move(endpoint)),
@@ -97,6 +103,10 @@ class MysqlConnection final : public Connection {
       if (mysql_query(handle_.get(), sql.c_str()) != 0)
         throw source_unreachable(config.name, mysql_error(handle_.get()));
     }
+    if (config.writable && is_mariadb) {
+      // Versions that have it refuse to change a row that has changed since the snapshot, as PostgreSQL does.
+      detects_conflicts_ = mysql_query(handle_.get(), "SET innodb_snapshot_isolation = 0") == 0;
+    }
     keep_alive(socket_);
     fcntl(socket_, F_SETFL, fcntl(socket_, F_GETFL) | O_NONBLOCK);
     mysql_optionsv(handle_.get(), MARIADB_OPT_IO_WAIT, &MysqlConnection::wait_for_socket);
@@ -113,12 +123,28 @@ class MysqlConnection final : public Connection {
     if (broken_) throw connection_lost(endpoint_.source, "it had failed");
     query_ = &query;
     cancellation_ = &cancellation;
+    is_write_ = false;
     busy_ = true;
+  }
+
+  void start_write(const SourceQuery& query, RowStream* /*copied*/, Cancellation& cancellation) override {
+    start(query, cancellation);
+    is_write_ = true;
+    rows_changed_ = 0;
+  }
+
+  void commit() override {
+    run_to_end("COMMIT");
+    in_snapshot_ = false;
   }
 
   std::optional<Batch> next() override {
     const Call call(*this, cancellation_);
-    if (statement_ == nullptr) execute();
+    if (statement_ == nullptr && !execute()) {
+      cancellation_->check();
+      end_query();
+      return std::nullopt;
+    }
     for (stalled_ = false; !result_.full() && (!stalled_ || result_.empty());) {
       const int status = mysql_stmt_fetch(statement_);
       if (status == 1) fail_statement();
@@ -128,6 +154,7 @@ class MysqlConnection final : public Connection {
         return result_.take_last();
       }
       const std::size_t bytes = row_.append_to(result_);
+      ++rows_changed_;
       bytes_read_ += bytes;
       wait_.received(bytes);
     }
@@ -147,8 +174,12 @@ class MysqlConnection final : public Connection {
     send_unawaited("START TRANSACTION WITH CONSISTENT SNAPSHOT");
   }
 
+  void begin_writing(Isolation level) noexcept override { wanted_level_ = level; }
+
   void end_snapshot() noexcept override {
-    if (std::exchange(in_snapshot_, false)) send_unawaited("COMMIT");
+    wanted_level_.reset();
+    writing_ = false;
+    if (std::exchange(in_snapshot_, false)) send_unawaited("ROLLBACK");
   }
 
   bool alive(std::chrono::steady_clock::duration idle) override {
@@ -211,12 +242,18 @@ class MysqlConnection final : public Connection {
       if (broken_) return;
       status = mysql_stmt_fetch(statement_);
     }
-    broken_ |= status == 1 && is_client_error(statement_error());
+    broken_ |= status == 1 && (is_client_error(statement_error()) || ends_transaction(statement_error()));
   }
 
   static bool is_client_error(unsigned int error) {
     return error == 0 || is_lost_connection(error) || (error >= CR_MIN_ERROR && error <= CR_MAX_ERROR) ||
            error >= CER_MIN_ERROR;
+  }
+
+  // After these the source may have rolled back, and would commit each later statement by itself.
+  bool ends_transaction(unsigned int error) const {
+    return writing_ &&
+           (error == ER_LOCK_DEADLOCK || error == ER_CHECKREAD || (error == ER_LOCK_WAIT_TIMEOUT && !is_write_));
   }
 
   // One command at a time may be unanswered. The next is sent once its answer has come.
@@ -237,12 +274,39 @@ class MysqlConnection final : public Connection {
     if (std::exchange(unanswered_, false) && mysql_read_query_result(handle_.get()) != 0) fail_command();
     const std::string_view sql = std::exchange(deferred_, {});
     if (!sql.empty() && mysql_real_query(handle_.get(), sql.data(), sql.size()) != 0) fail_command();
+    if (wanted_level_) begin_transaction(*std::exchange(wanted_level_, std::nullopt));
     cancellation_->check();
   }
 
-  void execute() {
+  // In one round trip.
+  void begin_transaction(Isolation level) {
+    const bool keeps_snapshot = level != Isolation::ReadCommitted;
+    std::vector<std::string> commands;
+    if (detects_conflicts_ && std::exchange(detecting_conflicts_, keeps_snapshot) != keeps_snapshot)
+      commands.push_back(fmt::format("SET innodb_snapshot_isolation = {}", keeps_snapshot));
+    commands.push_back(fmt::format("SET TRANSACTION ISOLATION LEVEL {}", sql_name(level)));
+    commands.push_back(
+        fmt::format("START TRANSACTION READ WRITE{}", keeps_snapshot ? ", WITH CONSISTENT SNAPSHOT" : ""));
+    in_snapshot_ = writing_ = true;
+    for (const std::string& sql : commands) {
+      if (mysql_send_query(handle_.get(), sql.data(), sql.size()) != 0) fail_command();
+    }
+    for (std::size_t answers = 0; answers < commands.size(); ++answers) {
+      if (mysql_read_query_result(handle_.get()) != 0) fail_command();
+    }
+  }
+
+  // False when the statement has no rows to give.
+  bool execute() {
     catch_up();
     const std::string& sql = query_->sql;
+    // Not every command can be prepared.
+    if (is_write_ && query_->parameters.empty() && query_->columns.empty()) {
+      if (mysql_real_query(handle_.get(), sql.data(), sql.size()) != 0)
+        fail(mysql_errno(handle_.get()), mysql_error(handle_.get()));
+      rows_changed_ = mysql_affected_rows(handle_.get());
+      return false;
+    }
     const bool kept = query_->reusable && StatementCache<MysqlStatement>::admits(sql);
     const MysqlStatement* prepared = kept ? statements_.find(sql) : nullptr;
     if (prepared == nullptr) {
@@ -258,9 +322,14 @@ class MysqlConnection final : public Connection {
     const int status = prepared != nullptr ? mysql_stmt_execute(statement_)
                                            : mariadb_stmt_execute_direct(statement_, sql.data(), sql.size());
     if (status != 0) fail_statement();
-    streaming_ = true;
+    streaming_ = mysql_stmt_field_count(statement_) > 0;
     if (kept && prepared == nullptr) statements_.insert(sql, std::move(fresh_));
-    row_.bind(endpoint_.source, *query_, statement_, result_);
+    if (streaming_) {
+      row_.bind(endpoint_.source, *query_, statement_, result_);
+    } else {
+      rows_changed_ = mysql_stmt_affected_rows(statement_);
+    }
+    return streaming_;
   }
 
   void end_query() noexcept {
@@ -273,7 +342,7 @@ class MysqlConnection final : public Connection {
 
   [[noreturn]] void fail(unsigned int error, std::string_view message) {
     streaming_ = false;
-    broken_ |= is_client_error(error);
+    broken_ |= is_client_error(error) || ends_transaction(error);
     cancellation_->check();
     if (silent_) throw source_silent(endpoint_.source);
     throw_mysql_error(endpoint_.source, error, message);
@@ -298,6 +367,10 @@ class MysqlConnection final : public Connection {
   milliseconds silence_limit_;
   StatementCache<MysqlStatement> statements_;
   bool in_snapshot_ = false;
+  std::optional<Isolation> wanted_level_;  // of a transaction that the next query is to begin
+  bool writing_ = false;
+  bool detects_conflicts_ = false;
+  bool detecting_conflicts_ = false;
   bool unanswered_ = false;
   std::string_view deferred_;
   bool silent_ = false;
@@ -308,6 +381,7 @@ class MysqlConnection final : public Connection {
   Cancellation* cancellation_ = nullptr;
   MYSQL_STMT* statement_ = nullptr;
   MysqlStatement fresh_;  // the statement, unless it came from the cache
+  bool is_write_ = false;
   bool streaming_ = false;
   bool stalled_ = false;
   std::optional<Deadline> killed_until_;

@@ -52,6 +52,8 @@ enum ColumnField : std::size_t {
   kCollation,
   kDefault,
   kComment,
+  kDeclaration,
+  kExtra,
   kFields
 };
 
@@ -87,6 +89,10 @@ ColumnDescription column_of(const CatalogRow& row) {
   }
   if (row.text(kDefault) != "NULL") column.default_expression = row.text(kDefault);
   column.comment = row.text(kComment);
+  column.declaration = row.text(kDeclaration) + (row.flag(kNullable) ? "" : " not null");
+  const std::string extra = absl::AsciiStrToLower(row.text(kExtra));
+  if (extra.find("auto_increment") != std::string::npos) column.generated = 'd';
+  if (extra.find(" generated") != std::string::npos) column.generated = 's';
   return column;
 }
 
@@ -105,7 +111,10 @@ void read_schemas(CatalogReader& reader, const SourceConfig& config, SourceDescr
 class MysqlDescriber {
  public:
   MysqlDescriber(CatalogReader& reader, SourceDescription& description)
-      : catalog_(reader, description.schemas), description_(description) {}
+      : catalog_(reader, description.schemas), description_(description) {
+    reader.try_read("SELECT engine FROM information_schema.engines WHERE transactions = 'YES'", 1,
+                    [&](const CatalogRow& row) { transactional_engines_.insert(row.text(0)); });
+  }
 
   void read_tables() {
     catalog_.read("table_schema, table_name, table_type, table_comment, engine FROM information_schema.tables",
@@ -115,6 +124,7 @@ class MysqlDescriber {
                     table.kind = row.text(2).ends_with("VIEW") ? TableKind::View : TableKind::Table;
                     if (table.kind == TableKind::Table) table.comment = row.text(3);
                     if (row.text(4) == "InnoDB") clustered_.insert(&table);
+                    table.transactional = transactional_engines_.contains(row.text(4));
                   });
     catalog_.try_read(
         "table_schema, table_name, view_definition FROM information_schema.views", "table_schema", "", 3,
@@ -125,7 +135,7 @@ class MysqlDescriber {
     catalog_.read(
         R"(table_schema, table_name, column_name, data_type, column_type LIKE '% unsigned%', character_maximum_length,
         numeric_precision, numeric_scale, is_nullable = 'YES', character_set_name, collation_name, column_default,
-        column_comment FROM information_schema.columns)",
+        column_comment, column_type, extra FROM information_schema.columns)",
         "table_schema", "ORDER BY ordinal_position", kFields,
         for_table([](TableDescription& table, const CatalogRow& row) { table.columns.push_back(column_of(row)); }));
     std::erase_if(description_.tables, [](const auto& entry) { return entry.second.columns.empty(); });  // broken views
@@ -195,6 +205,7 @@ class MysqlDescriber {
   InformationSchema catalog_;
   SourceDescription& description_;
   std::set<const TableDescription*> clustered_;
+  std::set<std::string> transactional_engines_;
 };
 
 }  // namespace

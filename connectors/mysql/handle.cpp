@@ -18,6 +18,8 @@ namespace {
 // MySQL's own, which MariaDB's headers lack.
 constexpr unsigned int kMysqlQueryTimeout = 3024;
 constexpr unsigned int kMysqlIdleTimeout = 4031;
+constexpr unsigned int kMysqlCheckViolated = 3819;
+constexpr unsigned int kMysqlTableReferenced = 3730;
 
 constexpr std::string_view kOptions[] = {"socket", "sslmode", "sslrootcert", "sslcert", "sslkey"};
 constexpr std::string_view kTlsModes[] = {"disable", "prefer", "require", "verify-full"};
@@ -47,7 +49,7 @@ std::string tls_mode(const MysqlEndpoint& endpoint, const std::string& host) {
     return mode->second;
   }
   if (options.contains("sslrootcert")) return "verify-full";
-  return is_local_host(host) && !options.contains("sslcert") ? "disable" : "prefer";
+  return is_local_host(host) && !options.contains("sslcert") ? "disable" : "verify-full";
 }
 
 void set_options(MYSQL* handle, const MysqlEndpoint& endpoint, const std::string& tls,
@@ -82,7 +84,31 @@ void set_options(MYSQL* handle, const MysqlEndpoint& endpoint, const std::string
 
 SqlState state_of(unsigned int error) {
   switch (error) {
+    case ER_WARN_DATA_OUT_OF_RANGE:
     case ER_DATA_OUT_OF_RANGE: return SqlState::NumericOutOfRange;
+    case ER_DATA_TOO_LONG: return SqlState::StringTooLong;
+    case WARN_DATA_TRUNCATED: return SqlState::DataException;
+    case ER_TRUNCATED_WRONG_VALUE: return SqlState::DatetimeOverflow;
+    case ER_TRUNCATED_WRONG_VALUE_FOR_FIELD: return SqlState::UntranslatableCharacter;
+    case ER_BAD_NULL_ERROR:
+    case ER_WARN_NULL_TO_NOTNULL:
+    case ER_NO_DEFAULT_FOR_FIELD: return SqlState::NotNullViolation;
+    case ER_DUP_KEY:
+    case ER_DUP_ENTRY:
+    case ER_DUP_UNIQUE:
+    case ER_DUP_ENTRY_WITH_KEY_NAME: return SqlState::UniqueViolation;
+    case ER_NO_REFERENCED_ROW:
+    case ER_NO_REFERENCED_ROW_2:
+    case ER_ROW_IS_REFERENCED:
+    case ER_ROW_IS_REFERENCED_2: return kForeignKeyViolation;
+    case ER_CONSTRAINT_FAILED:
+    case ER_NO_PARTITION_FOR_GIVEN_VALUE:
+    case kMysqlCheckViolated: return kCheckViolation;
+    case kMysqlTableReferenced: return SqlState::DependentObjectsStillExist;
+    case ER_SIGNAL_EXCEPTION: return kRaisedByTrigger;
+    case ER_TABLE_EXISTS_ERROR: return SqlState::DuplicateTable;
+    case ER_OPTION_PREVENTS_STATEMENT:
+    case ER_CANT_EXECUTE_IN_READ_ONLY_TRANSACTION: return SqlState::ReadOnlyTransaction;
     case ER_SUBQUERY_NO_1_ROW: return SqlState::CardinalityViolation;
     case ER_DIVISION_BY_ZERO: return SqlState::DivisionByZero;
     case ER_QUERY_INTERRUPTED:
@@ -90,7 +116,8 @@ SqlState state_of(unsigned int error) {
     case ER_STATEMENT_TIMEOUT:
     case kMysqlQueryTimeout: return SqlState::QueryCanceled;
     case ER_LOCK_WAIT_TIMEOUT: return SqlState::LockNotAvailable;
-    case ER_LOCK_DEADLOCK:
+    case ER_LOCK_DEADLOCK: return kDeadlockDetected;
+    case ER_CHECKREAD:
     case ER_TABLE_DEF_CHANGED: return SqlState::SerializationFailure;
     case ER_TABLEACCESS_DENIED_ERROR:
     case ER_COLUMNACCESS_DENIED_ERROR:
@@ -114,7 +141,7 @@ MysqlHandle MysqlEndpoint::connect(std::chrono::milliseconds timeout) const {
     const char* database = url.path.size() > 1 ? url.path.c_str() + 1 : nullptr;
     const char* host = address.host.empty() ? "localhost" : address.host.c_str();
     if (mysql_real_connect(handle.get(), host, url.user.c_str(), url.password.value_or("").c_str(), database,
-                           address.port, nullptr, 0) == nullptr) {
+                           address.port, nullptr, CLIENT_FOUND_ROWS) == nullptr) {
       reason = mysql_error(handle.get());
       if (mysql_errno(handle.get()) == ER_ACCESS_DENIED_ERROR)
         throw PasswordRejected(source_unreachable(source, reason));

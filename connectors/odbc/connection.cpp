@@ -220,8 +220,9 @@ void OdbcConnection::execute() {
   } else {
     check(SQLExecDirect(statement, as_argument(query_->sql), SQL_NTS));
   }
-  rowset_.emplace(OdbcRowset::Context{source_, product_, wide_bytes_, [this](SQLRETURN status) { check(status); }},
-                  statement, *query_, result_);
+  rowset_.emplace(
+      OdbcRowset::Context{source_, product_, wide_bytes_, [this](SQLRETURN status) { check(status); }, fetch_rows_},
+      statement, *query_, result_);
 }
 
 void OdbcConnection::check(SQLRETURN status) {

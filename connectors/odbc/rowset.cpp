@@ -89,7 +89,8 @@ OdbcRowset::Slot OdbcRowset::slot_for(const OdbcColumn& described, const SourceC
 void OdbcRowset::bind_arrays(double expected_rows) {
   std::size_t row_bytes = 1;
   for (const Slot& slot : slots_) row_bytes += slot.width + sizeof(SQLLEN);
-  const auto wanted = static_cast<std::size_t>(std::min<double>(kBatchRows, std::max(64.0, expected_rows)));
+  const auto wanted =
+      static_cast<std::size_t>(std::min(static_cast<double>(context_.fetch_rows), std::max(64.0, expected_rows)));
   const std::size_t rows = std::clamp<std::size_t>(kArrayBytes / row_bytes, 1, wanted);
   statuses_.assign(rows, SQL_ROW_SUCCESS);
   if (SQL_SUCCEEDED(SQLSetStmtAttr(statement_, SQL_ATTR_ROWS_FETCHED_PTR, &fetched_, 0))) {

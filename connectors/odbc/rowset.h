@@ -19,6 +19,7 @@ class OdbcRowset {
     const OdbcProduct& product;
     std::size_t wide_bytes;                // of a unit of wide text; 0 when text comes as UTF-8
     std::function<void(SQLRETURN)> check;  // throws the statement's error, on a failure
+    std::size_t fetch_rows;
   };
 
   // Throws StalePlan unless the statement's columns can be read as the query's.

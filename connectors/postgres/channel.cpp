@@ -4,6 +4,7 @@
 #include <libpq-fe.h>
 #include <openssl/err.h>
 #include <openssl/ssl.h>
+#include <openssl/x509.h>
 #include <poll.h>
 #include <sys/socket.h>
 
@@ -50,9 +51,13 @@ Keywords connection_keywords(const SourceConfig& config, const std::optional<std
     const auto path = keywords.find(file);
     if (path != keywords.end() && !path->second.starts_with('/')) path->second.insert(0, config.folder + "/");
   }
-  const std::vector<std::string> hosts = absl::StrSplit(keywords["host"], ',');
+  const std::vector<std::string> hosts =
+      absl::StrSplit(keywords[keywords.contains("hostaddr") ? "hostaddr" : "host"], ',');
   const bool asks_for_tls = keywords.contains("sslrootcert") || keywords.contains("sslcert");
-  if (std::all_of(hosts.begin(), hosts.end(), is_local_host) && !asks_for_tls) keywords.emplace("sslmode", "disable");
+  const bool is_local = std::all_of(hosts.begin(), hosts.end(), is_local_host);
+  const bool has_mode = keywords.contains("sslmode");
+  keywords.emplace("sslmode", is_local && !asks_for_tls ? "disable" : "verify-full");
+  if (!has_mode) keywords.emplace("sslrootcert", X509_get_default_cert_dir() + std::string("/ca-certificates.crt"));
   keywords.insert(
       {{"connect_timeout", std::to_string(std::chrono::ceil<std::chrono::seconds>(config.connect_timeout).count())},
        {"application_name", "sluice"},
@@ -153,10 +158,16 @@ void PostgresChannel::flush(Cancellation& cancellation, std::chrono::millisecond
   for (std::string_view rest = output_; !rest.empty();) {
     const std::size_t written = write_some(rest);
     rest.remove_prefix(written);
-    if (written == 0 && cancellation.wait_for(socket_, POLLOUT, timeout) == 0) throw source_silent(source_);
+    if (written > 0) continue;
+    const int events = cancellation.wait_for(socket_, POLLOUT | POLLIN, timeout);
+    if (events == 0) throw source_silent(source_);
+    if ((events & POLLIN) == 0) continue;
+    // The source may itself be waiting to send, as when a trigger raises a notice for each copied row.
+    if (end_ == input_.size()) input_.resize(2 * end_);
+    end_ += read_some();
   }
   output_.clear();
-  if (output_.capacity() > kBulkBufferBytes) output_.shrink_to_fit();
+  if (output_.capacity() > 4 * kBulkBufferBytes) output_.shrink_to_fit();
   more_expected_ = false;
 }
 

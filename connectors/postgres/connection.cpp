@@ -7,6 +7,7 @@
 #include "connectors/source_errors.h"
 #include "connectors/statement_cache.h"
 #include "connectors/waiting.h"
+#include "connectors/writable_connection.h"
 #include "core/text/identifier.h"
 
 namespace sluice {
@@ -18,7 +19,7 @@ using std::chrono::milliseconds;
 constexpr milliseconds kPauseInRows{20};
 
 // A request is one write: any commands that set up the transaction, the query, and a Sync.
-class PostgresConnection final : public Connection {
+class PostgresConnection final : public WritableConnection {
  public:
   PostgresConnection(const SourceConfig& config, const std::optional<std::string>& password)
       : channel_(config, password), silence_limit_(config.connect_timeout) {
@@ -34,16 +35,29 @@ class PostgresConnection final : public Connection {
     } else {
       server_.backend = 0;
       pooler_settings_ = postgres_settings_query(config, true);
+      pooler_write_settings_ = postgres_settings_query(config, true, false);
     }
     silence_limit_ = silence_limit(config);
   }
 
   void start(const SourceQuery& query, Cancellation& cancellation) override {
-    send_request(query, cancellation, false);
+    send_request(query, cancellation, Purpose::Read);
+  }
+
+  void start_write(const SourceQuery& query, RowStream* copied, Cancellation& cancellation) override {
+    send_request(query, cancellation, copied != nullptr ? Purpose::Copy : Purpose::Write);
+    if (copied != nullptr) send_rows(*copied);
+  }
+
+  // After a failure, the source answers a COMMIT by rolling back.
+  void commit() override {
+    run_to_end("COMMIT");
+    if (rolled_back_)
+      throw source_error(channel_.source(), SqlState::InFailedTransaction, "it rolled the transaction back");
   }
 
   std::string start_and_share_snapshot(const SourceQuery& query, Cancellation& cancellation) override {
-    send_request(query, cancellation, true);
+    send_request(query, cancellation, Purpose::ReadAndShare);
     std::string id;
     while (commands_ > 0) {
       const PostgresChannel::Message message = await_message(cancellation, silence_limit_);
@@ -86,10 +100,17 @@ class PostgresConnection final : public Connection {
     joined_snapshot_ = shared_id;
   }
 
+  void begin_writing(Isolation level) noexcept override {
+    snapshot_ = Snapshot::Wanted;
+    write_level_ = level;
+  }
+
   void end_snapshot() noexcept override {
+    write_level_.reset();
+    reading_ = false;
     if (std::exchange(snapshot_, Snapshot::None) != Snapshot::Open) return;
     try {
-      send_unawaited("COMMIT");
+      send_unawaited("ROLLBACK");
     } catch (const std::exception&) {
       broken_ = true;
     }
@@ -101,6 +122,7 @@ class PostgresConnection final : public Connection {
 
  private:
   enum class Snapshot : std::uint8_t { None, Wanted, Open };
+  enum class Purpose : std::uint8_t { Read, ReadAndShare, Write, Copy };
 
   struct Prepared {
     std::string name;
@@ -111,24 +133,66 @@ class PostgresConnection final : public Connection {
   // Behind a pooler each transaction may get another backend, and must leave nothing on it.
   bool behind_pooler() const { return !pooler_settings_.empty(); }
 
-  void send_request(const SourceQuery& query, Cancellation& cancellation, bool share) {
+  void send_request(const SourceQuery& query, Cancellation& cancellation, Purpose purpose) {
     if (broken_) throw connection_lost(channel_.source(), "it had failed");
     query_ = &query;
     cancellation_ = &cancellation;
     failed_ = false;
     commands_ = 0;
     broken_ = true;  // unless the whole request goes out
-    write_setup(share);
+    write_level_ ? write_transaction_setup(purpose == Purpose::Read) : write_setup(purpose == Purpose::ReadAndShare);
     write_query(query);
-    write_sync(channel_);
-    channel_.flush(cancellation, silence_limit_);
-    broken_ = false;
+    if (purpose != Purpose::Copy) write_sync(channel_);
+    flush();
     busy_ = true;
+  }
+
+  void flush() {
+    broken_ = true;  // unless all of it goes out
+    channel_.flush(*cancellation_, silence_limit_);
+    broken_ = false;
+  }
+
+  // The rows follow the COPY at once: if that has failed, the source skips them.
+  void send_rows(RowStream& rows) {
+    try {
+      while (const std::optional<Batch> batch = rows.next()) {
+        cancellation_->check();
+        write_copy_data(channel_, *batch);
+        flush();
+        receive(*cancellation_, milliseconds(0));
+        while (const auto message = channel_.take()) handle(*message);
+      }
+    } catch (...) {
+      if (!broken_) end_copy(false);
+      throw;
+    }
+    end_copy(true);
+  }
+
+  void end_copy(bool complete) {
+    write_copy_end(channel_, complete);
+    write_sync(channel_);
+    flush();
   }
 
   void add_command(std::string_view sql) {
     write_command(channel_, sql);
     ++commands_;
+  }
+
+  // Reads stand in a read-only subtransaction, which is undone before the next write.
+  void write_transaction_setup(bool reads) {
+    if (std::exchange(snapshot_, Snapshot::Open) == Snapshot::Wanted) {
+      add_command(fmt::format("BEGIN ISOLATION LEVEL {}, READ WRITE", sql_name(*write_level_)));
+      if (behind_pooler()) add_command(pooler_write_settings_);
+    }
+    if (std::exchange(reading_, reads) == reads) return;
+    if (reads) {
+      for (const char* sql : {"SAVEPOINT reading", "SET TRANSACTION READ ONLY", "SAVEPOINT query"}) add_command(sql);
+    } else {
+      for (const char* sql : {"ROLLBACK TO reading", "RELEASE reading"}) add_command(sql);
+    }
   }
 
   // In a snapshot, queries run under a savepoint, so that cancelling one does not abort the transaction.
@@ -218,6 +282,7 @@ class PostgresConnection final : public Connection {
     if (message.type == 'Z') {
       busy_ = false;
       channel_.end_result();
+      if (write_level_ && message.body == "I") snapshot_ = Snapshot::None;
     }
     if (commands_ == 0) return true;
     if (message.type == 'C') --commands_;
@@ -228,6 +293,10 @@ class PostgresConnection final : public Connection {
     if (!track(message)) return;
     if (message.type == 'E') throw_error_response(channel_.source(), message.body);
     if (message.type == '2' && described_) begin_result(channel_.source(), *query_, prepared_->fields, result_);
+    if (message.type == 'C' && write_level_) {
+      rows_changed_ = rows_in_tag(message.body);
+      rolled_back_ = message.body.starts_with("ROLLBACK");
+    }
     if (message.type != 'T') return;
     std::vector<ResultField> fields = read_row_description(message.body);
     begin_result(channel_.source(), *query_, fields, result_);
@@ -254,18 +323,21 @@ class PostgresConnection final : public Connection {
         throw source_silent(channel_.source());
       discard_until(deadline_after(milliseconds(400)));
     }
-    if (failed_ && snapshot_ == Snapshot::Open) send_unawaited("ROLLBACK TO query");
+    if (failed_ && snapshot_ == Snapshot::Open && (reading_ || !write_level_)) send_unawaited("ROLLBACK TO query");
     if (prepared_ != nullptr && (failed_ || !described_)) forget_statement();
   }
 
   PostgresChannel channel_;
   milliseconds silence_limit_;
   std::string pooler_settings_;
+  std::string pooler_write_settings_;
   StatementCache<Prepared> statements_;
   std::uint64_t statements_made_ = 0;
   Snapshot snapshot_ = Snapshot::None;
   std::string joined_snapshot_;
-  int earlier_requests_ = 0;  // whose replies nobody waited for
+  std::optional<Isolation> write_level_;  // while the snapshot is a transaction that may write
+  bool reading_ = false;                  // within that
+  int earlier_requests_ = 0;              // whose replies nobody waited for
 
   // Of the current request.
   const SourceQuery* query_ = nullptr;
@@ -273,6 +345,7 @@ class PostgresConnection final : public Connection {
   Prepared* prepared_ = nullptr;
   bool described_ = false;
   bool failed_ = false;
+  bool rolled_back_ = false;
   int commands_ = 0;  // that come before the query, and have yet to complete
   ResultBuilder result_;
 };
@@ -284,9 +357,9 @@ std::unique_ptr<Connection> connect_to_postgres(const SourceConfig& config,
   return std::make_unique<PostgresConnection>(config, password);
 }
 
-std::string postgres_settings_query(const SourceConfig& config, bool for_transaction) {
+std::string postgres_settings_query(const SourceConfig& config, bool for_transaction, bool read_only) {
   const std::pair<std::string_view, std::string> settings[] = {
-      {for_transaction ? "transaction_read_only" : "default_transaction_read_only", "on"},
+      {for_transaction ? "transaction_read_only" : "default_transaction_read_only", read_only ? "on" : "off"},
       {"TimeZone", "UTC"},
       {"DateStyle", "ISO, MDY"},
       {"IntervalStyle", "postgres"},

@@ -18,7 +18,8 @@ namespace {
 
 constexpr std::string_view kRelations = R"(
   WITH relations AS (
-    SELECT c.oid, n.nspname, c.relname, c.relkind, c.relhassubclass, c.reltuples, c.relpages, c.relnatts
+    SELECT c.oid, n.nspname, c.relname, c.relkind, c.relhassubclass, c.reltuples, c.relpages, c.relnatts,
+      c.relhasrules OR c.relrowsecurity AS rewritten
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
     WHERE c.relkind IN ('r', 'v', 'm', 'p', 'f') AND n.nspname = ANY ($1)
       AND has_any_column_privilege(c.oid, 'SELECT')))";
@@ -186,12 +187,14 @@ class PostgresDescriber {
   }
 
   void read_tables(RelationReader& relations) {
-    relations.read(R"(r.relkind, d.description FROM relations r
+    relations.read(R"(r.relkind, d.description, r.rewritten FROM relations r
       LEFT JOIN pg_description d ON d.objoid = r.oid AND d.classoid = 'pg_class'::regclass AND d.objsubid = 0)",
-                   2, [&](const CatalogRow& row) {
+                   3, [&](const CatalogRow& row) {
                      TableDescription& table = description_.tables[{row.text(0), row.text(1)}];
                      table.kind = kind_of(row.text(2));
                      table.comment = row.text(3);
+                     table.row_ids = table.kind == TableKind::Table || table.kind == TableKind::Partitioned;
+                     table.rewritten = row.flag(4);
                    });
     relations.try_read(
         fmt::format("pg_get_viewdef(r.oid, true) FROM relations r WHERE r.relkind IN ('v', 'm') AND {}", kImpatient), 1,
@@ -204,13 +207,14 @@ class PostgresDescriber {
   void read_columns(RelationReader& relations) {
     relations.read(R"(a.attname, a.atttypid, a.atttypmod,
         a.attnotnull AND r.relkind <> 'f' AND NOT (r.relkind = 'r' AND r.relhassubclass), o.collname,
-        o.collisdeterministic, CASE WHEN a.attgenerated = '' THEN pg_get_expr(e.adbin, 0) END, d.description
+        o.collisdeterministic, CASE WHEN a.attgenerated = '' THEN pg_get_expr(e.adbin, 0) END, d.description,
+        a.attidentity::text || a.attgenerated::text
       FROM relations r JOIN pg_attribute a ON a.attrelid = r.oid AND a.attnum > 0 AND NOT a.attisdropped
       LEFT JOIN pg_collation o ON o.oid = a.attcollation
       LEFT JOIN pg_attrdef e ON e.adrelid = r.oid AND e.adnum = a.attnum
       LEFT JOIN pg_description d ON d.objoid = r.oid AND d.classoid = 'pg_class'::regclass AND d.objsubid = a.attnum
       ORDER BY r.oid, a.attnum)",
-                   8, for_table([&](TableDescription& table, const CatalogRow& row) {
+                   9, for_table([&](TableDescription& table, const CatalogRow& row) {
                      ColumnDescription& column = table.columns.emplace_back();
                      column.name = row.text(2);
                      set_type(column, oid_at(row, 3), row.integer(4));
@@ -218,6 +222,7 @@ class PostgresDescriber {
                      if (const auto collation = row.value(6)) set_collation(column, *collation, row.flag(7));
                      column.default_expression = row.text(8);
                      column.comment = row.text(9);
+                     if (!row.text(10).empty()) column.generated = row.text(10).front();
                    }));
   }
 
@@ -240,7 +245,7 @@ class PostgresDescriber {
   // A row that row security hides is as good as missing.
   void read_foreign_keys(RelationReader& relations) {
     relations.read(fmt::format(R"(k.conname, {}, n.nspname, t.relname, {}, k.confupdtype, k.confdeltype,
-        k.convalidated AND NOT t.relrowsecurity AND NOT (r.relkind = 'r' AND r.relhassubclass)
+        k.convalidated AND NOT k.condeferrable AND NOT t.relrowsecurity AND NOT (r.relkind = 'r' AND r.relhassubclass)
           AND k.oid NOT IN (SELECT tgconstraint FROM pg_trigger WHERE tgenabled NOT IN ('O', 'A'))
       FROM relations r JOIN pg_constraint k ON k.conrelid = r.oid AND k.contype = 'f'
       JOIN pg_class t ON t.oid = k.confrelid JOIN pg_namespace n ON n.oid = t.relnamespace

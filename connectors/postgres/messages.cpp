@@ -1,6 +1,7 @@
 #include "connectors/postgres/messages.h"
 
 #include <algorithm>
+#include <charconv>
 #include <limits>
 
 #include "catalog/type_spelling.h"
@@ -63,6 +64,19 @@ bool fits(const ResultField& field, const SourceColumn& column) {
   if (is_string(given->element()) && is_string(wanted.element())) return !is_stored || given->id != TypeId::Bpchar;
   if (wanted.id == TypeId::Enum) return !is_stored && is_string(given->element());
   return !is_stored && is_exact_number(given->element()) && is_exact_number(wanted.element());
+}
+
+// Escapes what was appended from `start` on.
+void escape_for_copy(std::string& out, std::size_t start) {
+  const auto is_special = [](char byte) { return byte == '\\' || (byte >= '\t' && byte <= '\r'); };
+  const auto first = std::find_if(out.begin() + static_cast<std::ptrdiff_t>(start), out.end(), is_special);
+  if (first == out.end()) return;
+  const std::string rest(first, out.end());
+  out.erase(first, out.end());
+  for (const char byte : rest) {
+    if (is_special(byte)) out += '\\';
+    out += is_special(byte) && byte != '\\' ? "tnvfr"[byte - '\t'] : byte;
+  }
 }
 
 std::string_view error_field(std::string_view body, char code) {
@@ -134,6 +148,33 @@ void write_command(PostgresChannel& channel, std::string_view sql) {
   write_parse(channel, "", sql, {});
   write_bind(channel, "", {});
   write_execute(channel);
+}
+
+void write_copy_data(PostgresChannel& channel, const Batch& rows) {
+  std::vector<Codec::Writer> writers;
+  for (const Vector& column : rows.columns) writers.push_back(codec_for(column.type()).write_text);
+  const EvalContext utc;
+  std::string& out = channel.begin_message('d');
+  for (std::size_t row = 0; row < rows.rows; ++row) {
+    for (std::size_t index = 0; index < writers.size(); ++index) {
+      const Vector& column = rows.columns[index];
+      if (column.is_null(row)) {
+        out += "\\N";
+      } else {
+        const std::size_t start = out.size();
+        writers[index](column.datum(row), column.type(), utc, out);
+        if (column.type().physical() == Physical::Bytes || column.type().is(TypeId::Enum)) escape_for_copy(out, start);
+      }
+      out += index + 1 < writers.size() ? '\t' : '\n';
+    }
+  }
+  channel.end_message();
+}
+
+void write_copy_end(PostgresChannel& channel, bool complete) {
+  std::string& out = channel.begin_message(complete ? 'c' : 'f');
+  if (!complete) append_string(out, "its rows could not be read");
+  channel.end_message();
 }
 
 void write_flush(PostgresChannel& channel) {
@@ -208,6 +249,13 @@ std::string first_value(std::string_view data_row) {
   return std::string(reader.take(std::max(reader.read<std::int32_t>(), 0)));
 }
 
+std::uint64_t rows_in_tag(std::string_view command_complete) {
+  const std::string_view count = command_complete.substr(command_complete.rfind(' ') + 1);
+  std::uint64_t rows = 0;
+  std::from_chars(count.data(), count.data() + count.size(), rows);
+  return rows;
+}
+
 bool is_fatal_error(std::string_view body) {
   const std::string_view severity = error_field(body, 'V').empty() ? error_field(body, 'S') : error_field(body, 'V');
   return severity == "FATAL" || severity == "PANIC";
@@ -230,8 +278,10 @@ void throw_error_response(std::string_view source, std::string_view body) {
   }
   if (error_field(body, 'R') == "RevalidateCachedQuery") throw source_changed(source, message);
   // These classes would blame the client's own SQL or connection.
-  const bool misleading =
-      (code.starts_with("42") && state != SqlState::InsufficientPrivilege) || code.starts_with("08");
+  constexpr std::string_view kOfTheClient[] = {"42501", "42710", "42809", "428C9", "42P07", "42P10"};
+  const bool is_of_the_client =
+      std::find(std::begin(kOfTheClient), std::end(kOfTheClient), code) != std::end(kOfTheClient);
+  const bool misleading = (code.starts_with("42") && !is_of_the_client) || code.starts_with("08");
   throw source_error(source, misleading ? SqlState::SourceError : state, message)
       .with_detail(std::string(error_field(body, 'D')));
 }

@@ -8,7 +8,7 @@
 #include "connectors/postgres/channel.h"
 #include "connectors/result_builder.h"
 
-// The parts of PostgreSQL's extended query protocol that reading needs.
+// The parts of PostgreSQL's extended query protocol that Sluice needs.
 
 namespace sluice {
 
@@ -21,6 +21,8 @@ void write_describe(PostgresChannel& channel);
 void write_execute(PostgresChannel& channel);
 void write_close(PostgresChannel& channel, std::string_view name);
 void write_command(PostgresChannel& channel, std::string_view sql);  // Parse, Bind and Execute
+void write_copy_data(PostgresChannel& channel, const Batch& rows);   // in the text format
+void write_copy_end(PostgresChannel& channel, bool complete);
 void write_flush(PostgresChannel& channel);
 void write_sync(PostgresChannel& channel);
 
@@ -37,6 +39,7 @@ void begin_result(std::string_view source, const SourceQuery& query, std::span<c
                   ResultBuilder& result);
 void read_data_row(std::string_view source, const SourceQuery& query, std::string_view body, ResultBuilder& result);
 std::string first_value(std::string_view data_row);
+std::uint64_t rows_in_tag(std::string_view command_complete);  // 0 when it has no count
 
 bool is_fatal_error(std::string_view body);
 [[noreturn]] void throw_error_response(std::string_view source, std::string_view body);

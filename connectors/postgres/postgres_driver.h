@@ -10,6 +10,6 @@ SourceFigures read_postgres_statistics(Connection& connection, const SourceDescr
                                        Cancellation& cancellation);
 
 // Makes a session, or just its transaction, read-only, with the source's timeouts and the styles that Sluice reads.
-std::string postgres_settings_query(const SourceConfig& config, bool for_transaction);
+std::string postgres_settings_query(const SourceConfig& config, bool for_transaction, bool read_only = true);
 
 }  // namespace sluice

@@ -10,6 +10,7 @@
 #include "connectors/sqlite/values.h"
 #include "connectors/statement_cache.h"
 #include "connectors/waiting.h"
+#include "connectors/writable_connection.h"
 
 namespace sluice {
 namespace {
@@ -21,11 +22,12 @@ SqliteHandle open_database(const SourceConfig& config) {
   if (!url.options.empty()) throw source_unreachable(config.name, "an SQLite URL takes no options");
   const std::string path = (std::filesystem::path(config.folder) / (url.hosts + url.path)).lexically_normal();
   int status = SQLITE_OK;
-  SqliteHandle database = open_sqlite(path, SQLITE_OPEN_READONLY, status);
+  SqliteHandle database = open_sqlite(path, config.writable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY, status);
   if (status != SQLITE_OK) throw source_unreachable(config.name, fmt::format("{}: {}", path, sqlite3_errstr(status)));
   // Otherwise the quoted name of a dropped column would be taken for a string.
   sqlite3_db_config(database.get(), SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
-  sqlite3_exec(database.get(), "PRAGMA case_sensitive_like = ON; PRAGMA query_only = ON", nullptr, nullptr, nullptr);
+  sqlite3_exec(database.get(), "PRAGMA case_sensitive_like = ON; PRAGMA query_only = ON; PRAGMA foreign_keys = ON",
+               nullptr, nullptr, nullptr);
   return database;
 }
 
@@ -42,8 +44,28 @@ int bind(sqlite3_stmt* statement, int position, const Value& value) {
   return sqlite3_bind_text64(statement, position, bytes.data(), bytes.size(), SQLITE_STATIC, SQLITE_UTF8);
 }
 
+SqlState state_of(int extended_code) {
+  switch (extended_code) {
+    case SQLITE_CONSTRAINT_PRIMARYKEY:
+    case SQLITE_CONSTRAINT_ROWID:
+    case SQLITE_CONSTRAINT_UNIQUE: return SqlState::UniqueViolation;
+    case SQLITE_CONSTRAINT_NOTNULL: return SqlState::NotNullViolation;
+    case SQLITE_CONSTRAINT_FOREIGNKEY: return kForeignKeyViolation;
+    case SQLITE_CONSTRAINT_CHECK: return kCheckViolation;
+    case SQLITE_CONSTRAINT_TRIGGER: return kRaisedByTrigger;
+    case SQLITE_CONSTRAINT_DATATYPE:
+    case SQLITE_MISMATCH: return SqlState::DatatypeMismatch;
+    case SQLITE_BUSY_SNAPSHOT: return SqlState::SerializationFailure;
+    case SQLITE_FULL: return SqlState::DiskFull;
+    default: break;
+  }
+  const int code = extended_code & 0xff;
+  if (code == SQLITE_READONLY) return SqlState::ReadOnlyTransaction;
+  return code == SQLITE_BUSY ? SqlState::LockNotAvailable : SqlState::SourceError;
+}
+
 // The query runs inside next(), on the caller's thread.
-class SqliteConnection final : public Connection {
+class SqliteConnection final : public WritableConnection {
  public:
   explicit SqliteConnection(const SourceConfig& config)
       : database_(open_database(config)),
@@ -72,12 +94,19 @@ class SqliteConnection final : public Connection {
     busy_ = true;
   }
 
+  void start_write(const SourceQuery& query, RowStream* /*copied*/, Cancellation& cancellation) override {
+    start(query, cancellation);
+  }
+
+  void commit() override { run_to_end("COMMIT"); }
+
   std::optional<Batch> next() override {
     bool has_row = statement_ == nullptr ? execute() : step();
     for (; has_row; has_row = step()) {
       append_row();
       if (result_.full()) return result_.take();
     }
+    rows_changed_ = sqlite3_changes64(database_.get());
     std::optional<Batch> last = result_.take_last();
     stop();
     return last;
@@ -92,8 +121,11 @@ class SqliteConnection final : public Connection {
   }
 
   void begin_snapshot(const std::string& /*shared_id*/) noexcept override { run("BEGIN"); }
+  void begin_writing(Isolation level) noexcept override { wanted_level_ = level; }
   void end_snapshot() noexcept override {
-    if (sqlite3_get_autocommit(database_.get()) == 0) run("COMMIT");
+    wanted_level_.reset();
+    if (in_transaction()) run("ROLLBACK");
+    if (std::exchange(writing_, false)) run("PRAGMA query_only = ON");
   }
 
   // A file that was replaced by another is opened again.
@@ -106,6 +138,21 @@ class SqliteConnection final : public Connection {
  private:
   void run(const char* sql) noexcept {
     broken_ |= sqlite3_exec(database_.get(), sql, nullptr, nullptr, nullptr) != SQLITE_OK;
+  }
+
+  bool in_transaction() const { return sqlite3_get_autocommit(database_.get()) == 0; }
+
+  // Under READ COMMITTED it begins with a write, and so takes the write lock before it reads anything.
+  void enter_transaction() {
+    if (const std::optional<Isolation> level = std::exchange(wanted_level_, std::nullopt)) {
+      writing_ = true;
+      const std::string sql = fmt::format("PRAGMA query_only = OFF; BEGIN {}",
+                                          level == Isolation::ReadCommitted ? "IMMEDIATE" : "DEFERRED");
+      check(sqlite3_exec(database_.get(), sql.c_str(), nullptr, nullptr, nullptr));
+    }
+    // Some errors, and an interrupted write, make SQLite roll back by itself.
+    if (writing_ && !in_transaction())
+      throw source_error(functions_.source, SqlState::SerializationFailure, "it has rolled back the whole transaction");
   }
 
   bool must_stop() const {
@@ -137,6 +184,7 @@ class SqliteConnection final : public Connection {
 
   // Types are checked after the first step, which is when SQLite notices that the schema has changed.
   bool execute() {
+    enter_transaction();
     statement_ = prepare(query_->sql);
     int position = 0;
     for (const Value& value : query_->parameters) check(bind(statement_, ++position, value));
@@ -192,13 +240,15 @@ class SqliteConnection final : public Connection {
     const std::string& source = functions_.source;
     const std::string_view message = sqlite3_errmsg(database_.get());
     if (must_stop()) throw source_error(source, SqlState::QueryCanceled, "the query ran past its statement_timeout");
-    if (status == SQLITE_BUSY) throw source_error(source, SqlState::LockNotAvailable, message);
     // These have no codes of their own.
     if (message.starts_with("no such table") || message.starts_with("no such column"))
       throw source_changed(source, message);
     if (message == "integer overflow") throw source_error(source, SqlState::NumericOutOfRange, "bigint out of range");
+    if (message.ends_with("already exists")) throw source_error(source, SqlState::DuplicateTable, message);
+    // A foreign key's RESTRICT is a trigger within SQLite.
+    if (message == "FOREIGN KEY constraint failed") throw source_error(source, kForeignKeyViolation, message);
     broken_ = status == SQLITE_IOERR || status == SQLITE_CORRUPT || status == SQLITE_NOTADB;
-    throw source_error(source, SqlState::SourceError, message);
+    throw source_error(source, state_of(sqlite3_extended_errcode(database_.get())), message);
   }
 
   SqliteFunctionState functions_;
@@ -206,6 +256,8 @@ class SqliteConnection final : public Connection {
   milliseconds statement_timeout_;
   milliseconds lock_timeout_;
   StatementCache<SqliteStatement> statements_;
+  std::optional<Isolation> wanted_level_;  // of a transaction that the next query is to begin
+  bool writing_ = false;
 
   // Of the current query.
   const SourceQuery* query_ = nullptr;

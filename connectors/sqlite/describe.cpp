@@ -66,14 +66,17 @@ class SqliteDescriber {
       column.not_null = row.flag(2);
       column.default_expression = row.text(3);
       if (is_string(column.type)) set_collation(column, row.text(5));
+      if (row.integer(6) > 1) column.generated = 's';
       if (row.integer(4) > 0) key[row.integer(4)] = column.name;
     };
-    if (!reader_.try_read(R"(SELECT name, type, "notnull", dflt_value, pk, sluice_collation(?1, name)
+    if (!reader_.try_read(R"(SELECT name, type, "notnull", dflt_value, pk, sluice_collation(?1, name), hidden
                                FROM pragma_table_xinfo(?1) WHERE hidden <> 1)",
-                          6, add, {Value::text(name)})) {
+                          7, add, {Value::text(name)})) {
       description_.warnings.push_back(
           fmt::format("{} is left out, as SQLite cannot read its definition", quoted(name)));
     }
+    reader_.try_read("SELECT type = 'table' AND NOT wr FROM pragma_table_list(?)", 1,
+                     [&](const CatalogRow& row) { table.row_ids = row.flag(0); }, {Value::text(name)});
     if (key.empty()) return;
     IndexDescription& index = table.indexes.emplace_back(IndexDescription{"PRIMARY", {}, true, true, true, true, true});
     for (const auto& part : key) index.columns.push_back(part.second);
@@ -110,6 +113,7 @@ class SqliteDescriber {
         index.unique &= keeps_values_apart(column);
         if (!index.clustered || index.columns.size() > 1 || column.native_type != "integer") continue;
         column.native_type = "rowid";
+        column.generated = 'd';
         column.not_null = true;
       }
     }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "algebra/traversal.h"
+#include "connectors/statement_access.h"
 #include "gateway/cache/cache_hint.h"
 #include "gateway/cache/result_cache.h"
 #include "gateway/session/partial_results.h"
@@ -256,9 +257,7 @@ void QueryRun::start() {
                                  request.connection().session_user, may_wait(request)},
                     request.cancellation());
     waiting.change_to("connection");
-    access_ =
-        session.gateway().federation().access(plan_->sources, request.cancellation(), &request.record(),
-                                              digest.holds_snapshots ? &session.transaction().snapshots() : nullptr);
+    access_ = session.gateway().federation().access(plan_->sources, request.cancellation(), access_options(request));
   }
   const ScopedTimer timer(request.record().figures().executing);
   request.set_running_plan(plan_.get());

@@ -125,7 +125,7 @@ void Request::send_notices() {
   }
 }
 
-bool Request::reads_own_transaction() const { return digest_->holds_snapshots; }
+bool Request::reads_own_transaction() const { return digest_->holds_snapshots || session_.transaction().has_written(); }
 
 bool Request::may_have_partial_results() const { return user().allows_partial_results; }
 
@@ -179,6 +179,7 @@ void Request::look_at_catalog(bool reread) {
   } else {
     catalog = federation.catalog(cancellation_);
   }
+  catalog = session_.transaction().sources().catalog_over(std::move(catalog), cancellation_);
   scope_ = session_.binding_scope(std::move(catalog), digest_);
   temporary_tables_ = session_.temporary_tables();
   evaluation_.object_names = scope_->catalog.get();

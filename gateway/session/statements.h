@@ -47,6 +47,7 @@ Outcome run(const RefreshStatement& statement, Portal& portal);
 
 ResultColumns columns_of(const ExplainStatement& statement);
 ResultColumns columns_of(const ShowStatement& statement, Request& request);
+ResultColumns columns_of(const WriteStatement& statement, std::span<const Type> parameter_types, Request& request);
 ResultColumns columns_of(const std::shared_ptr<const CachedQuery>& query);
 ResultColumns named_columns(std::initializer_list<std::string_view> names, Type type = types::Text);
 // `cells` holds one row after another.
@@ -62,6 +63,7 @@ QueryRun::Binder binder_of(const QueryStatement& query, Portal& portal);
 // The values of a query that gives one row.
 std::vector<Value> evaluate_row(std::function<BoundQuery(const BindContext&)> bind, Portal& portal);
 
+void check_may_define(std::string_view command, const Request& request);  // throws in a read-only transaction
 // A copy to change, and then to store. Throws for a table that is not temporary.
 TemporaryTable writable_table(const TableName& name, std::string_view command, Request& request);
 void store_table(TemporaryTable table, Session& session);

@@ -57,13 +57,6 @@ bool claim_name(const std::string& name, bool if_not_exists, Session& session) {
   return false;
 }
 
-// As in PostgreSQL, a read-only transaction may still change the rows of a temporary table.
-void check_may_define(std::string_view command, const Request& request) {
-  request.session().transaction().note_query();
-  if (!request.settings().flag("transaction_read_only")) return;
-  throw SqlError(SqlState::ReadOnlyTransaction, "cannot execute {} in a read-only transaction", command);
-}
-
 const TemporaryTable& temporary_table(const Table& table, std::string_view command, Session& session) {
   if (table.kind == TableKind::Temporary) return *session.temporary_tables().find(table.oid);
   if (table.kind == TableKind::System)
@@ -139,6 +132,13 @@ void drop_index(const TableName& name, bool if_exists, Session& session) {
 }
 
 }  // namespace
+
+// As in PostgreSQL, a read-only transaction may still change the rows of a temporary table.
+void check_may_define(std::string_view command, const Request& request) {
+  request.session().transaction().note_query();
+  if (!request.settings().flag("transaction_read_only")) return;
+  throw SqlError(SqlState::ReadOnlyTransaction, "cannot execute {} in a read-only transaction", command);
+}
 
 TemporaryTable writable_table(const TableName& name, std::string_view command, Request& request) {
   return temporary_table(*resolve_table(name, *request.scope().catalog), command, request.session());

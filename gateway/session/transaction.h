@@ -2,19 +2,23 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "connectors/federation.h"
+#include "connectors/isolation.h"
+#include "connectors/source_transaction.h"
+#include "gateway/model/draft.h"
 #include "gateway/session/session_settings.h"
 #include "gateway/session/temporary_table.h"
 
 namespace sluice {
 
+class Request;
 class Session;
 
-// A session's transaction: what it has changed in the session, and the snapshots that it holds at sources.
+// A session's transaction: what it has changed in the session, and what it holds at sources.
 class Transaction {
  public:
   enum class State : std::uint8_t {
@@ -34,7 +38,7 @@ class Transaction {
 
   std::int64_t start_if_idle(std::int64_t now);  // gives the transaction's start time
   void open_block() { state_ = State::Block; }
-  void commit();  // throws, having rolled back, when a cursor WITH HOLD fails
+  void commit();  // throws, having rolled back, when a cursor WITH HOLD or the source's commit fails
   void roll_back();
   void fail();  // after an error
 
@@ -45,7 +49,10 @@ class Transaction {
 
   void note_query() { has_queried_ = true; }
   bool has_queried() const { return has_queried_; }
-  HeldSnapshots& snapshots();
+  const std::shared_ptr<const ModelDraft>& draft() const { return draft_; }
+  void set_draft(std::shared_ptr<const ModelDraft> draft) { draft_ = std::move(draft); }
+  SourceTransaction& sources() { return sources_; }
+  bool has_written() const { return sources_.has_written(); }  // to a source
 
  private:
   struct Savepoint {
@@ -53,10 +60,11 @@ class Transaction {
     SessionSettings::State settings;
     TemporaryTables temporary_tables;
     std::uint64_t last_portal;
+    std::shared_ptr<const ModelDraft> draft;
   };
 
   std::size_t find_savepoint(std::string_view name) const;
-  void undo_to(const Savepoint& savepoint);
+  void undo_to_last_savepoint();
   void undo_all();
   void finish();
 
@@ -67,7 +75,13 @@ class Transaction {
   std::atomic<bool> has_queried_ = false;
   TemporaryTables committed_tables_;
   std::vector<Savepoint> savepoints_;
-  std::optional<HeldSnapshots> snapshots_;
+  std::shared_ptr<const ModelDraft> draft_;
+  SourceTransaction sources_;
 };
+
+// How the request reaches sources: as its user, in its transaction, and under its settings.
+AccessOptions access_options(Request& request);
+// Nullopt when the settings forbid writing to a source.
+std::optional<Isolation> write_level(const Settings& settings);
 
 }  // namespace sluice
