@@ -218,6 +218,7 @@ const Codec& codec_for(Type type) {
     case TypeId::Xml: return kXmlCodec;
     case TypeId::Json: return kJsonCodec;
     case TypeId::Jsonb: return kJsonbCodec;
+    case TypeId::JsonPath: return kJsonPathCodec;
     case TypeId::Int2Vector:
     case TypeId::OidVector: return kVectorCodec;
     case TypeId::Record: return kRecordCodec;

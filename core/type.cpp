@@ -157,7 +157,9 @@ std::span<const TypeInfo> builtin_types() {
 const TypeInfo& info_of(TypeId id) { return kTypes[static_cast<std::size_t>(id)]; }
 
 Oid oid_of(Type type) {
-  if (type.detail != nullptr && type.detail->oid != 0) return type.is_array ? type.detail->array_oid : type.detail->oid;
+  if (type.detail != nullptr) {
+    if (const Oid own = type.is_array ? type.detail->array_oid : type.detail->oid; own != 0) return own;
+  }
   return type.is_array ? info_of(type.id).array_oid : info_of(type.id).oid;
 }
 

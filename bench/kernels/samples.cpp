@@ -87,7 +87,7 @@ const Special kSpecials[] = {
     {" json_array_ jsonb_array_", 0, Json, {R"([1, "two", {"a": 3}])", "[4, 5]"}},
     {" json_array_ jsonb_array_", 0, Jsonb, {R"([1, "two", {"a": 3}])", "[4, 5]"}},
     {" jsonb_insert", 1, array_of(Text), {"{a,c}"}},
-    {" jsonb_path_ @? @@", 1, Text, {"$.a.b > 1"}},
+    {" jsonb_path_ @? @@", 1, JsonPath, {"$.a.b > 1"}},
     {" -> ? json_extract jsonb_extract jsonb_exists", 1, Text, {"a"}},
     {" strpos position replace translate split_part string_to btrim ltrim rtrim string_agg", 1, Text, {"e"}},
 };

@@ -4,13 +4,14 @@
 #include "core/error.h"
 #include "core/hash.h"
 #include "core/json/jsonb.h"
+#include "core/json/path.h"
 #include "core/numeric/numeric.h"
 #include "core/text/utf8.h"
 
 namespace sluice {
 namespace {
 
-constexpr char kJsonbWireVersion = 1;
+constexpr char kWireVersion = 1;  // of jsonb and jsonpath
 
 Jsonb jsonb_of(Datum datum) { return Jsonb(datum.as<std::string_view>()); }
 
@@ -32,21 +33,32 @@ Datum read_jsonb(std::string_view input, Type /*type*/, const EvalContext& /*con
   return Datum::of(jsonb_from_text(input, arena));
 }
 
-Datum read_binary_jsonb(std::string_view input, Type type, const EvalContext& context, Arena& arena) {
-  BigEndianReader reader(input);
-  if (const int version = reader.read<std::uint8_t>(); version != kJsonbWireVersion) {
-    throw SqlError(SqlState::InternalError, "unsupported jsonb version number {}", version);
-  }
-  check_utf8(reader.rest());
-  return read_jsonb(reader.rest(), type, context, arena);
-}
-
 void write_jsonb(Datum datum, Type /*type*/, const EvalContext& /*context*/, std::string& out) {
   append_jsonb_text(jsonb_of(datum), out);
 }
 
-void write_binary_jsonb(Datum datum, Type type, const EvalContext& context, std::string& out) {
-  write_jsonb(datum, type, context, out += kJsonbWireVersion);
+Datum read_path(std::string_view input, Type /*type*/, const EvalContext& /*context*/, Arena& arena) {
+  jsonpath::parse(input);
+  return Datum::of(arena.store(input));
+}
+
+void write_path(Datum datum, Type /*type*/, const EvalContext& /*context*/, std::string& out) {
+  jsonpath::append_path(jsonpath::parse(datum.as<std::string_view>()), out);
+}
+
+template <Codec::Reader Read>
+Datum read_versioned(std::string_view input, Type type, const EvalContext& context, Arena& arena) {
+  BigEndianReader reader(input);
+  if (const int version = reader.read<std::uint8_t>(); version != kWireVersion) {
+    throw SqlError(SqlState::InternalError, "unsupported {} version number {}", type_name(type), version);
+  }
+  check_utf8(reader.rest());
+  return Read(reader.rest(), type, context, arena);
+}
+
+template <Codec::Writer Write>
+void write_versioned(Datum datum, Type type, const EvalContext& context, std::string& out) {
+  Write(datum, type, context, out += kWireVersion);
 }
 
 int compare_documents(Datum left_datum, Datum right_datum, Type /*type*/) {
@@ -81,7 +93,8 @@ std::uint64_t hash_document(Datum datum, Type /*type*/) {
 }  // namespace
 
 const Codec kJsonCodec{read_json, write_json, read_binary_json, write_json};
-const Codec kJsonbCodec{read_jsonb, write_jsonb, read_binary_jsonb, write_binary_jsonb};
+const Codec kJsonbCodec{read_jsonb, write_jsonb, read_versioned<read_jsonb>, write_versioned<write_jsonb>};
+const Codec kJsonPathCodec{read_path, write_path, read_versioned<read_path>, write_versioned<write_path>};
 const Ordering kJsonbOrdering{compare_documents, equal_documents, hash_document};
 
 }  // namespace sluice

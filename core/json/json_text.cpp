@@ -248,6 +248,28 @@ void parse_json(std::string_view text, JsonbBuilder& builder) {
   Parser(text, JsonEscapes::Decodable, &builder).parse_document();
 }
 
+void append_without_null_members(std::string_view text, std::string& out) {
+  std::string buffer;
+  std::size_t key_start = 0;  // in `out`, of the latest string
+  const std::size_t start = out.size();
+  for (std::size_t position = 0; position < text.size();) {
+    const char byte = text[position];
+    const char before = out.size() > start ? out.back() : '\0';
+    if (byte == '"') {
+      const std::size_t end = skip_string(text, position);
+      key_start = out.size();
+      append_json_string(unescape(text.substr(position + 1, end - position - 2), buffer), out);
+      position = end;
+    } else if (byte == 'n' && before == ':') {
+      out.resize(key_start - (out[key_start - 1] == ',' ? 1 : 0));
+      position += std::string_view("null").size();
+    } else {
+      if (!is_json_space(byte) && (byte != ',' || before != '{')) out += byte;
+      ++position;
+    }
+  }
+}
+
 JsonText::JsonText(std::string_view text) : text_(text) {
   while (!text_.empty() && is_json_space(text_.front())) text_.remove_prefix(1);
   while (!text_.empty() && is_json_space(text_.back())) text_.remove_suffix(1);

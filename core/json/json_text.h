@@ -38,6 +38,9 @@ enum class JsonEscapes : std::uint8_t { Any, Decodable };
 void validate_json(std::string_view text, JsonEscapes escapes = JsonEscapes::Any);
 void parse_json(std::string_view text, JsonbBuilder& builder);
 
+// Of valid text. The result has no spaces, and only the escapes that it needs.
+void append_without_null_members(std::string_view text, std::string& out);
+
 // One value within valid JSON text, without the space around it. Jsonb has the same members.
 class JsonText {
  public:

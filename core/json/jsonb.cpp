@@ -165,11 +165,24 @@ std::string_view JsonbBuilder::finish(Arena& arena) {
   const std::string_view stored = arena.store(bytes_);
   bytes_.clear();
   ends_.clear();
+  constexpr std::size_t kKeptBytes = std::size_t{64} << 10U;
+  if (bytes_.capacity() > kKeptBytes) {
+    bytes_.shrink_to_fit();
+    ends_.shrink_to_fit();
+  }
   return stored;
 }
 
+JsonbBuilder& JsonbBuilder::reused() {
+  thread_local JsonbBuilder builder;
+  builder.bytes_.clear();
+  builder.ends_.clear();
+  builder.open_.clear();
+  return builder;
+}
+
 std::string_view jsonb_from_text(std::string_view text, Arena& arena) {
-  JsonbBuilder builder;
+  JsonbBuilder& builder = JsonbBuilder::reused();
   parse_json(text, builder);
   return builder.finish(arena);
 }

@@ -53,6 +53,9 @@ class Jsonb {
 // Takes values in document order; within an object, keys and values in turn. Of equal keys, the last stands.
 class JsonbBuilder {
  public:
+  // An empty builder of this thread's, for one value at a time without allocating.
+  static JsonbBuilder& reused();
+
   void add(Jsonb value);
   void add_string(std::string_view text);
   void add_number(std::string_view json_number);

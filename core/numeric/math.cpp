@@ -9,12 +9,14 @@
 #include "core/error.h"
 #include "core/numeric/decimal.h"
 #include "core/numeric/errors.h"
+#include "core/numeric/estimates.h"
 
 namespace sluice {
 namespace {
 
 constexpr int kGuardDigits = 20;
 constexpr int kSpareDigits = 8;            // what PostgreSQL computes beyond the digits it shows
+constexpr int kMostFactors = 4;            // of a power that is simply multiplied out
 constexpr double kLargestExponent = 6000;  // of e, in either direction
 
 NumericValue whole(std::int64_t value) { return NumericValue::small(value); }
@@ -46,6 +48,7 @@ int magnitude_of_exp(double exponent) {
 
 // The position of the first digit of ln(value), estimated from as few digits as PostgreSQL looks at.
 int magnitude_of_ln(NumericValue value) {
+  if (const std::optional<int> plain = plain_magnitude_of_ln(value)) return *plain;
   const Decimal decimal = to_decimal(value);
   if (compare(decimal, {9, 1}) >= 0 && compare(decimal, {11, 1}) <= 0) {
     const Decimal distance = decimal - Decimal{1};
@@ -146,6 +149,18 @@ Decimal general_power(NumericValue base, NumericValue exponent) {
   return exp_to_scale(logarithm(std::max(scale + magnitude, 0)), scale);
 }
 
+// PostgreSQL chooses the scale by a rough logarithm, so that one near a whole number of digits decides nothing here.
+std::optional<NumericValue> estimated_power(NumericValue base, NumericValue exponent) {
+  const std::optional<Estimate> size = Estimate::of(base);
+  const std::optional<Estimate> times = Estimate::of(exponent);
+  if (!size || !times) return std::nullopt;
+  const Estimate logarithm = size->ln() * *times;
+  const auto rough = static_cast<double>(logarithm.value);
+  const double doubt = 1e-5 * (1 + std::abs(static_cast<double>(times->value)));
+  if (magnitude_of_exp(rough - doubt) != magnitude_of_exp(rough + doubt)) return std::nullopt;
+  return logarithm.exp().rounded(choose_scale(magnitude_of_exp(rough), {base, exponent}));
+}
+
 bool is_whole(NumericValue value, Arena& arena) { return numeric_trim_scale(value, arena).scale == 0; }
 
 bool is_odd(NumericValue value, Arena& arena) {
@@ -171,6 +186,7 @@ NumericValue on_common_scale(NumericValue left, NumericValue right, Arena& arena
 }  // namespace
 
 NumericValue numeric_sqrt_to_scale(NumericValue value, int scale, Arena& arena) {
+  if (const std::optional<NumericValue> root = small_square_root(value, scale)) return *root;
   const Decimal square = rescaled(to_decimal(value), 2 * (scale + 1), Rounding::TowardZero);
   return to_numeric(rescaled({sqrt(square.coefficient), scale + 1}, scale), arena);
 }
@@ -183,6 +199,10 @@ NumericValue numeric_sqrt(NumericValue value, Arena& arena) {
 
 NumericValue numeric_exp(NumericValue value, Arena& arena) {
   if (!is_finite(value)) return numeric_sign(value) < 0 ? whole(0) : value;
+  if (const std::optional<Estimate> estimate = Estimate::of(value)) {
+    const int scale = choose_scale(magnitude_of_exp(static_cast<double>(estimate->value)), {value});
+    if (const std::optional<NumericValue> result = estimate->exp().rounded(scale)) return *result;
+  }
   const Decimal exponent = to_decimal(value);
   return to_numeric(exp_to_scale(exponent, choose_scale(magnitude_of_exp(nearest_double(exponent)), {value})), arena);
 }
@@ -190,7 +210,10 @@ NumericValue numeric_exp(NumericValue value, Arena& arena) {
 NumericValue numeric_ln(NumericValue value, Arena& arena) {
   if (!is_nan(value)) check_logarithm_argument(numeric_sign(value));
   if (!is_finite(value)) return value;
-  return to_numeric(ln_to_scale(to_decimal(value), choose_scale(magnitude_of_ln(value), {value})), arena);
+  const int scale = choose_scale(magnitude_of_ln(value), {value});
+  const std::optional<Estimate> estimate = Estimate::of(value);
+  const std::optional<NumericValue> result = estimate ? estimate->ln().rounded(scale) : std::nullopt;
+  return result ? *result : to_numeric(ln_to_scale(to_decimal(value), scale), arena);
 }
 
 NumericValue numeric_log(NumericValue base, NumericValue value, Arena& arena) {
@@ -203,6 +226,9 @@ NumericValue numeric_log(NumericValue base, NumericValue value, Arena& arena) {
   const int above = magnitude_of_ln(value);
   const int below = magnitude_of_ln(base);
   const int scale = choose_scale(above - below, {base, value});
+  if (const auto top = Estimate::of(value), bottom = Estimate::of(base); top && bottom) {
+    if (const std::optional<NumericValue> result = (top->ln() / bottom->ln()).rounded(scale)) return *result;
+  }
   const int digits = std::max(scale + above - below, 0) + kGuardDigits;
   return to_numeric(
       divide(ln_to_scale(to_decimal(value), digits - above), ln_to_scale(to_decimal(base), digits - below), scale),
@@ -218,10 +244,17 @@ NumericValue numeric_power(NumericValue base, NumericValue exponent, Arena& aren
   if (is_infinite(base) || is_infinite(exponent)) return limit_of_power(base, exponent, arena);
   const std::optional<std::int64_t> count = numeric_to_int64(exponent);
   if (has_whole_exponent && count && *count == static_cast<std::int32_t>(*count)) {
+    if (*count > 0 && *count <= kMostFactors && is_small(base) && base.scale <= kMinSignificantDigits) {
+      NumericValue product = base;
+      for (std::int64_t factors = 1; factors < *count; ++factors) product = numeric_multiply(product, base, arena);
+      return numeric_round(product, kMinSignificantDigits, arena);
+    }
     return to_numeric(whole_power(to_decimal(base), *count, choose_scale(0, {base})), arena);
   }
   if (is_zero(base)) return NumericValue::small(0, kMinSignificantDigits);
-  const NumericValue power = to_numeric(general_power(numeric_abs(base, arena), exponent), arena);
+  const NumericValue size = numeric_abs(base, arena);
+  const std::optional<NumericValue> estimated = estimated_power(size, exponent);
+  const NumericValue power = estimated ? *estimated : to_numeric(general_power(size, exponent), arena);
   return numeric_sign(base) < 0 && is_odd(exponent, arena) ? numeric_negate(power, arena) : power;
 }
 

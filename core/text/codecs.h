@@ -16,6 +16,7 @@ extern const Codec kByteaCodec;
 extern const Codec kXmlCodec;  // takes any text: casts check it
 extern const Codec kJsonCodec;
 extern const Codec kJsonbCodec;
+extern const Codec kJsonPathCodec;
 extern const Codec kArrayCodec;
 extern const Codec kVectorCodec;  // of int2vector and oidvector
 extern const Codec kRecordCodec;

@@ -1,9 +1,10 @@
 #include "core/text/encoding.h"
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
 #include <iconv.h>
 
-#include <algorithm>
 #include <cstdint>
 #include <iterator>
 #include <map>
@@ -124,12 +125,18 @@ bool needs_no_conversion(Encoding encoding) { return encoding == Encoding::Utf8 
 }  // namespace
 
 std::optional<Encoding> find_encoding(std::string_view name) {
-  const std::string wanted = simplified(name);
-  const auto* found = std::find_if(std::begin(kEncodings), std::end(kEncodings), [&](const EncodingInfo& info) {
-    return simplified(info.name) == wanted || info.aliases.find(' ' + wanted + ' ') != std::string_view::npos;
-  });
-  if (found == std::end(kEncodings)) return std::nullopt;
-  return static_cast<Encoding>(found - std::begin(kEncodings));
+  static const auto by_name = [] {
+    absl::flat_hash_map<std::string, Encoding> names;
+    for (const EncodingInfo& info : kEncodings) {
+      const auto encoding = static_cast<Encoding>(&info - kEncodings);
+      names.emplace(simplified(info.name), encoding);
+      for (const auto alias : absl::StrSplit(std::string(info.aliases), ' ', absl::SkipEmpty()))
+        names.emplace(alias, encoding);
+    }
+    return names;
+  }();
+  const auto found = by_name.find(simplified(name));
+  return found == by_name.end() ? std::nullopt : std::optional(found->second);
 }
 
 std::string_view name_of(Encoding encoding) { return info_of(encoding) != nullptr ? info_of(encoding)->name : ""; }

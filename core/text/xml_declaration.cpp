@@ -23,17 +23,22 @@ XmlParts split_xml_declaration(std::string_view text) {
   return {text.substr(0, end + 2), text.substr(end + 2)};
 }
 
+std::string_view XmlParts::version() const { return attribute(declaration, "version"); }
+std::string_view XmlParts::standalone() const { return attribute(declaration, "standalone"); }
+
+bool append_xml_declaration(std::string_view version, std::string_view standalone, std::string& out) {
+  if (version.empty()) version = "1.0";
+  if (standalone.empty() && version == "1.0") return false;
+  out += fmt::format(R"(<?xml version="{}")", version);
+  if (!standalone.empty()) out += fmt::format(R"( standalone="{}")", standalone);
+  out += "?>";
+  return true;
+}
+
 void append_xml(std::string_view text, std::string& out) {
-  auto [declaration, rest] = split_xml_declaration(text);
-  const std::string_view version = attribute(declaration, "version");
-  if (const std::string_view standalone = attribute(declaration, "standalone"); !standalone.empty()) {
-    out += fmt::format(R"(<?xml version="{}" standalone="{}"?>)", version, standalone);
-  } else if (!version.empty() && version != "1.0") {
-    out += fmt::format(R"(<?xml version="{}"?>)", version);
-  } else if (rest.starts_with('\n')) {
-    rest.remove_prefix(1);
-  }
-  out += rest;
+  const XmlParts parts = split_xml_declaration(text);
+  const bool has_declaration = append_xml_declaration(parts.version(), parts.standalone(), out);
+  out += parts.rest.substr(!has_declaration && parts.rest.starts_with('\n') ? 1 : 0);
 }
 
 }  // namespace sluice

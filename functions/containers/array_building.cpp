@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include "core/error.h"
 #include "functions/containers/array_draft.h"
@@ -117,30 +118,33 @@ string_view trim_array(const Row& row) {
   return draft.finish(row.call.result_type);
 }
 
-std::vector<int32_t> bounds_argument(const Row& row, std::size_t argument) {
+// Sets one member of each dimension, and returns how many there are.
+std::size_t read_bounds(const Row& row, std::size_t argument, std::span<Dimension> dimensions,
+                        int32_t Dimension::*member) {
   const ArrayView array = row.array(argument);
   if (array.rank() > 1) throw subscript_error("wrong number of array subscripts");
-  std::vector<int32_t> numbers;
+  check_rank(array.size());
   for (std::size_t i = 0; i < array.size(); ++i) {
     const Element number = array.at(i, row.arena);
     if (!number) throw SqlError(SqlState::NullValueNotAllowed, "dimension values cannot be null");
-    numbers.push_back(static_cast<int32_t>(number->as<int64_t>()));
+    dimensions[i].*member = static_cast<int32_t>(number->as<int64_t>());
   }
-  return numbers;
+  return array.size();
 }
 
 string_view fill(const Row& row) {
   if (row.is_null(1) || row.is_null(row.size() - 1)) {
     throw SqlError(SqlState::NullValueNotAllowed, "dimension array or low bound array cannot be null");
   }
-  const std::vector<int32_t> lengths = bounds_argument(row, 1);
-  const std::vector<int32_t> lower = row.size() > 2 ? bounds_argument(row, 2) : std::vector<int32_t>(lengths.size(), 1);
-  if (lower.size() != lengths.size()) throw subscript_error("wrong number of array subscripts");
-  std::vector<Dimension> dimensions;
-  for (std::size_t i = 0; i < lengths.size(); ++i) dimensions.push_back({lengths[i], lower[i]});
+  std::array<Dimension, kMaxArrayRank> room{};
+  const std::span dimensions(room.data(), read_bounds(row, 1, room, &Dimension::length));
+  if (row.size() > 2 && read_bounds(row, 2, room, &Dimension::lower_bound) != dimensions.size()) {
+    throw subscript_error("wrong number of array subscripts");
+  }
+  const std::size_t count = element_count(dimensions);
   MemoryCharge charge;
-  charge.set(element_count(dimensions) * sizeof(Element));
-  return make_array(row.arena, row.type(0), std::vector(element_count(dimensions), row.element(0)), dimensions);
+  if (count > kBatchRows) charge.set(count * sizeof(Element));
+  return make_array(row.arena, row.type(0), std::vector(count, row.element(0)), dimensions);
 }
 
 // With a third argument it replaces, and otherwise it removes.

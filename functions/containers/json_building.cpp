@@ -68,6 +68,20 @@ string_view build_object(const Row& row) {
   return object.finish(row.call.result_type, row.arena);
 }
 
+string_view jsonb_of_texts(const ArrayView& keys, const ArrayView& values, std::size_t stride, Arena& arena) {
+  JsonbBuilder& builder = JsonbBuilder::reused();
+  builder.open(JsonKind::Object);
+  for (std::size_t i = 0; i < keys.size(); i += stride) {
+    const Element key = keys.at(i, arena);
+    const Element value = values.at(i + stride - 1, arena);
+    if (!key) throw SqlError(SqlState::NullValueNotAllowed, "null value not allowed for object key");
+    builder.add_string(key->as<string_view>());
+    value ? builder.add_string(value->as<string_view>()) : builder.add(Jsonb::null());
+  }
+  builder.close();
+  return builder.finish(arena);
+}
+
 // From one array of keys and values in turn, or from one array of each.
 string_view object_of_texts(const Row& row) {
   const ArrayView keys = row.array(0);
@@ -80,6 +94,7 @@ string_view object_of_texts(const Row& row) {
   require(keys.rank() < 2 || keys.dimension(1).length == 2, "array must have two columns");
   require(keys.size() % stride == 0, "array must have even number of elements");
   require(keys.size() == values.size(), "mismatched array dimensions");
+  if (row.call.result_type.is(TypeId::Jsonb)) return jsonb_of_texts(keys, values, stride, row.arena);
   ObjectWriter object(row.call.context, SqlState::NullValueNotAllowed);
   for (std::size_t i = 0; i < keys.size(); i += stride) {
     object.add(keys.at(i, row.arena), types::Text, values.at(i + stride - 1, row.arena), types::Text);
@@ -107,39 +122,32 @@ Element aggregate_object(const Collected& group) {
   return Datum::of(object.finish(group.result_type, group.arena));
 }
 
-template <class Document>
-void write_without_nulls(Document value, Arena& scratch, std::string& out) {
-  if (value.kind() == JsonKind::String) {
-    append_json_string(value.string(scratch), out);
-    return;
-  }
-  if (!is_container(value.kind())) {
-    out += value.text(scratch);
-    return;
-  }
-  const JsonNesting level;
-  const std::size_t start = out.size() + 1;
-  const auto separated = [&]() -> std::string& { return out.size() > start ? out += ',' : out; };
-  if (value.kind() == JsonKind::Array) {
-    out += '[';
-    value.for_each_element([&](Document element) { write_without_nulls(element, scratch, separated()); });
-    out += ']';
-    return;
-  }
-  out += '{';
-  value.for_each_member(scratch, [&](string_view key, Document member) {
-    if (member.kind() == JsonKind::Null) return;
-    append_json_string(key, separated());
-    write_without_nulls(member, scratch, out += ':');
-  });
-  out += '}';
+string_view strip_nulls(Scope& scope, string_view text) {
+  std::string& out = text_buffer();
+  append_without_null_members(text, out);
+  return scope.arena.store(out);
 }
 
-template <class Document>
-string_view strip_nulls(Scope& scope, string_view bytes) {
-  std::string& out = text_buffer();
-  write_without_nulls(Document(bytes), scope.arena, out);
-  return as_result(out, scope.call.result_type, scope.arena);
+void add_without_nulls(Jsonb value, JsonbBuilder& builder) {
+  if (!is_container(value.kind()) || value.bytes().find(Jsonb::null().bytes()) == string_view::npos)
+    return builder.add(value);
+  const JsonNesting level;
+  builder.open(value.kind());
+  for (std::size_t i = 0; i < value.size(); ++i) {
+    if (value.kind() == JsonKind::Array) {
+      add_without_nulls(value.child(i), builder);
+    } else if (const Jsonb member = value.value_at(i); member.kind() != JsonKind::Null) {
+      builder.add(value.child(2 * i));
+      add_without_nulls(member, builder);
+    }
+  }
+  builder.close();
+}
+
+string_view strip_jsonb_nulls(Scope& scope, string_view bytes) {
+  JsonbBuilder& builder = JsonbBuilder::reused();
+  add_without_nulls(Jsonb(bytes), builder);
+  return builder.finish(scope.arena);
 }
 
 constexpr unsigned kAggregate = SeesNulls | OrderSensitive;
@@ -163,8 +171,8 @@ constexpr Function kFunctions[] = {
     {"json_object", {kTextArray, kTextArray}, Json, Immutable, strict_rows<object_of_texts>},
     {"jsonb_object", {kTextArray}, kJsonb, Immutable, strict_rows<object_of_texts>},
     {"jsonb_object", {kTextArray, kTextArray}, kJsonb, Immutable, strict_rows<object_of_texts>},
-    {"json_strip_nulls", {Json}, Json, Immutable, vectorise<strip_nulls<JsonText>>},
-    {"jsonb_strip_nulls", {kJsonb}, kJsonb, Immutable, vectorise<strip_nulls<Jsonb>>},
+    {"json_strip_nulls", {Json}, Json, Immutable, vectorise<strip_nulls>},
+    {"jsonb_strip_nulls", {kJsonb}, kJsonb, Immutable, vectorise<strip_jsonb_nulls>},
     {"json_agg", {AnyElement}, Json, Stable, collect<aggregate_array>, kAggregate},
     {"jsonb_agg", {AnyElement}, kJsonb, Stable, collect<aggregate_array>, kAggregate},
     {"json_object_agg", {Any, Any}, Json, Stable, collect<aggregate_object>, kAggregate},

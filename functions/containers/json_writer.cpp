@@ -2,6 +2,7 @@
 
 #include "core/array_shape.h"
 #include "core/codec.h"
+#include "core/error.h"
 #include "core/text/strings.h"
 #include "functions/containers/json_support.h"
 
@@ -10,7 +11,25 @@ namespace {
 
 bool is_json(Type type) { return type.is(TypeId::Json) || type.is(TypeId::Jsonb); }
 
+// PostgreSQL makes an object of a composite value, and these extensions have casts to json.
+bool has_json_form_at_source(Type type, std::string_view text) {
+  if (type.id != TypeId::Carried || type.detail->schema == "pg_catalog") return false;
+  return text.starts_with('(') || type.detail->name == "hstore" || type.detail->name == "geometry";
+}
+
 }  // namespace
+
+void write_schema_form(Datum value, Type type, const EvalContext& context, std::string& text) {
+  EvalContext iso = context;
+  iso.date_style = DateStyle::Iso;
+  text.clear();
+  codec_for(type).write_text(value, type, iso, text);
+  const std::size_t clock = text.find(':');
+  if (clock == std::string::npos) return;
+  if (clock > 2) text[clock - 3] = 'T';
+  const std::size_t zone = text.find_first_of("+-", clock);
+  if (zone != std::string::npos && text[zone + 3] != ':') text.insert(zone + 3, ":00");
+}
 
 void JsonWriter::write(const Element& value, Type type, std::string_view separator) {
   if (!value) {
@@ -43,27 +62,15 @@ void JsonWriter::write_scalar(Datum value, Type type) {
   } else if (is_integer(type) || is_json(type)) {
     codec_for(type).write_text(value, type, context_, out_);
   } else if (type.id == TypeId::Date || type.id == TypeId::Timestamp || type.id == TypeId::TimestampTz) {
-    write_moment(value, type);
+    write_schema_form(value, type, context_, text_);
+    append_json_string(text_, out_);
   } else {
     text_.clear();
     codec_for(type).write_text(value, type, context_, text_);
+    if (has_json_form_at_source(type, text_)) throw unsupported("JSON of type " + type_name(type));
     const bool is_number = (is_float(type) || type.id == TypeId::Numeric) && is_json_number(text_);
     is_number ? static_cast<void>(out_ += text_) : append_json_string(text_, out_);
   }
-}
-
-// XML Schema's form is the ISO style with a T before the time, and always the minutes of the zone.
-void JsonWriter::write_moment(Datum value, Type type) {
-  EvalContext iso = context_;
-  iso.date_style = DateStyle::Iso;
-  text_.clear();
-  codec_for(type).write_text(value, type, iso, text_);
-  if (const std::size_t space = text_.find(' '); space != std::string::npos && type.id != TypeId::Date) {
-    text_[space] = 'T';
-    const std::size_t zone = text_.find_first_of("+-", space);
-    if (zone != std::string::npos && text_[zone + 3] != ':') text_.insert(zone + 3, ":00");
-  }
-  append_json_string(text_, out_);
 }
 
 void JsonWriter::write_record(std::string_view record, Type type, std::string_view separator) {

@@ -8,6 +8,10 @@
 
 namespace sluice {
 
+// Sets `text` to a date or time in XML Schema's form: the ISO style, with a T before the time and always the minutes
+// of the zone.
+void write_schema_form(Datum value, Type type, const EvalContext& context, std::string& text);
+
 // Writes SQL values as to_json() does.
 class JsonWriter {
  public:
@@ -19,7 +23,6 @@ class JsonWriter {
 
  private:
   void write_scalar(Datum value, Type type);
-  void write_moment(Datum value, Type type);
   void write_record(std::string_view record, Type type, std::string_view separator);
   void write_array(const ArrayView& array, Type element_type, std::size_t depth, std::size_t& next,
                    std::string_view separator);

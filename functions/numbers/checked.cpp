@@ -12,4 +12,9 @@ void throw_float_underflow() { throw SqlError(SqlState::NumericOutOfRange, "valu
 
 Vector first_argument(const KernelCall& call) { return call.arguments[0].retyped(call.result_type); }
 
+double checked_percentile(double fraction) {
+  if (fraction >= 0 && fraction <= 1) return fraction;
+  throw SqlError(SqlState::NumericOutOfRange, "percentile value {:g} is not between 0 and 1", fraction);
+}
+
 }  // namespace sluice

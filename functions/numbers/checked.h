@@ -36,4 +36,6 @@ double add_floats(double left, double right) {
 // The kernel of unary plus.
 Vector first_argument(const KernelCall& call);
 
+double checked_percentile(double fraction);  // throws unless it is from 0 to 1
+
 }  // namespace sluice

@@ -6,6 +6,7 @@
 #include "core/array_shape.h"
 #include "core/compare.h"
 #include "core/error.h"
+#include "functions/numbers/checked.h"
 #include "functions/numbers/families.h"
 #include "functions/numbers/fold.h"
 #include "functions/time/arithmetic.h"
@@ -108,14 +109,8 @@ std::unique_ptr<Accumulator> ordered_set(std::span<const Type> argument_types, T
   return std::make_unique<OrderedSetAccumulator>(argument_types, result_type, Summary);
 }
 
-double checked_fraction(Datum direct) {
-  const auto fraction = direct.as<double>();
-  if (fraction >= 0 && fraction <= 1) return fraction;
-  throw SqlError(SqlState::NumericOutOfRange, "percentile value {:g} is not between 0 and 1", fraction);
-}
-
 Datum discrete_percentile(SortedValues sorted, Datum fraction, Arena& /*arena*/) {
-  const double rank = std::ceil(checked_fraction(fraction) * static_cast<double>(sorted.values.size()));
+  const double rank = std::ceil(checked_percentile(fraction.as<double>()) * static_cast<double>(sorted.values.size()));
   return sorted.values[std::max<std::size_t>(static_cast<std::size_t>(rank), 1) - 1];
 }
 
@@ -127,7 +122,7 @@ IntervalValue between(IntervalValue low, IntervalValue high, double share) {
 
 template <class T>
 Datum continuous_percentile(SortedValues sorted, Datum fraction, Arena& /*arena*/) {
-  const double position = checked_fraction(fraction) * static_cast<double>(sorted.values.size() - 1);
+  const double position = checked_percentile(fraction.as<double>()) * static_cast<double>(sorted.values.size() - 1);
   const auto below = static_cast<std::size_t>(position);
   const double share = position - std::floor(position);
   if (share == 0) return sorted.values[below];

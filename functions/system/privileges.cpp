@@ -20,16 +20,16 @@ struct PrivilegeName {
 };
 
 constexpr PrivilegeName kPrivilegeNames[] = {
-    {ObjectKind::Relation, "select", Privilege::Select},   {ObjectKind::Relation, "insert", Privilege::Write},
-    {ObjectKind::Relation, "update", Privilege::Write},    {ObjectKind::Relation, "delete", Privilege::Write},
-    {ObjectKind::Relation, "truncate", Privilege::Write},  {ObjectKind::Relation, "references", Privilege::Write},
-    {ObjectKind::Relation, "trigger", Privilege::Write},   {ObjectKind::Relation, "rule", Privilege::Write},
-    {ObjectKind::Schema, "usage", Privilege::Usage},       {ObjectKind::Schema, "create", Privilege::Create},
-    {ObjectKind::Database, "connect", Privilege::Connect}, {ObjectKind::Database, "create", Privilege::Create},
-    {ObjectKind::Database, "temp", Privilege::Temporary},  {ObjectKind::Database, "temporary", Privilege::Temporary},
-    {ObjectKind::Function, "execute", Privilege::Execute}, {ObjectKind::Type, "usage", Privilege::Usage},
-    {ObjectKind::Language, "usage", Privilege::Usage},     {ObjectKind::Tablespace, "create", Privilege::Create},
-    {ObjectKind::Role, "member", Privilege::Member},       {ObjectKind::Role, "usage", Privilege::Usage},
+    {ObjectKind::Relation, "select", Privilege::Select},     {ObjectKind::Relation, "insert", Privilege::Insert},
+    {ObjectKind::Relation, "update", Privilege::Update},     {ObjectKind::Relation, "delete", Privilege::Delete},
+    {ObjectKind::Relation, "truncate", Privilege::Truncate}, {ObjectKind::Relation, "references", Privilege::Write},
+    {ObjectKind::Relation, "trigger", Privilege::Write},     {ObjectKind::Relation, "rule", Privilege::Write},
+    {ObjectKind::Schema, "usage", Privilege::Usage},         {ObjectKind::Schema, "create", Privilege::Create},
+    {ObjectKind::Database, "connect", Privilege::Connect},   {ObjectKind::Database, "create", Privilege::Create},
+    {ObjectKind::Database, "temp", Privilege::Temporary},    {ObjectKind::Database, "temporary", Privilege::Temporary},
+    {ObjectKind::Function, "execute", Privilege::Execute},   {ObjectKind::Type, "usage", Privilege::Usage},
+    {ObjectKind::Language, "usage", Privilege::Usage},       {ObjectKind::Tablespace, "create", Privilege::Create},
+    {ObjectKind::Role, "member", Privilege::Member},         {ObjectKind::Role, "usage", Privilege::Usage},
 };
 
 // The privileges in a list such as 'select, update'. Those asked for with a grant option, which nobody has, are left
@@ -60,18 +60,34 @@ Oid object_at(const CatalogInfo& catalog, ObjectKind kind, const Vector& argumen
   return kind == ObjectKind::Role && name == "public" ? 0 : catalog.require_object(kind, name);
 }
 
-bool has_column(const CatalogInfo& catalog, Oid relation, const Vector& column, std::size_t row) {
-  if (!is_string(column.type()))
-    return catalog.column_name(relation, static_cast<int>(column.get<int64_t>(row))).has_value();
-  return catalog.bare_name(ObjectKind::Relation, relation) &&
-         catalog.require_column(relation, column.get<string_view>(row)) > 0;
+// Counted from 1; nullopt when there is none.
+std::optional<int> column_at(const CatalogInfo& catalog, Oid relation, const Vector& column, std::size_t row) {
+  if (!catalog.bare_name(ObjectKind::Relation, relation)) return std::nullopt;
+  if (is_string(column.type())) return catalog.require_column(relation, column.get<string_view>(row));
+  const auto number = static_cast<int>(column.get<int64_t>(row));
+  return catalog.column_name(relation, number) ? std::optional(number) : std::nullopt;
 }
 
+bool row_security_active(const CatalogInfo& catalog, const Vector& table, std::size_t row) {
+  return catalog.row_security_active(object_at(catalog, ObjectKind::Relation, table, row));
+}
+
+Vector has_row_security(const KernelCall& call) {
+  Vector result = strict_result(call);
+  for (std::size_t row = 0; row < call.rows; ++row) {
+    if (!result.is_null(row))
+      result.set(row, Datum::of(row_security_active(session_of(call.context).catalog(), call.arguments[0], row)));
+  }
+  return result;
+}
+
+enum class Extent : std::uint8_t { Whole, AnyColumn, OneColumn };
+
 // The arguments are [role,] object, [column,] privileges, and each may be a name or a number.
-template <ObjectKind Kind, bool OfColumn = false>
+template <ObjectKind Kind, Extent Of = Extent::Whole>
 Vector has_privilege(const KernelCall& call) {
   const CatalogInfo& catalog = session_of(call.context).catalog();
-  const std::span<const Vector> arguments = call.arguments.last(OfColumn ? 3 : 2);
+  const std::span<const Vector> arguments = call.arguments.last(Of == Extent::OneColumn ? 3 : 2);
   const bool names_role = arguments.size() < call.arguments.size();
   const Oid self = catalog.require_object(ObjectKind::Role, catalog.user_name());
   Vector result = strict_result(call);
@@ -80,11 +96,16 @@ Vector has_privilege(const KernelCall& call) {
     const Oid role = names_role ? object_at(catalog, ObjectKind::Role, call.arguments[0], row) : self;
     const Oid object = object_at(catalog, Kind, arguments[0], row);
     const std::vector<Privilege> wanted = parse_privileges(Kind, arguments.back().get<string_view>(row));
-    if (OfColumn ? !has_column(catalog, object, arguments[1], row) : !catalog.bare_name(Kind, object)) {
+    const std::optional<int> column = Of == Extent::OneColumn ? column_at(catalog, object, arguments[1], row) : 0;
+    if (!column || !catalog.bare_name(Kind, object)) {
       result.set_null(row);
       continue;
     }
-    const auto is_held = [&](Privilege one) { return catalog.has_privilege(role, Kind, object, one).value_or(false); };
+    const auto is_held = [&](Privilege one) {
+      return (Of == Extent::Whole ? catalog.has_privilege(role, Kind, object, one)
+                                  : catalog.has_column_privilege(role, object, *column, one))
+          .value_or(false);
+    };
     result.set(row, Datum::of(std::any_of(wanted.begin(), wanted.end(), is_held)));
   }
   return result;
@@ -99,7 +120,7 @@ std::vector<Function> privilege_functions() {
     }
   };
   add("has_table_privilege", has_privilege<ObjectKind::Relation>);
-  add("has_any_column_privilege", has_privilege<ObjectKind::Relation>);
+  add("has_any_column_privilege", has_privilege<ObjectKind::Relation, Extent::AnyColumn>);
   add("has_schema_privilege", has_privilege<ObjectKind::Schema>);
   add("has_database_privilege", has_privilege<ObjectKind::Database>);
   add("has_function_privilege", has_privilege<ObjectKind::Function>);
@@ -108,8 +129,9 @@ std::vector<Function> privilege_functions() {
   add("has_tablespace_privilege", has_privilege<ObjectKind::Tablespace>);
   add("pg_has_role", has_privilege<ObjectKind::Role>, Name);
 
-  const Kernel of_column = has_privilege<ObjectKind::Relation, true>;
+  const Kernel of_column = has_privilege<ObjectKind::Relation, Extent::OneColumn>;
   for (const Type table : {Text, ObjectId}) {
+    functions.push_back({"row_security_active", {table}, Bool, Stable, has_row_security});
     for (const Type column : {Text, Int2}) {
       functions.push_back({"has_column_privilege", {table, column, Text}, Bool, Stable, of_column});
       for (const Type role : {Name, ObjectId}) {

@@ -1,7 +1,11 @@
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
 #include <iterator>
 
 #include "core/error.h"
 #include "core/numeric/numeric.h"
+#include "core/scalar_text.h"
 #include "functions/system/families.h"
 
 namespace sluice {
@@ -53,6 +57,27 @@ std::string pretty_numeric_size(Scope& scope, NumericValue size) {
 
 std::string pretty_size(Scope& scope, int64_t size) { return pretty_numeric_size(scope, NumericValue::small(size)); }
 
+int64_t size_in_bytes(Scope& scope, std::string_view text) {
+  const std::string_view size = trim_spaces(text);
+  const std::size_t unit_start = size.find_last_of("0123456789.") + 1;
+  const std::string unit = absl::AsciiStrToLower(std::string(trim_spaces(size.substr(unit_start))));
+  static constexpr std::string_view kUnits[] = {"bytes", "kb", "mb", "gb", "tb", "pb"};
+  const auto* found = unit.empty() ? kUnits : std::find(std::begin(kUnits), std::end(kUnits), unit);
+  const auto invalid = [&] { return SqlError(SqlState::InvalidParameterValue, "invalid size: {}", quoted(text)); };
+  if (found == std::end(kUnits)) throw invalid();
+  NumericValue number{};
+  try {
+    number = numeric_from_text(size.substr(0, unit_start), scope.arena);
+  } catch (const SqlError& error) {
+    if (error.state() == SqlState::InvalidTextRepresentation) throw invalid();
+    throw;
+  }
+  const NumericValue factor = NumericValue::small(int64_t{1} << (10 * (found - kUnits)));
+  if (const std::optional<int64_t> bytes = numeric_to_int64(numeric_multiply(number, factor, scope.arena)))
+    return *bytes;
+  throw SqlError(SqlState::NumericOutOfRange, "bigint out of range");
+}
+
 constexpr Function kFunctions[] = {
     {"pg_relation_size", {RegClass}, Int8, Stable, vectorise<relation_size>},
     {"pg_relation_size", {RegClass, Text}, Int8, Stable, vectorise<fork_size>},
@@ -63,6 +88,7 @@ constexpr Function kFunctions[] = {
     {"pg_database_size", {Name}, Int8, Stable, vectorise<size_by_name<ObjectKind::Database>>},
     {"pg_tablespace_size", {ObjectId}, Int8, Stable, vectorise<size_by_oid<ObjectKind::Tablespace>>},
     {"pg_tablespace_size", {Name}, Int8, Stable, vectorise<size_by_name<ObjectKind::Tablespace>>},
+    {"pg_size_bytes", {Text}, Int8, Immutable, vectorise<size_in_bytes>},
     {"pg_size_pretty", {Int8}, Text, Immutable, vectorise<pretty_size>},
     {"pg_size_pretty", {Numeric}, Text, Immutable, vectorise<pretty_numeric_size>},
 };

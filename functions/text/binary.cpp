@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <openssl/evp.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <memory>
@@ -52,7 +53,12 @@ string_view set_bit(Scope& scope, string_view bytes, int64_t index, int64_t valu
 
 int64_t bit_count(string_view bytes) {
   int64_t count = 0;
-  for (const unsigned char byte : bytes) count += std::popcount(byte);
+  while (!bytes.empty()) {
+    std::uint64_t word = 0;
+    const std::size_t taken = bytes.copy(reinterpret_cast<char*>(&word), sizeof word);
+    count += std::popcount(word);
+    bytes.remove_prefix(taken);
+  }
   return count;
 }
 
@@ -137,9 +143,8 @@ const TextFormat& text_format(string_view name) {
   static constexpr TextFormat kFormats[] = {{"hex", append_hex, decode_hex},
                                             {"base64", append_base64, decode_base64},
                                             {"escape", append_escape_format, decode_escapes}};
-  const std::string lower = absl::AsciiStrToLower({name.data(), name.size()});
   for (const TextFormat& format : kFormats) {
-    if (format.name == lower) return format;
+    if (std::ranges::equal(format.name, name, {}, {}, absl::ascii_tolower)) return format;
   }
   throw SqlError(SqlState::InvalidParameterValue, "unrecognized encoding: \"{}\"", name);
 }
@@ -155,7 +160,30 @@ string_view decode(Scope& scope, string_view text, string_view format) {
   return text_format(format).decode(text, scope.arena);
 }
 
+// The text is x and hexadecimal digits, or binary ones. It is cut to the length, or filled up with zeros at the right.
+int64_t integer_from_bits(Scope& scope, string_view text, int64_t length) {
+  const Type type = scope.call.result_type;
+  const bool is_hex = text.starts_with('x') || text.starts_with('X');
+  if (is_hex || text.starts_with('b') || text.starts_with('B')) text.remove_prefix(1);
+  std::uint64_t bits = 0;
+  int64_t missing = length;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const int digit = hex_digit_value(text[i]);
+    if (digit < 0 || (!is_hex && digit > 1)) {
+      throw SqlError(SqlState::InvalidTextRepresentation, "{} is not a valid {} digit",
+                     quoted(text.substr(i, character_bytes(text[i]))), is_hex ? "hexadecimal" : "binary");
+    }
+    for (int place = is_hex ? 3 : 0; place >= 0 && missing > 0; --place, --missing)
+      bits = bits << 1U | ((digit >> place) & 1);
+  }
+  if (length > info_of(type.id).length * 8)
+    throw SqlError(SqlState::NumericOutOfRange, "{} out of range", type_name(type));
+  bits = missing == length ? 0 : bits << missing;
+  return type.is(TypeId::Int4) ? static_cast<std::int32_t>(bits) : static_cast<int64_t>(bits);
+}
+
 constexpr Function kFunctions[] = {
+    {"integer_from_bits", {Text, Int4}, Int8, Immutable, vectorise<integer_from_bits>, Internal},
     {"get_byte", {Bytea, Int4}, Int4, Immutable, vectorise<get_byte>},
     {"get_bit", {Bytea, Int8}, Int4, Immutable, vectorise<get_bit>},
     {"set_byte", {Bytea, Int4, Int4}, Bytea, Immutable, vectorise<set_byte>},

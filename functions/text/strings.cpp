@@ -98,8 +98,10 @@ string_view trim(const Row& row) {
 
 char* write_repeated(char* place, string_view text, std::size_t times) {
   if (text.size() == 1) return std::fill_n(place, times, text[0]);
-  for (; times > 0; --times) place += text.copy(place, text.size());
-  return place;
+  const std::size_t total = text.size() * times;
+  for (std::size_t done = text.copy(place, total); done < total;)
+    done += string_view(place, done).copy(place + done, total - done);
+  return place + total;
 }
 
 template <Sides Padded>

@@ -94,7 +94,6 @@ string_view normalize(Scope& scope, string_view text, string_view form) {
 bool is_normalized(Scope& scope, string_view text, string_view form) { return normalize(scope, text, form) == text; }
 
 Encoding encoding_named(string_view name) {
-  if (name == "UTF8" || name == "utf8" || name == "UTF-8") return Encoding::Utf8;  // spares most rows the search
   if (const std::optional<Encoding> encoding = find_encoding(name)) return *encoding;
   throw SqlError(SqlState::InvalidParameterValue, "invalid encoding name \"{}\"", name);
 }

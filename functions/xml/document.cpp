@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <new>
+#include <utility>
 
 #include "core/scalar_text.h"
 #include "core/text/xml_declaration.h"
@@ -29,32 +30,67 @@ std::string take_text(xmlChar* text) {
   return std::string(text_of(text));
 }
 
-// The library allocates outside any account, so a tree is charged by its count of tags.
-std::size_t tree_bytes(std::string_view text) {
-  return 2 * text.size() + sizeof(xmlNode) * static_cast<std::size_t>(std::count(text.begin(), text.end(), '<'));
+using Parser = std::unique_ptr<xmlParserCtxt, Deleter<xmlFreeParserCtxt>>;
+
+Parser new_parser() {
+  initialise();
+  return Parser(allocated(xmlNewParserCtxt()));
 }
 
-// Null, and a `fault`, when it is not well formed. Whatever its declaration says, the text is UTF-8.
-Tree parse(std::string_view text, std::string& fault) {
-  initialise();
-  const std::unique_ptr<xmlParserCtxt, Deleter<xmlFreeParserCtxt>> parser(allocated(xmlNewParserCtxt()));
-  Tree tree(xmlCtxtReadMemory(parser.get(), text.data(), static_cast<int>(text.size()), nullptr, "UTF-8",
-                              XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_IGNORE_ENC));
-  const xmlError& error = parser->lastError;
-  if (error.message != nullptr) fault = fmt::format("line {}: {}", error.line, trim_spaces(error.message));
-  return tree;
+// Null when it is not well formed.
+Tree parse(const Parser& parser, std::string_view text, const char* encoding) {
+  return Tree(xmlCtxtReadMemory(parser.get(), text.data(), static_cast<int>(text.size()), nullptr, encoding,
+                                parser_options(encoding) | XML_PARSE_NOERROR | XML_PARSE_NOWARNING));
+}
+
+bool has_doctype(std::string_view text) { return text.find("<!DOCTYPE") != std::string_view::npos; }
+
+// Only entities need a tree, which keeps the library from expanding them again and again.
+std::optional<std::string> fault_of_document(std::string_view text) {
+  const Parser parser = new_parser();
+  MemoryCharge charge;
+  if (has_doctype(text)) {
+    charge.set(tree_bytes(text));
+  } else {
+    xmlSAXHandler& events = *parser->sax;
+    events.startElementNs = nullptr;
+    events.endElementNs = nullptr;
+    events.startElement = nullptr;
+    events.endElement = nullptr;
+    events.characters = events.ignorableWhitespace = events.cdataBlock = nullptr;
+    events.comment = nullptr;
+    events.processingInstruction = nullptr;
+  }
+  if (parse(parser, text, "UTF-8")) return std::nullopt;
+  return describe(parser->lastError);
 }
 
 }  // namespace
 
+int parser_options(const char* encoding) { return XML_PARSE_NONET | (encoding != nullptr ? XML_PARSE_IGNORE_ENC : 0); }
+
+std::size_t tree_bytes(std::string_view text) {
+  return 2 * text.size() + sizeof(xmlNode) * static_cast<std::size_t>(std::count(text.begin(), text.end(), '<'));
+}
+
+std::string describe(const xmlError& error) {
+  return error.message == nullptr ? "" : fmt::format("line {}: {}", error.line, trim_spaces(error.message));
+}
+
+SqlError not_a_document(std::string detail) {
+  return SqlError(SqlState::InvalidXmlDocument, "could not parse XML document").with_detail(std::move(detail));
+}
+
 std::optional<SqlError> find_fault(std::string_view text, Form form) {
-  MemoryCharge charge;
-  charge.set(tree_bytes(text));
-  std::string fault;
-  if (parse(text, fault)) return std::nullopt;
-  if (form == Form::Document) return SqlError(SqlState::InvalidXmlDocument, "invalid XML document").with_detail(fault);
-  if (parse(fmt::format("<content>{}</content>", split_xml_declaration(text).rest), fault)) return std::nullopt;
-  return SqlError(SqlState::InvalidXmlContent, "invalid XML content").with_detail(fault);
+  if (form == Form::Document) {
+    const std::optional<std::string> fault = fault_of_document(text);
+    if (!fault) return std::nullopt;
+    return SqlError(SqlState::InvalidXmlDocument, "invalid XML document").with_detail(*fault);
+  }
+  const XmlParts parts = split_xml_declaration(text);
+  const auto fault = fault_of_document(fmt::format("{}<content>{}</content>", parts.declaration, parts.rest));
+  if (!fault || (has_doctype(text) && !fault_of_document(text))) return std::nullopt;
+  return SqlError(SqlState::InvalidXmlContent, "invalid XML content").with_detail(*fault);
 }
 
 std::span<xmlNode* const> Selection::nodes() const {
@@ -72,34 +108,59 @@ std::optional<double> Selection::number() const {
 
 std::string Selection::text() const { return take_text(xmlXPathCastToString(object_.get())); }
 
-Document::Document(std::string_view text) {
+Document::Document(std::string_view text, const char* encoding) {
   charge_.set(tree_bytes(text));
-  std::string fault;
-  tree_ = parse(text, fault);
-  if (!tree_) throw SqlError(SqlState::InvalidXmlDocument, "could not parse XML document").with_detail(fault);
-  context_.reset(allocated(xmlXPathNewContext(tree_.get())));
-  // The library cannot be interrupted, so its work on one expression is bounded instead.
-  constexpr std::size_t kLeastSteps = 100'000'000;
-  constexpr std::size_t kStepsPerByte = 100;
-  context_->opLimit = kLeastSteps + kStepsPerByte * text.size();
+  const Parser parser = new_parser();
+  tree_ = parse(parser, text, encoding);
+  if (!tree_ || parser->nsWellFormed == 0) throw not_a_document(describe(parser->lastError));
 }
 
-void Document::add_namespace(std::string_view prefix, std::string_view uri) {
-  if (xmlXPathRegisterNs(context_.get(), library_text(std::string(prefix)), library_text(std::string(uri))) == 0)
-    return;
-  throw SqlError(SqlState::InternalError, "could not register XML namespace with name {} and URI {}", quoted(prefix),
-                 quoted(uri));
+std::string Document::text() const {
+  xmlChar* text = nullptr;
+  int bytes = 0;
+  xmlDocDumpMemoryEnc(tree_.get(), &text, &bytes, "UTF-8");
+  return take_text(text);
 }
 
-Expression Document::compile(std::string_view path, SqlState if_invalid) const {
+XPath::XPath() {
+  initialise();
+  context_.reset(allocated(xmlXPathNewContext(nullptr)));
+}
+
+std::optional<std::string_view> XPath::namespace_of(const std::string& prefix) const {
+  const xmlChar* uri = xmlXPathNsLookup(context_.get(), library_text(prefix));
+  return uri == nullptr ? std::nullopt : std::optional(text_of(uri));
+}
+
+void XPath::add_namespaces(const ArrayView& names) {
+  Arena scratch;
+  const auto name_at = [&](std::size_t index) {
+    if (const Element name = names.at(index, scratch)) return std::string(name->as<std::string_view>());
+    throw SqlError(SqlState::NullValueNotAllowed, "neither namespace name nor URI may be null");
+  };
+  for (std::size_t i = 0; i < names.size(); i += 2) {
+    const std::string prefix = name_at(i);
+    const std::string uri = name_at(i + 1);
+    if (xmlXPathRegisterNs(context_.get(), library_text(prefix), library_text(uri)) == 0) continue;
+    throw SqlError(SqlState::InternalError, "could not register XML namespace with name {} and URI {}", quoted(prefix),
+                   quoted(uri));
+  }
+}
+
+Expression XPath::compile(std::string_view path, SqlState if_invalid) const {
   if (path.empty()) throw SqlError(SqlState::DataException, "empty XPath expression");
   Expression expression(xmlXPathCtxtCompile(context_.get(), library_text(std::string(path))));
   if (!expression) throw SqlError(if_invalid, "invalid XPath expression");
   return expression;
 }
 
-Selection Document::select(const Expression& expression, xmlNode* from) const {
-  context_->node = from != nullptr ? from : reinterpret_cast<xmlNode*>(tree_.get());
+Selection XPath::select(const Expression& expression, xmlNode* from, std::size_t bytes) const {
+  context_->doc = from->doc;
+  context_->node = from;
+  // The library cannot be interrupted, so its work on one expression is bounded instead.
+  constexpr std::size_t kLeastSteps = 100'000'000;
+  constexpr std::size_t kStepsPerByte = 100;
+  context_->opLimit = kLeastSteps + kStepsPerByte * bytes;
   context_->opCount = 0;
   if (xmlXPathObject* object = xmlXPathCompiledEval(expression.get(), context_.get())) return Selection(object);
   if (context_->opCount >= context_->opLimit)

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/array.h"
 #include "core/error.h"
 #include "core/memory.h"
 
@@ -43,19 +44,39 @@ class Selection {
 
 using Expression = std::unique_ptr<xmlXPathCompExpr, Deleter<xmlXPathFreeCompExpr>>;
 
+// Compiles and evaluates XPath expressions, with the prefixes that they may use.
+class XPath {
+ public:
+  XPath();
+
+  void add_namespaces(const ArrayView& names);  // prefixes and URIs in turn
+  std::optional<std::string_view> namespace_of(const std::string& prefix) const;
+  Expression compile(std::string_view path, SqlState if_invalid) const;
+  // `bytes` is the size of the text that the expression can reach.
+  Selection select(const Expression& expression, xmlNode* from, std::size_t bytes) const;
+
+ private:
+  std::unique_ptr<xmlXPathContext, Deleter<xmlXPathFreeContext>> context_;
+};
+
 class Document {
  public:
-  explicit Document(std::string_view text);  // throws 2200M
+  // Throws 2200M. With no `encoding`, the text names its own.
+  explicit Document(std::string_view text, const char* encoding = "UTF-8");
 
-  void add_namespace(std::string_view prefix, std::string_view uri);
-  Expression compile(std::string_view path, SqlState if_invalid) const;
-  Selection select(const Expression& expression, xmlNode* from = nullptr) const;
+  xmlNode* root() const { return reinterpret_cast<xmlNode*>(tree_.get()); }  // above the outermost element
+  std::string text() const;                                                  // in UTF-8
 
  private:
   MemoryCharge charge_;
   std::unique_ptr<xmlDoc, Deleter<xmlFreeDoc>> tree_;
-  std::unique_ptr<xmlXPathContext, Deleter<xmlXPathFreeContext>> context_;
 };
+
+int parser_options(const char* encoding);
+// The library allocates outside any account, so a tree is charged by its text and its count of tags.
+std::size_t tree_bytes(std::string_view text);
+std::string describe(const xmlError& error);
+SqlError not_a_document(std::string detail);
 
 std::string escaped(std::string_view text);
 // With the namespaces that it inherits. A text or an attribute is its escaped value.

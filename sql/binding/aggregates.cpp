@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "functions/numbers/checked.h"
 #include "sql/binding/coercion.h"
 #include "sql/binding/collations.h"
 #include "sql/binding/comparisons.h"
@@ -92,6 +93,13 @@ void check_distinct(const Operands& arguments, std::vector<SortOperand>& order) 
   }
 }
 
+// An accumulator meets the fraction only in a group that has rows.
+void check_constant_fraction(const Expr& fraction) {
+  if (fraction->kind == ExprKind::Constant && fraction->type.is(TypeId::Float8) && !fraction->value.is_null()) {
+    checked_percentile(fraction->value.as<double>());
+  }
+}
+
 bool same_aggregate(const PendingAggregate& left, const PendingAggregate& right) {
   return left.call.function == right.call.function && left.call.distinct == right.call.distinct &&
          same_expressions(left.call.arguments, right.call.arguments) &&
@@ -140,6 +148,7 @@ Operand bind_aggregate(Scope& scope, const PgQuery__FuncCall& node, ResolvedCall
   const bool within_group = node.agg_within_group != 0;
   aggregate.order = within_group ? order_within_group(scope, node, resolved)
                                  : bind_sort_operands(scope, {node.agg_order, node.n_agg_order});
+  if (resolved.function->name.starts_with("percentile_")) check_constant_fraction(resolved.arguments.front().expr);
   if (node.agg_distinct != 0) check_distinct(resolved.arguments, aggregate.order);
   aggregate.call = {
       {}, resolved.function, expressions_of(resolved.arguments), node.agg_distinct != 0, std::move(filter)};

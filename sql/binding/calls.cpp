@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/array.h"
 #include "functions/registry.h"
 #include "sql/binding/coercion.h"
 #include "sql/binding/expressions.h"
@@ -22,12 +21,13 @@ CallSite named_call_site(const NameResolver& names, const PgQuery__FuncCall& nod
   return {pg::dotted(parts), {}, node.location, {}, names.source_functions(schema, parts.back())};
 }
 
-// Variadic functions take their arguments one by one, so the array's length must be known here.
-void spread_last_argument(Binding& binding, CallSite& site) {
+// Variadic functions take their arguments one by one. Returns the array if its length is not known here, and then
+// leaves a stand-in for its elements.
+std::optional<Operand> spread_last_argument(Binding& binding, CallSite& site) {
   const std::span<const Function* const> overloads = functions_named(site.name);
   const auto variadic = std::find_if(overloads.begin(), overloads.end(),
                                      [](const Function* function) { return function->has(Variadic); });
-  if (variadic == overloads.end()) return;
+  if (variadic == overloads.end()) return std::nullopt;
   const Type declared = *((*variadic)->parameters.end() - 1);
   Operand array = site.arguments.back();
   if (array.is_unknown() && declared.id < TypeId::Any) array = coerce(binding, array, array_of(declared));
@@ -37,18 +37,17 @@ void spread_last_argument(Binding& binding, CallSite& site) {
   }
   if (is_call_of(array.expr, "array_construct") && !array.expr->arguments.front()->type.is_array) {
     for (const Expr& element : array.expr->arguments) site.arguments.push_back(array.with(element));
-    return;
+    return std::nullopt;
   }
-  if (array.expr->kind != ExprKind::Constant || array.expr->value.is_null()) {
-    throw unsupported("VARIADIC with a computed array").at(array.offset);
-  }
-  const Type type = array.type().element();
-  const ArrayView elements(array.expr->value.as<std::string_view>(), type);
-  Arena scratch;
-  for (std::size_t index = 0; index < elements.size(); ++index) {
-    const Element element = elements.at(index, scratch);
-    site.arguments.push_back(array.with(constant(element ? Value(type, *element) : Value::null(type))));
-  }
+  site.arguments.push_back(array.with(null_constant(array.type().element())));
+  return array;
+}
+
+Expr call_with_array(const ResolvedCall& resolved, const Operand& array) {
+  std::vector<Expr> arguments = expressions_of(resolved.arguments);
+  arguments.back() = array.expr;
+  arguments.insert(arguments.begin(), constant(Value::text(resolved.function->name)));
+  return internal_call("variadic_call", std::move(arguments), resolved.result);
 }
 
 void add_argument(Scope& scope, CallSite& site, const Node& node) {
@@ -70,8 +69,8 @@ void add_argument(Scope& scope, CallSite& site, const Node& node) {
 CallSite bind_call_site(Scope& scope, const PgQuery__FuncCall& node) {
   CallSite site = named_call_site(scope.binding.context.names, node);
   for (const Node* argument : Nodes(node.args, node.n_args)) add_argument(scope, site, *argument);
-  if (node.func_variadic != 0) spread_last_argument(scope.binding, site);
   if (node.agg_within_group != 0) {
+    if (node.func_variadic != 0) throw unsupported("VARIADIC with WITHIN GROUP").at(node.location);
     for (const Node* key : Nodes(node.agg_order, node.n_agg_order)) add_argument(scope, site, *key->sort_by->node);
   }
   return site;
@@ -165,7 +164,9 @@ std::vector<Target> defer_set_call(Scope& scope, const ResolvedCall& resolved, i
 }
 
 Operand bind_call(Scope& scope, const PgQuery__FuncCall& node) {
-  const CallSite site = bind_call_site(scope, node);
+  CallSite site = bind_call_site(scope, node);
+  const std::optional<Operand> array =
+      node.func_variadic != 0 ? spread_last_argument(scope.binding, site) : std::nullopt;
   Expr filter;
   if (node.agg_filter != nullptr) {
     const Override clause(scope.clause, Clause::Filter);
@@ -187,6 +188,7 @@ Operand bind_call(Scope& scope, const PgQuery__FuncCall& node) {
   int offset = node.location;
   for (const Operand& argument : site.arguments)
     offset = argument.offset < 0 ? offset : std::min(offset, argument.offset);
+  if (array) return {call_with_array(resolved, *array), offset};
   if (function.is<Kernel>()) return resolved.as_operand(offset);
   const std::vector<Target> columns = defer_set_call(scope, resolved, offset);
   if (columns.size() == 1) return columns.front().value;

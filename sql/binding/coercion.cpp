@@ -96,6 +96,9 @@ Operand coerce_argument(Binding& binding, const Operand& operand, Type type) {
 
 Operand cast_explicitly(Binding& binding, const Operand& operand, Type type, int offset) {
   if (!can_coerce(operand.type(), type, CastContext::Explicit)) {
+    if (operand.type().id == TypeId::Carried || type.id == TypeId::Carried) {
+      throw unsupported(fmt::format("a cast from {} to {}", type_name(operand.type()), type_name(type))).at(offset);
+    }
     throw SqlError(SqlState::CannotCoerce, "cannot cast type {} to {}", type_name(operand.type()), type_name(type))
         .at(offset);
   }

@@ -13,6 +13,10 @@ constexpr const char* kValueFunctionNames[] = {
     "localtime",    "localtime",    "localtimestamp", "localtimestamp",    "current_role",
     "current_user", "user",         "session_user",   "current_catalog",   "current_schema"};
 
+// In the order of XmlExprOp.
+constexpr const char* kXmlNames[] = {"xmlconcat", "xmlelement", "xmlforest",    "xmlparse",
+                                     "xmlpi",     "xmlroot",    "xmlserialize", nullptr};
+
 // A weak name, such as a cast's type, gives way to a strong one inside it.
 struct Name {
   std::string text = "?column?";
@@ -65,8 +69,7 @@ Name name_of(const Binding& binding, const Node* node) {
     case PG_QUERY__NODE__NODE_A_ARRAY_EXPR: return strong("array");
     case PG_QUERY__NODE__NODE_XML_SERIALIZE: return strong("xmlserialize");
     case PG_QUERY__NODE__NODE_XML_EXPR:
-      if (node->xml_expr->op != PG_QUERY__XML_EXPR_OP__IS_XMLPARSE) return {};
-      return strong("xmlparse");
+      return strong(kXmlNames[node->xml_expr->op - PG_QUERY__XML_EXPR_OP__IS_XMLCONCAT]);
     case PG_QUERY__NODE__NODE_ROW_EXPR: return strong("row");
     case PG_QUERY__NODE__NODE_COALESCE_EXPR: return strong("coalesce");
     case PG_QUERY__NODE__NODE_MIN_MAX_EXPR:

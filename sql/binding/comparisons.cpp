@@ -20,38 +20,34 @@ constexpr std::pair<std::string_view, CompareOp> kSymbols[] = {
 };
 
 // The comparison operators that PostgreSQL has. Within a group, any two types meet in the later one.
-const std::vector<Signature>& comparison_signatures() {
-  static const std::vector<Signature> signatures = [] {
-    const std::vector<std::vector<Type>> groups = {{Int2, Int4, Int8},
-                                                   {Float4, Float8},
-                                                   {Name, Text},
-                                                   {Date, Timestamp, TimestampTz},
-                                                   {Bool},
-                                                   {Numeric},
-                                                   {Bpchar},
-                                                   {Char},
-                                                   {Bytea},
-                                                   {Time},
-                                                   {TimeTz},
-                                                   {Interval},
-                                                   {Uuid},
-                                                   {Jsonb},
-                                                   {ObjectId},
-                                                   {OidVector},
-                                                   {Xid},
-                                                   {AclItem},
-                                                   {Record},
-                                                   {AnyArray},
-                                                   {AnyEnum}};
-    std::vector<Signature> all = {{Xid, Int4}};
-    for (const std::vector<Type>& group : groups) {
-      for (const Type left : group) {
-        for (const Type right : group) all.push_back({left, right});
-      }
+std::vector<Signature> comparison_signatures(bool with_unordered) {
+  const std::vector<std::vector<Type>> groups = {{Int2, Int4, Int8},
+                                                 {Float4, Float8},
+                                                 {Name, Text},
+                                                 {Date, Timestamp, TimestampTz},
+                                                 {Bool},
+                                                 {Numeric},
+                                                 {Bpchar},
+                                                 {Char},
+                                                 {Bytea},
+                                                 {Time},
+                                                 {TimeTz},
+                                                 {Interval},
+                                                 {Uuid},
+                                                 {Jsonb},
+                                                 {ObjectId},
+                                                 {OidVector},
+                                                 {Record},
+                                                 {AnyArray},
+                                                 {AnyEnum}};
+  std::vector<Signature> all;
+  if (with_unordered) all = {{Xid, Int4}, {Xid, Xid}, {AclItem, AclItem}};
+  for (const std::vector<Type>& group : groups) {
+    for (const Type left : group) {
+      for (const Type right : group) all.push_back({left, right});
     }
-    return all;
-  }();
-  return signatures;
+  }
+  return all;
 }
 
 bool is_textual(Type type) { return is_string(type) && type.id != TypeId::Bpchar; }
@@ -73,7 +69,10 @@ Signature comparison_signature(CompareOp op, Type left, Type right, int offset) 
   const bool alike = left.same_base(right) || left.is(TypeId::Unknown) || right.is(TypeId::Unknown);
   if (alike && (known.id == TypeId::Carried || is_integer(known))) return {known, known};
 
-  const std::vector<Signature>& signatures = comparison_signatures();
+  static const std::vector<Signature> for_equality = comparison_signatures(true);
+  static const std::vector<Signature> for_order = comparison_signatures(false);
+  const bool is_equality = op == CompareOp::Equal || op == CompareOp::NotEqual || op == CompareOp::NotDistinct;
+  const std::vector<Signature>& signatures = is_equality ? for_equality : for_order;
   const char* symbol = symbol_of(op == CompareOp::NotDistinct ? CompareOp::Equal : op);
   const Signature& chosen = signatures[choose_operator(symbol, Signature{left, right}, signatures, offset)];
   const TypeId first = chosen[0].id;
@@ -119,7 +118,7 @@ Expr compare_operands(Binding& binding, CompareOp op, const Operand& left, const
 }
 
 void require_ordering(const Operand& operand) {
-  if (is_sortable(operand.type())) return;
+  if (is_sortable(operand.type()) && operand.type().id != TypeId::Xid && operand.type().id != TypeId::AclItem) return;
   throw SqlError(SqlState::UndefinedFunction, "could not identify an ordering operator for type {}",
                  type_name(operand.type()))
       .with_hint("Use an explicit ordering operator or modify the query.")

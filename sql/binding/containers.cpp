@@ -84,6 +84,8 @@ Operand select_field(const Operand& record, const Node& step) {
     throw SqlError(SqlState::FeatureNotSupported, "row expansion via \"*\" is not supported here").at(record.offset);
   }
   const std::string_view name = step.string->sval;
+  if (record.type().is(TypeId::Carried))
+    throw unsupported("a field of type " + type_name(record.type())).at(record.offset);
   if (!record.type().is(TypeId::Record)) {
     throw SqlError(SqlState::WrongObjectType, "column notation .{} applied to type {}, which is not a composite type",
                    name, type_name(record.type()))

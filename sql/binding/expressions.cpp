@@ -45,9 +45,20 @@ Operand cast_row(Scope& scope, const PgQuery__RowExpr& row, Type type, int offse
   return {internal_call("row_construct", std::move(values), type), row.location};
 }
 
+// text::bit(n)::integer is how PostgreSQL reads hexadecimal digits, and needs no value of a type of bits.
+Expr integer_from_bits(Scope& scope, const Node& node, Type type) {
+  if (node.node_case != PG_QUERY__NODE__NODE_TYPE_CAST || (type != types::Int4 && type != types::Int8)) return nullptr;
+  const std::optional<int> length = bit_string_length(*node.type_cast->type_name);
+  if (!length) return nullptr;
+  const Operand text = resolve_unknown(scope.binding, bind_expression(scope, *node.type_cast->arg));
+  if (!is_string(text.type())) throw unsupported("type bit").at(node.type_cast->type_name->location);
+  return internal_call("integer_from_bits", {text.expr, int4_constant(*length)}, type);
+}
+
 Operand bind_cast(Scope& scope, const PgQuery__TypeCast& node) {
   const Type type = resolve_type(*node.type_name, scope.binding.context.names);
   const int offset = node.location < 0 ? node.type_name->location : node.location;
+  if (const Expr integer = integer_from_bits(scope, *node.arg, type)) return {integer, offset};
   if (has_fields(type) && node.arg->node_case == PG_QUERY__NODE__NODE_ROW_EXPR) {
     return cast_row(scope, *node.arg->row_expr, type, offset);
   }

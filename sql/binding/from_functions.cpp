@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "functions/registry.h"
 #include "sql/binding/coercion.h"
 #include "sql/binding/expressions.h"
 #include "sql/binding/queries.h"
@@ -29,8 +30,10 @@ class FunctionList {
   }
 
   Relation finish(const PgQuery__RangeFunction& node) {
-    if (!computed_.empty() && !expand_.calls.empty()) {
-      throw unsupported("ROWS FROM with both set-returning and other functions");
+    if (!expand_.calls.empty()) {
+      for (const Assignment& plain : computed_) {
+        expand_.calls.push_back({functions_named("one_row").front(), {plain.value}, {plain.column}});
+      }
     }
     const bool scalar = scalars_ == 1 && columns_.size() == 1;
     if (scalar && takes_alias_ && node.alias != nullptr) columns_.front().name = node.alias->aliasname;

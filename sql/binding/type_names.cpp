@@ -16,10 +16,10 @@ constexpr int kAnyIntervalPrecision = 0xFFFF;
 
 // PostgreSQL has these, so their names are no mistake.
 constexpr std::string_view kMissingTypes[] = {
-    "bit",       "varbit",    "money",    "inet",      "cidr",         "macaddr",      "macaddr8", "point",
-    "line",      "lseg",      "box",      "path",      "polygon",      "circle",       "tsvector", "tsquery",
-    "int4range", "int8range", "numrange", "tsrange",   "tstzrange",    "daterange",    "jsonpath", "pg_lsn",
-    "tid",       "cid",       "xid8",     "regconfig", "regcollation", "regdictionary"};
+    "bit",       "varbit",    "money",     "inet",         "cidr",         "macaddr",   "macaddr8", "point",
+    "line",      "lseg",      "box",       "path",         "polygon",      "circle",    "tsvector", "tsquery",
+    "int4range", "int8range", "numrange",  "tsrange",      "tstzrange",    "daterange", "pg_lsn",   "tid",
+    "cid",       "xid8",      "regconfig", "regcollation", "regdictionary"};
 
 template <class... Args>
 SqlError bad_modifier(fmt::format_string<Args...> format, Args&&... args) {
@@ -138,6 +138,12 @@ Type resolve_type(const PgQuery__TypeName& name, const NameResolver& names) {
   if (const std::optional<Type> type = find_named_type(name, names)) return *type;
   const std::string text = pg::dotted(pg::names_of({name.names, name.n_names})) + (name.n_array_bounds > 0 ? "[]" : "");
   throw SqlError(SqlState::UndefinedObject, "type {} does not exist", quoted(text)).at(name.location);
+}
+
+std::optional<int> bit_string_length(const PgQuery__TypeName& name) {
+  if (pg::names_of({name.names, name.n_names}).back() != "bit" || name.n_array_bounds > 0) return std::nullopt;
+  const std::vector<int> modifiers = read_modifiers(name);
+  return modifiers.size() == 1 && modifiers[0] > 0 ? std::optional(modifiers[0]) : std::nullopt;
 }
 
 }  // namespace sluice::binding

@@ -19,4 +19,7 @@ std::string_view schema_of(std::span<const std::string> name, const NameResolver
 std::optional<Type> find_named_type(const PgQuery__TypeName& name, const NameResolver& names);
 Type resolve_type(const PgQuery__TypeName& name, const NameResolver& names);
 
+// The n of bit(n).
+std::optional<int> bit_string_length(const PgQuery__TypeName& name);
+
 }  // namespace sluice::binding

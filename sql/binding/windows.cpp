@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "algebra/traversal.h"
 #include "sql/binding/coercion.h"
 #include "sql/binding/collations.h"
 #include "sql/binding/comparisons.h"
@@ -69,6 +70,7 @@ Expr bind_offset(Scope& scope, const pg::Node* node, const PendingWindow& window
   const Operand offset = bind_in_clause(scope, *node, Clause::WindowFrame);
   Expr result = unit == Unit::Range ? bind_range_offset(scope, offset, window.order.front().value.type())
                                     : coerce_for(scope.binding, offset, types::Int8, name).expr;
+  if (contains(result, is_subquery)) throw unsupported("a subquery in a window frame").at(offset.offset);
   if (scope.reads_input(result)) {
     throw SqlError(SqlState::InvalidColumnReference, "argument of {} must not contain variables", name)
         .at(offset.offset);

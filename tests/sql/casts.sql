@@ -23,3 +23,15 @@ SELECT ARRAY[1]::date[]
 SELECT ARRAY[70000]::int2[]
 
 SELECT 'x'::text::int
+
+SELECT ('x' || substr(md5('a'), 1, 8))::bit(32)::int, ('x' || md5('b'))::bit(64)::bigint, 'xff'::bit(16)::int,
+  'xffffffff'::text::bit(32)::int, 'xffffffff'::text::bit(32)::bigint, '101'::bit(2)::int, 'x'::text::bit(64)::int8,
+  NULL::text::bit(3)::int
+
+SELECT 'xg'::text::bit(8)::int
+
+SELECT 'x1'::text::bit(33)::int
+
+SELECT '1'::xid < '2'::xid
+
+SELECT x FROM (VALUES ('1'::xid)) v(x) ORDER BY 1

@@ -107,3 +107,14 @@ SELECT * FROM jsonb_to_recordset('[{"a":1,"b":true},{"a":"2","c":3}]') AS r (a i
 SELECT * FROM json_to_record('{"a":[[1],2]}') AS r (a int[])
 
 SELECT id, jsonb_populate_record(d, '{"id":0,"j":[1]}')::text FROM pgc.documents d
+
+SELECT concat(VARIADIC a), concat_ws('-', VARIADIC a), format('x', VARIADIC a), num_nulls(VARIADIC a),
+  json_build_array(VARIADIC a), jsonb_extract_path('[[1,2],[3]]', VARIADIC a::text[]) FROM (VALUES ('{0,1}'::int[]),
+  ('{}'), (NULL), ('{{1,NULL},{2,3}}')) v(a)
+
+SELECT jsonb_build_object(VARIADIC a), json_build_object(VARIADIC a) FROM (VALUES ('{a,1}'::text[]), ('{}'), (NULL))
+  v(a)
+
+SELECT json_strip_nulls(t::json), jsonb_strip_nulls(t::jsonb) FROM unnest(ARRAY['null', ' { "a" : null } ',
+  '{"a":null,"b":null,"c":1,"d":null,"e":[null,{"f":null,"g":"\u0041\/:"}],"h":null}', '["a:", null]',
+  '{"":{"a":null},"n":"null"}']) t

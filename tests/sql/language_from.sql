@@ -96,3 +96,5 @@ SELECT * FROM pgc.item TABLESAMPLE SYSTEM (1)
 SELECT DISTINCT pg_typeof(i)::text, row_to_json(r)::text, i = r, (i::pgc.item).id FROM pgc.item i, pgc.item r (x)
 
 SELECT * FROM json_populate_record(NULL::pgc.part, '{"id": 4}')
+
+SELECT * FROM ROWS FROM (generate_series(1, 3), abs(-1), nullif(1, 1)) WITH ORDINALITY

@@ -49,3 +49,5 @@ SELECT sum(f) FROM (VALUES (1e308::float8), (1e308)) t (f)
 SELECT variance(f) FROM (VALUES (1e200::float8), (1)) t (f)
 
 SELECT min(ok) FROM pg.samples
+
+SELECT percentile_cont(2) WITHIN GROUP (ORDER BY 1) WHERE false

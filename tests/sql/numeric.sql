@@ -89,3 +89,7 @@ SELECT 10.0 ^ 200000
 SELECT 10.0 ^ 5000.5
 
 SELECT factorial(-1)
+
+SELECT md5(string_agg(concat_ws(' ', sqrt(x), ln(x), log(x), log(x + 1, 7.5), exp(x % 30 - 15), x ^ 2, x ^ 3, x ^ 0.5,
+  x ^ -1.25, 1.05 ^ (x % 50)), ' ' ORDER BY i)) FROM (SELECT i, trim_scale(round((i::int8 * 7919 % 100003 + 1) * 10.0
+  ^ (i % 9 - 6), 8)) x FROM generate_series(1, 3000) i) v

@@ -78,5 +78,28 @@ SELECT repeat('a', 3000) ~ '^(a{100}){30}$', regexp_match(repeat('ab', 2000), '^
 -- error: 2201B
 SELECT 'a' ~ (repeat('(', 100000) || repeat(')', 100000))
 
--- error: 0A000
 SELECT regexp_like('a', 'a', 'b')
+
+SELECT p, regexp_match(E'xa+b{2}(c|d)*^$\\aab1 aa', '(?b)' || p) FROM unnest(ARRAY['a+b{2}', '(c|d)', 'a\{2\}',
+  'a\{,1\}b', '\(a\)\1', '\(b\)\11', '*^', '^*', '^x', '\(^x\)', 'a$', '\(a$\)', '^$', '.^$.', '[\]a', '\<aa\>', '\d',
+  '[]a]*', '[[:digit:]\]', '2\}', '\(*\)', 'a?']) p
+
+SELECT p, regexp_match(E'xa+b)d\\aab1', '(?e)' || p) FROM unnest(ARRAY['a+b', 'a\+b', 'b)', '\d', '[\]a', '(a|b){3}',
+  '\1', 'x?a']) p
+
+SELECT 'a' ~ '(?e)a*?'
+
+SELECT 'a' ~ '(?e)(?:a)'
+
+SELECT 'a' ~ '(?b)\(a'
+
+SELECT 'a' ~ '(?b)a\'
+
+SELECT regexp_replace('a+b', 'a+', 'x', 'b'), regexp_replace('a+b', 'a+', 'x', 'e'), regexp_replace('a+b', '***:a+',
+  'x', 'b')
+
+SELECT n, ascii(substring((SELECT string_agg(chr(c), '') FROM generate_series(1, 127) c) FROM '[[.' || n || '.]]'))
+  FROM unnest(ARRAY['SOH', 'alert', 'tab', 'US', 'space', 'hyphen', 'zero', 'nine', 'commercial-at', 'backslash',
+  'grave-accent', 'tilde', 'DEL']) n
+
+SELECT 'a' ~ '[[.nothing.]]'

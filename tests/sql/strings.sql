@@ -123,3 +123,15 @@ SELECT id, string_agg(s, '|') OVER (ORDER BY id ROWS 2 PRECEDING) FROM pgc.words
 SELECT "varchar"('ab  ', 6, false), "varchar"('abc', 6, true), bpchar('é', 7, false)
 
 SELECT "varchar"('abc', 6, false)
+
+SELECT pg_size_bytes('1 MB'), pg_size_bytes(' -1.5kB '), pg_size_bytes('1e3'), pg_size_bytes('1.'),
+  pg_size_bytes('2bytes')
+
+SELECT pg_size_bytes('1 x')
+
+SELECT pg_size_bytes('kB')
+
+SELECT pg_size_bytes('1e30')
+
+SELECT jsonb_object('{b,1,a,NULL,b,2}'), jsonb_object('{}'), jsonb_object('{a}', '{x}'), repeat('ab', 7), lpad('x',
+  12, 'abc'), rpad('x', 2, 'abc'), bit_count('\xff0103070f1f3f7fff01'::bytea)

@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <list>
 #include <span>
 #include <utility>
 
+#include "core/cancellation.h"
 #include "core/numeric/numeric.h"
 #include "core/scalar_text.h"
+#include "functions/containers/jsonpath/moments.h"
+#include "functions/containers/jsonpath/object_ids.h"
 #include "functions/text/regex/search.h"
 
 namespace sluice::jsonpath {
@@ -33,13 +37,23 @@ constexpr Failure kOutOfBounds{"22033", "jsonpath array subscript is out of boun
 constexpr Failure kNotOneNumber{"22038", "operand of jsonpath operator is not a single numeric value"};
 constexpr Failure kNotSigned{"2203B", "operand of unary jsonpath operator is not a numeric value"};
 constexpr Failure kNotNumeric{"22036", "jsonpath item method can only be applied to a numeric value"};
+constexpr Failure kNoPairs{"2203C", "jsonpath item method .keyvalue() can only be applied to an object"};
+constexpr Failure kNotAString{"22031", "jsonpath item method .datetime() can only be applied to a string"};
 constexpr Failure kDivisionByZero{"22012", "division by zero"};
 constexpr Failure kOverflow{"22003", "value overflows numeric format"};
+
+// A date or time is a string, as it is given out, that also knows what it means.
+struct Item : Jsonb {
+  Item(Jsonb value, const Moment* meaning = nullptr) : Jsonb(value), moment(meaning) {}  // NOLINT(*-explicit-*)
+  bool is_string() const { return kind() == JsonKind::String && moment == nullptr; }
+
+  const Moment* moment;
+};
 
 // Where the items at the end of a chain go.
 struct Sink {
   Wanted wanted = Wanted::All;
-  std::vector<Jsonb> items{};
+  std::vector<Item> items{};
   const Failure* failure = nullptr;
 
   bool fail(const Failure& reason) {
@@ -49,18 +63,18 @@ struct Sink {
 };
 
 struct Focus {
-  Jsonb current;            // @
+  Item current;             // @
   std::int64_t last_index;  // last
   bool forgiving;           // of what is not there
 };
 
-Truth compare(Operation operation, Jsonb left, Jsonb right) {
-  if (left.kind() != right.kind()) {
-    const bool has_null = left.kind() == JsonKind::Null || right.kind() == JsonKind::Null;
-    return has_null ? truth_of(operation == Operation::NotEqual) : Truth::Unknown;
-  }
-  if (is_container(left.kind())) return Truth::Unknown;
-  const int order = compare_jsonb(left, right);
+regex::Options regex_options(std::string_view flags) {
+  const auto has = [&](char flag) { return flags.find(flag) != std::string_view::npos; };
+  if (has('q')) return {.ignore_case = has('i'), .literal = true};
+  return {.ignore_case = has('i'), .dot_stops_at_newline = !has('s'), .anchors_at_newlines = has('m')};
+}
+
+Truth satisfies(Operation operation, int order) {
   switch (operation) {
     case Operation::Equal: return truth_of(order == 0);
     case Operation::NotEqual: return truth_of(order != 0);
@@ -76,23 +90,23 @@ class Evaluator {
  public:
   Evaluator(bool lax, const Input& input) : lax_(lax), input_(input), arena_(input.arena) {}
 
-  bool run(Steps steps, Jsonb item, Focus focus, Sink& sink) {
+  bool run(Steps steps, Item item, Focus focus, Sink& sink) {
     if (steps.empty()) {
       sink.items.push_back(item);
       return sink.wanted == Wanted::All || !lax_;
     }
     const JsonNesting level;
-    if (input_.cancellation != nullptr) input_.cancellation->check();
+    if (input_.context.cancellation != nullptr) input_.context.cancellation->check();
     const Operation operation = steps[0].operation;
     const bool unwraps = operation == Operation::Member || operation == Operation::AnyMember ||
                          operation == Operation::Filter || (operation >= Operation::Abs && !is_predicate(operation));
     if (!unwraps) return apply(steps, item, focus, sink);
-    return for_unwrapped(item, [&](Jsonb element) { return apply(steps, element, focus, sink); });
+    return for_unwrapped(item, [&](Item element) { return apply(steps, element, focus, sink); });
   }
 
  private:
   template <class Visit>
-  static bool for_children(Jsonb container, Visit visit) {
+  static bool for_children(Item container, Visit visit) {
     for (std::size_t i = 0; i < container.size(); ++i) {
       if (!visit(container.kind() == JsonKind::Object ? container.value_at(i) : container.child(i))) return false;
     }
@@ -100,13 +114,13 @@ class Evaluator {
   }
 
   template <class Visit>
-  bool for_unwrapped(Jsonb item, Visit visit) const {
+  bool for_unwrapped(Item item, Visit visit) const {
     return lax_ && item.kind() == JsonKind::Array ? for_children(item, visit) : visit(item);
   }
 
-  bool apply(Steps steps, Jsonb item, Focus focus, Sink& sink) {
+  bool apply(Steps steps, Item item, Focus focus, Sink& sink) {
     const Step& step = steps[0];
-    const auto next = [&](Jsonb value) { return run(steps.subspan(1), value, focus, sink); };
+    const auto next = [&](Item value) { return run(steps.subspan(1), value, focus, sink); };
     const auto missing = [&](const Failure& reason) { return focus.forgiving || sink.fail(reason); };
     const bool is_array = item.kind() == JsonKind::Array;
     const bool is_object = item.kind() == JsonKind::Object;
@@ -130,7 +144,13 @@ class Evaluator {
       case Operation::Descendants: return descend(steps, item, 0, {focus.current, focus.last_index, true}, sink);
       case Operation::Filter:
         return test(step.operands[0][0], item, {item, focus.last_index, focus.forgiving}) != Truth::True || next(item);
-      case Operation::Type: builder_.add_string(name_of(item.kind())); return next(Jsonb(builder_.finish(arena_)));
+      case Operation::Type:
+        return next(string(item.moment != nullptr ? type_name(item.moment->type) : name_of(item.kind())));
+      case Operation::DateTime: {
+        const Moment* moment = to_moment(step, item, sink);
+        return moment != nullptr && next({string(text_of(*moment)), moment});
+      }
+      case Operation::KeyValue: return is_object ? for_pairs(item, next) : sink.fail(kNoPairs);
       case Operation::Size:
         if (!is_array && !lax_) return missing(kNotAnArray);
         return next(number(NumericValue::small(is_array ? static_cast<std::int64_t>(item.size()) : 1)));
@@ -140,7 +160,7 @@ class Evaluator {
     return value && next(*value);
   }
 
-  std::optional<Jsonb> compute(const Step& step, Jsonb item, Focus focus, Sink& sink) {
+  std::optional<Jsonb> compute(const Step& step, Item item, Focus focus, Sink& sink) {
     if (is_predicate(step.operation)) {
       const Truth truth = test(step, item, focus);
       return truth == Truth::Unknown ? Jsonb::null() : Jsonb::of(truth == Truth::True);
@@ -156,6 +176,43 @@ class Evaluator {
     return Jsonb(builder_.finish(arena_));
   }
 
+  Jsonb string(std::string_view text) {
+    builder_.add_string(text);
+    return Jsonb(builder_.finish(arena_));
+  }
+
+  const Moment* to_moment(const Step& step, Item item, Sink& sink) {
+    if (!item.is_string()) {
+      sink.fail(kNotAString);
+      return nullptr;
+    }
+    const MomentOrError found = step.operands.empty()
+                                    ? read_moment(item.scalar())
+                                    : read_moment(item.scalar(), Jsonb(step.operands[0][0].text).scalar());
+    if (const auto* error = std::get_if<SqlError>(&found)) {
+      sink.fail(failures_.emplace_back(Failure{arena_.store(code_of(error->state())), arena_.store(error->what())}));
+      return nullptr;
+    }
+    return &moments_.emplace_back(std::get<Moment>(found));
+  }
+
+  template <class Visit>
+  bool for_pairs(Jsonb object, Visit visit) {
+    if (!ids_) ids_.emplace(input_.document, input_.variables);
+    const Jsonb id = number(NumericValue::small(ids_->id_of(object)));
+    for (std::size_t i = 0; i < object.size(); ++i) {
+      builder_.open(JsonKind::Object);
+      builder_.add_member("key", object.child(2 * i));
+      builder_.add_member("value", object.value_at(i));
+      builder_.add_member("id", id);
+      builder_.close();
+      const Jsonb pair(builder_.finish(arena_));
+      ids_->add_document(pair);
+      if (!visit(pair)) return false;
+    }
+    return true;
+  }
+
   Jsonb variable(const std::string& name) const {
     if (!input_.variables) return Jsonb::null();
     if (const std::optional<Jsonb> value = input_.variables->member(name)) return *value;
@@ -163,13 +220,13 @@ class Evaluator {
   }
 
   // An operand's items. In lax mode, arrays stand for their elements.
-  Sink operand(const Chain& chain, Jsonb item, Focus focus, bool unwrapped = true) {
+  Sink operand(const Chain& chain, Item item, Focus focus, bool unwrapped = true) {
     Sink found;
     run(chain, item, focus, found);
-    const auto is_array = [](Jsonb value) { return value.kind() == JsonKind::Array; };
+    const auto is_array = [](Item value) { return value.kind() == JsonKind::Array; };
     if (!unwrapped || std::none_of(found.items.begin(), found.items.end(), is_array)) return found;
-    for (const Jsonb value : std::exchange(found.items, {})) {
-      for_unwrapped(value, [&](Jsonb element) { return run({}, element, focus, found); });
+    for (const Item value : std::exchange(found.items, {})) {
+      for_unwrapped(value, [&](Item element) { return run({}, element, focus, found); });
     }
     return found;
   }
@@ -182,7 +239,7 @@ class Evaluator {
     return std::nullopt;
   }
 
-  std::optional<Jsonb> calculate(const Step& step, Jsonb item, Focus focus, Sink& sink) {
+  std::optional<Jsonb> calculate(const Step& step, Item item, Focus focus, Sink& sink) {
     const Sink lefts = operand(step.operands[0], item, focus);
     const Sink rights = lefts.failure != nullptr ? lefts : operand(step.operands[1], item, focus);
     const std::optional<NumericValue> right = only_number(rights, kNotOneNumber, sink);
@@ -199,10 +256,10 @@ class Evaluator {
     }
   }
 
-  bool apply_sign(Steps steps, Jsonb item, Focus focus, Sink& sink) {
+  bool apply_sign(Steps steps, Item item, Focus focus, Sink& sink) {
     const Sink found = operand(steps[0].operands[0], item, focus);
     if (found.failure != nullptr) return sink.fail(*found.failure);
-    return std::all_of(found.items.begin(), found.items.end(), [&](Jsonb value) {
+    return std::all_of(found.items.begin(), found.items.end(), [&](Item value) {
       if (value.kind() != JsonKind::Number) {
         return (sink.wanted == Wanted::Any && lax_ && steps.size() == 1) || sink.fail(kNotSigned);
       }
@@ -211,7 +268,7 @@ class Evaluator {
     });
   }
 
-  std::optional<Jsonb> round(const Step& step, Jsonb item) {
+  std::optional<Jsonb> round(const Step& step, Item item) {
     if (item.kind() != JsonKind::Number) return std::nullopt;
     if (step.operation == Operation::Abs) return number(numeric_abs(item.number(arena_), arena_));
     const Rounding direction = step.operation == Operation::Floor ? Rounding::Down : Rounding::Up;
@@ -219,8 +276,8 @@ class Evaluator {
   }
 
   // A number is only checked, and keeps its digits.
-  std::optional<Jsonb> to_double(Jsonb item) {
-    if (item.kind() != JsonKind::Number && item.kind() != JsonKind::String) return std::nullopt;
+  std::optional<Jsonb> to_double(Item item) {
+    if (item.kind() != JsonKind::Number && !item.is_string()) return std::nullopt;
     double value = 0;
     try {
       value = float_from_text(item.scalar(), TypeId::Float8);
@@ -228,10 +285,10 @@ class Evaluator {
       return std::nullopt;
     }
     if (!std::isfinite(value)) return std::nullopt;
-    return item.kind() == JsonKind::Number ? item : number(numeric_from_double(value, arena_));
+    return item.kind() == JsonKind::Number ? Jsonb(item) : number(numeric_from_double(value, arena_));
   }
 
-  std::optional<std::int64_t> index_of(const Chain& chain, Jsonb item, Focus focus, Sink& sink) {
+  std::optional<std::int64_t> index_of(const Chain& chain, Item item, Focus focus, Sink& sink) {
     const std::optional<NumericValue> value = only_number(operand(chain, item, focus, false), kBadSubscript, sink);
     if (!value) return std::nullopt;
     const std::optional<std::int64_t> index = numeric_to_int64(numeric_round(*value, 0, arena_, Rounding::TowardZero));
@@ -240,7 +297,7 @@ class Evaluator {
     return std::nullopt;
   }
 
-  bool subscript(Steps steps, Jsonb item, Focus focus, Sink& sink) {
+  bool subscript(Steps steps, Item item, Focus focus, Sink& sink) {
     const bool is_array = item.kind() == JsonKind::Array;
     focus.last_index = is_array ? static_cast<std::int64_t>(item.size()) - 1 : 0;
     const std::vector<Chain>& bounds = steps[0].operands;
@@ -256,17 +313,17 @@ class Evaluator {
     return true;
   }
 
-  bool descend(Steps steps, Jsonb item, std::int64_t depth, Focus focus, Sink& sink) {
+  bool descend(Steps steps, Item item, std::int64_t depth, Focus focus, Sink& sink) {
     const JsonNesting level;
     const Step& step = steps[0];
     const bool wants_leaves = step.first_level == kLastLevel && step.last_level == kLastLevel;
     const bool is_wanted = depth >= step.first_level || (wants_leaves && depth > 0 && !is_container(item.kind()));
     if (is_wanted && !run(steps.subspan(1), item, focus, sink)) return false;
     if (!is_container(item.kind()) || depth >= step.last_level) return true;
-    return for_children(item, [&](Jsonb child) { return descend(steps, child, depth + 1, focus, sink); });
+    return for_children(item, [&](Item child) { return descend(steps, child, depth + 1, focus, sink); });
   }
 
-  Truth test(const Step& step, Jsonb item, Focus focus) {
+  Truth test(const Step& step, Item item, Focus focus) {
     const auto inner = [&](std::size_t index) { return test(step.operands[index][0], item, focus); };
     if (step.operation > Operation::Exists) return test_pairs(step, item, focus);
     if (step.operation == Operation::Exists) {
@@ -283,27 +340,40 @@ class Evaluator {
     }
   }
 
-  Truth test_pair(const Step& step, Jsonb left, Jsonb right) const {
-    if (input_.cancellation != nullptr) input_.cancellation->check();
-    if (step.operation >= Operation::Equal) return compare(step.operation, left, right);
-    if (left.kind() != JsonKind::String) return Truth::Unknown;
-    if (step.operation == Operation::LikeRegex) {
-      return truth_of(regex::Search(step.text, step.regex_options, left.scalar(), input_.cancellation).matches());
+  Truth compare(Operation operation, Item left, Item right) const {
+    if (left.moment != nullptr && right.moment != nullptr) {
+      const auto order = compare_moments(*left.moment, *right.moment, input_.uses_time_zone, input_.context);
+      return order ? satisfies(operation, *order) : Truth::Unknown;
     }
-    return right.kind() == JsonKind::String ? truth_of(left.scalar().starts_with(right.scalar())) : Truth::Unknown;
+    if (left.kind() != right.kind() || left.moment != right.moment) {
+      const bool has_null = left.kind() == JsonKind::Null || right.kind() == JsonKind::Null;
+      return has_null ? truth_of(operation == Operation::NotEqual) : Truth::Unknown;
+    }
+    return is_container(left.kind()) ? Truth::Unknown : satisfies(operation, compare_jsonb(left, right));
+  }
+
+  Truth test_pair(const Step& step, Item left, Item right) const {
+    if (input_.context.cancellation != nullptr) input_.context.cancellation->check();
+    if (step.operation >= Operation::Equal) return compare(step.operation, left, right);
+    if (!left.is_string()) return Truth::Unknown;
+    if (step.operation == Operation::LikeRegex) {
+      return truth_of(
+          regex::Search(step.text, regex_options(step.flags), left.scalar(), input_.context.cancellation).matches());
+    }
+    return right.is_string() ? truth_of(left.scalar().starts_with(right.scalar())) : Truth::Unknown;
   }
 
   // One true pair decides in lax mode, and one unknown pair in strict mode.
-  Truth test_pairs(const Step& step, Jsonb item, Focus focus) {
+  Truth test_pairs(const Step& step, Item item, Focus focus) {
     const Sink lefts = operand(step.operands[0], item, focus);
     if (lefts.failure != nullptr) return Truth::Unknown;
     const Sink rights = step.operation == Operation::LikeRegex
-                            ? Sink{Wanted::All, {Jsonb::null()}}
+                            ? Sink{Wanted::All, {Item(Jsonb::null())}}
                             : operand(step.operands[1], item, focus, step.operation != Operation::StartsWith);
     if (rights.failure != nullptr) return Truth::Unknown;
     Truth result = Truth::False;
-    for (const Jsonb left : lefts.items) {
-      for (const Jsonb right : rights.items) {
+    for (const Item left : lefts.items) {
+      for (const Item right : rights.items) {
         const Truth truth = test_pair(step, left, right);
         if (truth == (lax_ ? Truth::True : Truth::Unknown)) return truth;
         result = std::max(result, truth);
@@ -316,18 +386,32 @@ class Evaluator {
   const Input& input_;
   Arena& arena_;
   JsonbBuilder builder_;
+  std::list<Moment> moments_;
+  std::list<Failure> failures_;
+  std::optional<ObjectIds> ids_;
 };
 
 }  // namespace
+
+void check_patterns(const Chain& chain) {
+  for (const Step& step : chain) {
+    if (step.operation == Operation::LikeRegex)
+      regex::Search(step.text, regex_options(step.flags), "", nullptr).matches();
+    for (const Chain& operand : step.operands) check_patterns(operand);
+  }
+}
 
 Result evaluate(const Path& path, const Input& input, Wanted wanted) {
   if (input.variables && input.variables->kind() != JsonKind::Object) {
     throw SqlError(SqlState::InvalidParameterValue, "\"vars\" argument is not an object");
   }
   Sink sink{wanted};
-  Evaluator(path.lax, input).run(path.chain, input.document, {input.document, -1, path.lax}, sink);
-  if (sink.failure == nullptr) return {std::move(sink.items), std::nullopt};
-  return {std::move(sink.items), SqlError(SqlState{pack_sql_state(sink.failure->code)}, "{}", sink.failure->message)};
+  Evaluator evaluator(path.lax, input);
+  evaluator.run(path.chain, input.document, {input.document, -1, path.lax}, sink);
+  Result result{{sink.items.begin(), sink.items.end()}, std::nullopt};
+  if (sink.failure != nullptr)
+    result.error = SqlError(SqlState{pack_sql_state(sink.failure->code)}, "{}", sink.failure->message);
+  return result;
 }
 
 }  // namespace sluice::jsonpath

@@ -3,17 +3,19 @@
 #include <optional>
 #include <vector>
 
-#include "core/cancellation.h"
+#include "core/error.h"
+#include "core/eval_context.h"
 #include "core/json/jsonb.h"
-#include "functions/containers/jsonpath/path.h"
+#include "core/json/path.h"
 
 namespace sluice::jsonpath {
 
 struct Input {
   Jsonb document;
   std::optional<Jsonb> variables;
-  const Cancellation* cancellation;
-  Arena& arena;  // for computed items
+  const EvalContext& context;
+  bool uses_time_zone;  // a time without a zone may be compared with one that has
+  Arena& arena;         // for computed items
 };
 
 struct Result {
@@ -22,6 +24,9 @@ struct Result {
 };
 
 enum class Wanted : std::uint8_t { All, Any };
+
+// Throws for a pattern of like_regex that is not valid.
+void check_patterns(const Chain& chain);
 
 Result evaluate(const Path& path, const Input& input, Wanted wanted);
 

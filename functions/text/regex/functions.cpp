@@ -32,6 +32,8 @@ Flags parse_flags(const Row& row, string_view letters) {
                      first_characters(letters, 1));
     }
   }
+  // PostgreSQL 15 takes the flag e for b, though not within a pattern.
+  if (flags.options.form == regex::Form::Extended) flags.options.form = regex::Form::Basic;
   return flags;
 }
 

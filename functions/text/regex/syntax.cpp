@@ -8,6 +8,7 @@
 
 #include "core/text/characters.h"
 #include "core/text/utf8.h"
+#include "functions/text/regex/posix.h"
 
 namespace sluice::regex {
 namespace {
@@ -44,6 +45,9 @@ class Parser {
 
   Syntax run() {
     if (!options_.literal) parse_prefixes();
+    if (!options_.literal && options_.form != Form::Advanced) {
+      rest_ = rewritten_ = options_.form == Form::Basic ? from_basic_form(rest_) : from_extended_form(rest_);
+    }
     Node root = options_.literal ? parse_literal() : parse_alternatives();
     if (!rest_.empty()) throw unbalanced("parentheses ()");
     return {std::move(root), closed_.size(), options_};
@@ -90,8 +94,8 @@ class Parser {
   void parse_prefixes() {
     options_.literal = accept("***=");
     if (options_.literal) return;
-    accept("***:");
-    if (rest_.size() < 3 || !absl::ascii_isalpha(rest_[2]) || !accept("(?")) return;
+    if (accept("***:")) options_.form = Form::Advanced;
+    if (options_.form != Form::Advanced || rest_.size() < 3 || !absl::ascii_isalpha(rest_[2]) || !accept("(?")) return;
     while (!accept(")")) {
       if (rest_.empty() || !options_.apply(rest_[0])) throw invalid_expression("invalid embedded option");
       rest_.remove_prefix(1);
@@ -296,11 +300,10 @@ class Parser {
 
   char32_t parse_collating_element(std::string_view closer) {
     const std::string_view name = parse_bracket_name(closer);
-    if (name.empty()) throw invalid_expression("invalid collating element");
-    std::size_t length = 0;
-    const char32_t character = next_character(name, length);
-    if (length < name.size()) throw unsupported("a named collating element in a regular expression");
-    return character;
+    std::size_t position = 0;
+    if (count_characters(name) == 1) return next_character(name, position);
+    if (const std::optional<char32_t> character = character_named(name)) return *character;
+    throw invalid_expression("invalid collating element");
   }
 
   // A character, or a set that cannot bound a range.
@@ -374,6 +377,7 @@ class Parser {
   Node character_node(char32_t character) { return set_node(cases_of(character)); }
 
   std::string_view rest_;
+  std::string rewritten_;
   Options options_;
   Alphabet alphabet_;
   std::vector<bool> closed_;  // by group
@@ -387,7 +391,10 @@ class Parser {
 bool Options::apply(char letter) {
   switch (letter) {
     case 'b':
-    case 'e': throw unsupported("the basic and extended syntax of regular expressions");
+    case 'e':
+      form = letter == 'b' ? Form::Basic : Form::Extended;
+      literal = false;
+      return true;
     case 'c':
     case 'i': ignore_case = letter == 'i'; return true;
     case 'm':

@@ -9,6 +9,8 @@
 
 namespace sluice::regex {
 
+enum class Form : std::uint8_t { Advanced, Extended, Basic };
+
 struct Options {
   bool ignore_case = false;
   bool dot_stops_at_newline = false;
@@ -16,6 +18,7 @@ struct Options {
   bool expanded = false;
   bool literal = false;
   Collation collation = Collation::Default;
+  Form form = Form::Advanced;
 
   // Applies one of PostgreSQL's option letters. False when there is no such letter.
   bool apply(char letter);

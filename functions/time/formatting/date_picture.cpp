@@ -81,7 +81,8 @@ DatePicture parse_date_picture(std::string_view picture) {
     piece.translated = !piece.fill_mode && take(picture, "TM").has_value();
     if (picture.empty()) break;
     if (!take_pattern(picture, piece)) {
-      piece.is_separator = picture[0] != '"' && (is_picture_separator(picture[0]) || absl::ascii_isspace(picture[0]));
+      piece.is_quoted = picture[0] == '"';
+      piece.is_separator = !piece.is_quoted && (is_picture_separator(picture[0]) || absl::ascii_isspace(picture[0]));
       piece.text = take_picture_literal(picture);
     }
     if (!piece.text.empty()) pieces.push_back(std::move(piece));

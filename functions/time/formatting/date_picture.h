@@ -32,7 +32,8 @@ struct DatePiece {
   bool fill_mode = false;             // FM
   bool translated = false;            // TM
   std::optional<LetterCase> ordinal;  // TH or th
-  bool is_separator = false;          // unquoted white space or punctuation
+  bool is_quoted = false;
+  bool is_separator = false;  // unquoted white space or punctuation
 };
 
 using DatePicture = std::vector<DatePiece>;
@@ -50,7 +51,11 @@ struct ScannedTimestamp {
   int precision;              // as a typmod
 };
 
-ScannedTimestamp scan_timestamp(std::string_view text, const DatePicture& picture);
+// By the SQL standard's rules, every literal must match, and the text must end where the picture does.
+enum class Scanning : bool { Forgiving, Standard };
+
+ScannedTimestamp scan_timestamp(std::string_view text, const DatePicture& picture,
+                                Scanning rules = Scanning::Forgiving);
 
 // Printable ASCII other than letters, digits and the space.
 bool is_picture_separator(char c);

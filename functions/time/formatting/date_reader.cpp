@@ -47,14 +47,15 @@ int64_t complete_year(int64_t year) {
 
 class FieldReader {
  public:
-  FieldReader(std::string_view text, const DatePicture& picture) : text_(text), in_(text), picture_(picture) {}
+  FieldReader(std::string_view text, const DatePicture& picture, Scanning rules)
+      : text_(text), in_(text), picture_(picture), standard_(rules == Scanning::Standard), fixed_(standard_) {}
 
   Fields read() {
     for (; position_ < picture_.size() && !in_.done(); ++position_) {
       const bool is_pattern = piece().field != Literal;
       if (piece().field != FixedFormat && (is_pattern || position_ == 0)) skip_spaces();
       if (!is_pattern) {
-        skip_literal();
+        standard_ ? match_literal() : skip_literal();
         continue;
       }
       note_calendar();
@@ -62,6 +63,7 @@ class FieldReader {
       surplus_ = 0;
       skip_spaces();
     }
+    if (standard_) require_end();
     return fields_;
   }
 
@@ -74,6 +76,21 @@ class FieldReader {
   void skip_character() {
     std::string_view rest = in_.rest();
     in_.take(take_character(rest).size());
+  }
+
+  void match_literal() {
+    if (in_.take(piece().text.size()) == piece().text) return;
+    throw SqlError(SqlState::InvalidDatetimeFormat, "unmatched format {} {}",
+                   piece().is_separator ? "separator" : "character", quoted(piece().text));
+  }
+
+  void require_end() {
+    if (position_ < picture_.size()) {
+      throw SqlError(SqlState::InvalidDatetimeFormat, "input string is too short for datetime format");
+    }
+    in_.take_while(absl::ascii_isspace);
+    if (in_.done()) return;
+    throw SqlError(SqlState::InvalidDatetimeFormat, "trailing characters remain in input string after datetime format");
   }
 
   // Literals need not match. Outside FX, each stands for at most one character, which may have been skipped already.
@@ -268,7 +285,8 @@ class FieldReader {
   Fields fields_;
   int64_t ignored_ = 0;
   int64_t surplus_ = 0;  // characters skipped since the last field, less those that the picture called for
-  bool fixed_ = false;
+  const bool standard_;
+  bool fixed_;
 };
 
 // Makes a date and a time of the fields.
@@ -380,8 +398,8 @@ class Assembler {
 
 }  // namespace
 
-ScannedTimestamp scan_timestamp(std::string_view text, const DatePicture& picture) {
-  return Assembler(text, FieldReader(text, picture).read()).assemble();
+ScannedTimestamp scan_timestamp(std::string_view text, const DatePicture& picture, Scanning rules) {
+  return Assembler(text, FieldReader(text, picture, rules).read()).assemble();
 }
 
 }  // namespace sluice

@@ -1,35 +1,23 @@
-#include "functions/containers/jsonpath/path.h"
+#include "core/json/path.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <optional>
 #include <span>
 #include <utility>
 
+#include "core/error.h"
 #include "core/json/jsonb.h"
 #include "core/numeric/numeric.h"
 #include "core/scalar_text.h"
 #include "core/text/characters.h"
-#include "functions/text/regex/search.h"
 
 namespace sluice::jsonpath {
 namespace {
-
-using Spelling = std::pair<std::string_view, Operation>;
-
-constexpr Spelling kComparisons[] = {{"==", Operation::Equal},    {"!=", Operation::NotEqual},
-                                     {"<>", Operation::NotEqual}, {"<=", Operation::LessOrEqual},
-                                     {"<", Operation::Less},      {">=", Operation::GreaterOrEqual},
-                                     {">", Operation::Greater}};
-constexpr Spelling kSums[] = {{"+", Operation::Add}, {"-", Operation::Subtract}};
-constexpr Spelling kProducts[] = {{"*", Operation::Multiply}, {"/", Operation::Divide}, {"%", Operation::Modulo}};
-constexpr Spelling kSigns[] = {{"+", Operation::Plus}, {"-", Operation::Minus}};
-constexpr Spelling kMethods[] = {{"type", Operation::Type},       {"size", Operation::Size},
-                                 {"abs", Operation::Abs},         {"floor", Operation::Floor},
-                                 {"ceiling", Operation::Ceiling}, {"double", Operation::Double}};
 
 // These bound the depth of recursion.
 constexpr int kMaxNesting = 100;
@@ -56,14 +44,21 @@ Chain require(Chain chain, bool predicate) {
   return chain;
 }
 
-regex::Options regex_options(std::string_view flags) {
-  if (flags.find_first_not_of("ismxq") != std::string_view::npos) {
+std::string in_order(std::string_view flags) {
+  std::string known = "ismxq";
+  if (flags.find_first_not_of(known) != std::string_view::npos) {
     throw syntax_error("unrecognized flag character in LIKE_REGEX predicate");
   }
-  const auto has = [&](char flag) { return flags.find(flag) != std::string_view::npos; };
-  if (has('q')) return {.ignore_case = has('i'), .literal = true};
-  if (has('x')) throw unsupported("the flag \"x\" of like_regex");
-  return {.ignore_case = has('i'), .dot_stops_at_newline = !has('s'), .anchors_at_newlines = has('m')};
+  std::erase_if(known, [&](char flag) { return flags.find(flag) == std::string_view::npos; });
+  if (known.ends_with('x')) throw unsupported("the flag \"x\" of like_regex");
+  return known;
+}
+
+std::string json_escape(char32_t character) {
+  const auto unit = [](char32_t value) { return fmt::format("\\u{:04x}", std::uint32_t{value}); };
+  if (character <= 0xFFFF) return unit(character);
+  if (character > 0x10FFFF) throw syntax_error("invalid Unicode code point");
+  return unit(0xD800 + ((character - 0x10000) >> 10U)) + unit(0xDC00 + (character & 0x3FFU));
 }
 
 class Parser {
@@ -125,33 +120,51 @@ class Parser {
     return taken;
   }
 
-  // Rewrites the string as JSON has it, which lacks some of these escapes.
+  char32_t take_hexadecimal(std::size_t digits) {
+    const std::string_view text = take(digits);
+    std::uint32_t value = 0;
+    if (digits == 0 || digits > 6 || text.size() != digits ||
+        std::from_chars(text.begin(), text.end(), value, 16).ptr != text.end()) {
+      throw syntax_error("invalid escape sequence in jsonpath input");
+    }
+    return value;
+  }
+
+  // One byte or escape, as JSON has it, which lacks some of these escapes.
+  std::string take_as_json() {
+    if (rest_.empty() || rest_ == "\\") throw syntax_error();
+    const bool is_escape = rest_[0] == '\\';
+    const char byte = take(is_escape ? 2 : 1).back();
+    if (absl::ascii_iscntrl(byte)) return json_escape(byte);
+    if (!is_escape) return {byte};
+    if (byte == 'v') return json_escape('\v');
+    if (byte == 'x') return json_escape(take_hexadecimal(2));
+    if (byte != 'u') return absl::StrContains("\"\\bfnrt", byte) ? std::string{'\\', byte} : std::string{byte};
+    if (!rest_.starts_with('{')) return json_escape(take_hexadecimal(4));
+    take(1);
+    const char32_t character = take_hexadecimal(rest_.find('}'));
+    take(1);
+    return json_escape(character);
+  }
+
+  std::string decoded(const std::string& json) {
+    return std::string(Jsonb(jsonb_from_text('"' + json + '"', arena_)).scalar());
+  }
+
   std::string parse_string() {
     expect("\"");
-    std::string json = "\"";
-    while (!rest_.starts_with('"')) {
-      if (rest_.empty() || rest_ == "\\") throw syntax_error();
-      if (rest_.starts_with("\\x") || rest_.starts_with("\\v") || rest_.starts_with("\\u{")) {
-        throw unsupported(R"(a \x, \v or \u{} escape in a jsonpath)");
-      }
-      if (rest_[0] == '\\' && std::string_view("\"\\bfnrtu").find(rest_[1]) != std::string_view::npos) {
-        json += take(2);
-        continue;
-      }
-      if (rest_[0] == '\\') take(1);
-      const char byte = take(1)[0];
-      json += absl::ascii_iscntrl(byte) ? fmt::format("\\u{:04x}", int{byte}) : std::string(1, byte);
-    }
-    json += take(1);
-    return std::string(Jsonb(jsonb_from_text(json, arena_)).scalar());
+    std::string json;
+    while (!rest_.starts_with('"')) json += take_as_json();
+    take(1);
+    return decoded(json);
   }
 
   std::string parse_name() {
     if (rest_.starts_with('"')) return parse_string();
-    const std::string_view name = take(word().size());
-    if (rest_.starts_with('\\')) throw unsupported("an escape outside quotes in a jsonpath");
-    if (name.empty()) throw syntax_error();
-    return std::string(name);
+    std::string json;
+    while (!rest_.empty() && (rest_[0] == '\\' || is_word_byte(rest_[0]))) json += take_as_json();
+    if (json.empty()) throw syntax_error();
+    return decoded(json);
   }
 
   bool at_digit(std::size_t position = 0) const {
@@ -242,13 +255,24 @@ class Parser {
     if (!accept_keyword("like_regex")) return left;
     Chain like = apply(Operation::LikeRegex, std::move(left));
     like[0].text = parse_string();
-    like[0].regex_options = regex_options(accept_keyword("flag") ? parse_string() : "");
-    regex::Search(like[0].text, like[0].regex_options, "", nullptr).matches();  // a bad pattern fails here
+    if (accept_keyword("flag")) like[0].flags = in_order(parse_string());
     return like;
   }
 
+  // A sign before a number is part of it.
+  Chain with_sign(Operation sign, Chain operand) {
+    const Jsonb value(operand[0].text);
+    if (operand.size() > 1 || operand[0].operation != Operation::Literal || value.kind() != JsonKind::Number) {
+      return apply(sign, std::move(operand));
+    }
+    if (sign == Operation::Plus) return operand;
+    JsonbBuilder builder;
+    builder.add_number(numeric_to_text(numeric_negate(value.number(arena_), arena_)));
+    return chain_of({Operation::Literal, {}, std::string(builder.finish(arena_))});
+  }
+
   Chain parse_signed() {
-    if (const std::optional<Operation> sign = accept_one_of(kSigns)) return apply(*sign, nested(&Parser::parse_signed));
+    if (const auto sign = accept_one_of(kSigns)) return with_sign(*sign, nested(&Parser::parse_signed));
     Chain chain = parse_primary();
     while (true) {
       if (accept(".")) {
@@ -301,10 +325,11 @@ class Parser {
     const std::string name = parse_name();
     if (is_quoted || !accept("(")) return {Operation::Member, {}, name};
     const std::string method = absl::AsciiStrToLower(name);
-    if (method == "datetime" || method == "keyvalue") throw unsupported(fmt::format("jsonpath's .{}()", method));
+    std::vector<Chain> arguments;
+    if (method == "datetime" && at("\"")) arguments.push_back(parse_literal());
     expect(")");
     for (const auto& [known, operation] : kMethods) {
-      if (known == method) return {operation};
+      if (known == method) return {operation, std::move(arguments)};
     }
     throw syntax_error();
   }
