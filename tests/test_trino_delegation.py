@@ -57,7 +57,7 @@ def test_tpch(warehouse, number):
 @pytest.mark.parametrize("hint, distribution", [("REPLICATED(o, n)", "BROADCAST"), ("PARTITIONED(o, n)", "PARTITIONED")])
 def test_hints_set_the_distribution(warehouse, servers, hint, distribution):
     federation, _ = warehouse
-    sql = f"SELECT /*+ {hint} */ count(*) FROM my.orders o JOIN pg.nation n ON n_nationkey = o_custkey"
+    sql = f"SELECT /*+ {hint} */ count(*) FROM orders o JOIN nation n ON n_nationkey = o_custkey"
     assert difference_when_delegated(federation, sql) is None
     (latest,), = servers.trino.rows("SELECT max(query_id) FROM system.runtime.queries WHERE source = 'sluice' AND query LIKE '%o_custkey%'")
     assert servers.trino.session_properties(latest)["join_distribution_type"] == distribution

@@ -27,7 +27,7 @@ class Trino:
         self._port = free_port()
         self.url = f"trino://tester@{LOOPBACK}:{self._port}"
         (folder / "plugin").mkdir()
-        for plugin in "postgresql", "mysql", "tpch", "memory":
+        for plugin in "postgresql", "mariadb", "tpch", "memory":
             (folder / "plugin" / plugin).symlink_to(home / PLUGINS / plugin)
         settings = {"coordinator": "true", "http-server.http.port": self._port, "node.environment": "test",
                     "discovery.uri": f"http://{LOOPBACK}:{self._port}", "node.bind-ip": LOOPBACK,
@@ -75,7 +75,7 @@ class Trino:
     def add_catalog(self, database: Database) -> str:
         """For a database at PostgreSQL or MariaDB. Returns its name."""
         url, name = urlsplit(database.url), f"c{uuid.uuid4().hex[:12]}"
-        connector, path = ("postgresql", url.path) if isinstance(database, PostgresDatabase) else ("mysql", "")
+        connector, path = ("postgresql", url.path) if isinstance(database, PostgresDatabase) else ("mariadb", "")
         self.rows(f"""CREATE CATALOG {name} USING {connector} WITH ("connection-user" = '{url.username}',
                       "connection-password" = '{url.password}', "connection-url" = 'jdbc:{connector}://{url.hostname}:{url.port}{path}')""")
         return name
