@@ -81,6 +81,12 @@ def test_types(serve):
                                        datetime(2024, 1, 2, 2, 4, 5, tzinfo=timezone.utc), "+4930", 'a "b"\nc', '5" nail', "")]
 
 
+def test_ledger_negatives_and_empty_files(serve):
+    ask = serve({"t/1.csv": "a,b\n(1.50),(1)\n2.25-,2-\n", "x/1.xml": "", "x/2.xml": "<r><o a='1'/></r>"})
+    assert ask("SELECT * FROM t") == [(Decimal("-1.50"), "(1)"), (Decimal("-2.25"), "2-")]
+    assert ask("SELECT * FROM x") == [(1,)]
+
+
 def test_nested_values(serve):
     ask = serve({"j.json": '{"count": 2, "data": [{"v": {"a": 1}}, {"v": "s"}]}',
                  "x.xml": '<r><meta/><o><to zip="1"><city>A</city></to><tag>a</tag><tag>b</tag></o><o><tag>c</tag></o></r>'},

@@ -45,7 +45,10 @@ void CellConverter::append(const Cell& cell, ResultBuilder::Column& column) {
     column.values.append_stored(read_number(text, cell.kind, column));
     return;
   }
-  if (!is_valid_utf8(text)) throw SqlError(SqlState::CharacterNotInRepertoire, "{}", kEncodingHint);
+  if (!is_valid_utf8(text)) {
+    const bool has_zero = text.find('\0') != std::string_view::npos;
+    throw SqlError(SqlState::CharacterNotInRepertoire, "{}", has_zero ? "text cannot hold a zero byte" : kEncodingHint);
+  }
   if (is_datetime(type_)) text = plain_moment(text);
   if (is_json && (cell.kind == Cell::Kind::String || (cell.kind == Cell::Kind::Untyped && !pinned_))) {
     first_.clear();

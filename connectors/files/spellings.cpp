@@ -135,9 +135,16 @@ bool is_zone(Cursor cursor) {
 }  // namespace
 
 std::optional<TypeId> respell_number(std::string_view text, DecimalMark mark, std::string& out) {
-  Cursor cursor(text);
   out.clear();
-  if (cursor.accept("-") || cursor.accept("\u2212")) out += '-';
+  // Ledgers write a negative amount as (1.50) or 1.50-. Without a fraction, that may as well be a note or a range.
+  const bool is_bracketed = text.starts_with('(') && text.ends_with(')');
+  if ((is_bracketed || text.ends_with('-')) &&
+      text.find(mark == DecimalMark::Comma ? ',' : '.') != std::string_view::npos) {
+    text = is_bracketed ? text.substr(1, text.size() - 2) : text.substr(0, text.size() - 1);
+    out += '-';
+  }
+  Cursor cursor(text);
+  if (out.empty() && (cursor.accept("-") || cursor.accept("\u2212"))) out += '-';
   if (out.empty()) cursor.accept("+");
   if (!take_whole_part(cursor, mark, out)) return std::nullopt;
   const bool has_fraction = cursor.accept(mark == DecimalMark::Comma ? "," : ".");

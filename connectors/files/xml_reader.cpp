@@ -30,6 +30,7 @@ class XmlReader final : public RecordReader {
   void skip_to(std::uint64_t /*offset*/) override {}
 
   bool next(std::uint64_t /*end*/) override {
+    if (input_.exhausted() && input_.offset() == 0) return false;
     do {
       if (!advance()) return false;
     } while (!at_row());

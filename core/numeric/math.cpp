@@ -7,9 +7,9 @@
 #include <numbers>
 
 #include "core/error.h"
+#include "core/numeric/approximation.h"
 #include "core/numeric/decimal.h"
 #include "core/numeric/errors.h"
-#include "core/numeric/estimates.h"
 
 namespace sluice {
 namespace {
@@ -151,10 +151,10 @@ Decimal general_power(NumericValue base, NumericValue exponent) {
 
 // PostgreSQL chooses the scale by a rough logarithm, so that one near a whole number of digits decides nothing here.
 std::optional<NumericValue> estimated_power(NumericValue base, NumericValue exponent) {
-  const std::optional<Estimate> size = Estimate::of(base);
-  const std::optional<Estimate> times = Estimate::of(exponent);
+  const std::optional<Approximation> size = Approximation::of(base);
+  const std::optional<Approximation> times = Approximation::of(exponent);
   if (!size || !times) return std::nullopt;
-  const Estimate logarithm = size->ln() * *times;
+  const Approximation logarithm = size->ln() * *times;
   const auto rough = static_cast<double>(logarithm.value);
   const double doubt = 1e-5 * (1 + std::abs(static_cast<double>(times->value)));
   if (magnitude_of_exp(rough - doubt) != magnitude_of_exp(rough + doubt)) return std::nullopt;
@@ -199,9 +199,9 @@ NumericValue numeric_sqrt(NumericValue value, Arena& arena) {
 
 NumericValue numeric_exp(NumericValue value, Arena& arena) {
   if (!is_finite(value)) return numeric_sign(value) < 0 ? whole(0) : value;
-  if (const std::optional<Estimate> estimate = Estimate::of(value)) {
-    const int scale = choose_scale(magnitude_of_exp(static_cast<double>(estimate->value)), {value});
-    if (const std::optional<NumericValue> result = estimate->exp().rounded(scale)) return *result;
+  if (const std::optional<Approximation> near = Approximation::of(value)) {
+    const int scale = choose_scale(magnitude_of_exp(static_cast<double>(near->value)), {value});
+    if (const std::optional<NumericValue> result = near->exp().rounded(scale)) return *result;
   }
   const Decimal exponent = to_decimal(value);
   return to_numeric(exp_to_scale(exponent, choose_scale(magnitude_of_exp(nearest_double(exponent)), {value})), arena);
@@ -211,8 +211,8 @@ NumericValue numeric_ln(NumericValue value, Arena& arena) {
   if (!is_nan(value)) check_logarithm_argument(numeric_sign(value));
   if (!is_finite(value)) return value;
   const int scale = choose_scale(magnitude_of_ln(value), {value});
-  const std::optional<Estimate> estimate = Estimate::of(value);
-  const std::optional<NumericValue> result = estimate ? estimate->ln().rounded(scale) : std::nullopt;
+  const std::optional<Approximation> near = Approximation::of(value);
+  const std::optional<NumericValue> result = near ? near->ln().rounded(scale) : std::nullopt;
   return result ? *result : to_numeric(ln_to_scale(to_decimal(value), scale), arena);
 }
 
@@ -226,7 +226,7 @@ NumericValue numeric_log(NumericValue base, NumericValue value, Arena& arena) {
   const int above = magnitude_of_ln(value);
   const int below = magnitude_of_ln(base);
   const int scale = choose_scale(above - below, {base, value});
-  if (const auto top = Estimate::of(value), bottom = Estimate::of(base); top && bottom) {
+  if (const auto top = Approximation::of(value), bottom = Approximation::of(base); top && bottom) {
     if (const std::optional<NumericValue> result = (top->ln() / bottom->ln()).rounded(scale)) return *result;
   }
   const int digits = std::max(scale + above - below, 0) + kGuardDigits;

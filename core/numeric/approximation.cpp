@@ -1,4 +1,4 @@
-#include "core/numeric/estimates.h"
+#include "core/numeric/approximation.h"
 
 #include <array>
 #include <cmath>
@@ -24,36 +24,36 @@ bool has_factor(int scale) { return scale >= 0 && scale < std::ssize(kScaleFacto
 
 }  // namespace
 
-std::optional<Estimate> Estimate::of(NumericValue number) {
+std::optional<Approximation> Approximation::of(NumericValue number) {
   if (!is_small(number) || !has_factor(number.scale)) return std::nullopt;
   const long double value = static_cast<long double>(number.coefficient) / kScaleFactors[number.scale];
-  return Estimate{value, std::abs(value) * kRoundingError};
+  return Approximation{value, std::abs(value) * kRoundingError};
 }
 
-Estimate Estimate::exp() const {
+Approximation Approximation::exp() const {
   const long double result = std::exp(value);
   return {result, result * (error + kLibraryError)};
 }
 
-Estimate Estimate::ln() const {
+Approximation Approximation::ln() const {
   const long double result = std::log(value);
   return {result, error / value + std::abs(result) * kLibraryError};
 }
 
-Estimate Estimate::operator*(Estimate other) const {
+Approximation Approximation::operator*(Approximation other) const {
   const long double result = value * other.value;
   return {result, error * std::abs(other.value) + other.error * std::abs(value) + std::abs(result) * kRoundingError};
 }
 
-Estimate Estimate::operator/(Estimate other) const {
+Approximation Approximation::operator/(Approximation other) const {
   const long double result = value / other.value;
   return {result, (error + other.error * std::abs(result)) / (std::abs(other.value) - other.error) +
                       std::abs(result) * kRoundingError};
 }
 
-std::optional<NumericValue> Estimate::rounded(int scale) const {
+std::optional<NumericValue> Approximation::rounded(int scale) const {
   if (!has_factor(scale) || !(error >= 0)) return std::nullopt;
-  const Estimate scaled = *this * Estimate{kScaleFactors[scale], 0};
+  const Approximation scaled = *this * Approximation{kScaleFactors[scale], 0};
   constexpr long double kLargest = 1e18L;
   constexpr long double kClearOfTie = 0.499L;
   if (!(std::abs(scaled.value) < kLargest)) return std::nullopt;
@@ -63,9 +63,9 @@ std::optional<NumericValue> Estimate::rounded(int scale) const {
 }
 
 std::optional<int> plain_magnitude_of_ln(NumericValue value) {
-  const std::optional<Estimate> estimate = Estimate::of(value);
-  if (!estimate) return std::nullopt;
-  const double size = std::abs(std::log(static_cast<double>(estimate->value)));
+  const std::optional<Approximation> near = Approximation::of(value);
+  if (!near) return std::nullopt;
+  const double size = std::abs(std::log(static_cast<double>(near->value)));
   if (size > 0.11 && size < 9.99) return 0;
   return size > 10.01 ? std::optional(1) : std::nullopt;
 }

@@ -8,16 +8,16 @@ namespace sluice {
 
 // A floating-point value with a bound on its error. It spares most inexact results their long arithmetic: a result is
 // taken from it only when every value within the bound rounds to the same digits.
-struct Estimate {
+struct Approximation {
   long double value;
   long double error;
 
-  static std::optional<Estimate> of(NumericValue number);  // of one that is Small, with a modest scale
+  static std::optional<Approximation> of(NumericValue number);  // of one that is Small, with a modest scale
 
-  Estimate exp() const;
-  Estimate ln() const;  // of a positive value
-  Estimate operator*(Estimate other) const;
-  Estimate operator/(Estimate other) const;
+  Approximation exp() const;
+  Approximation ln() const;  // of a positive value
+  Approximation operator*(Approximation other) const;
+  Approximation operator/(Approximation other) const;
 
   std::optional<NumericValue> rounded(int scale) const;
 };
