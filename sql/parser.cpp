@@ -3,11 +3,13 @@
 #include <pg_query.h>
 
 #include <algorithm>
+#include <atomic>
 #include <memory>
 #include <memory_resource>
 #include <string>
 #include <utility>
 
+#include "core/thread_pool.h"
 #include "sql/fingerprint.h"
 #include "sql/parsing/extensions.h"
 #include "sql/parsing/lexer.h"
@@ -62,11 +64,29 @@ SqlError grammar_error(const PgQueryError& failure, std::string_view text) {
   return error;
 }
 
+// libpg_query takes a pthread key for each thread that calls it, and never gives it back. A process has only 1,024, so
+// once threads have come and gone for long enough, later ones leave the call to a few that never end.
+PgQueryProtobufParseResult parse_with_library(const std::string& text) {
+  constexpr std::uint64_t kOwnKeys = 512;
+  constexpr std::size_t kLastingThreads = 16;
+  static std::atomic<std::uint64_t> callers = 0;
+  thread_local const bool has_key = callers++ < kOwnKeys;
+  if (has_key) return pg_query_parse_protobuf(text.c_str());
+
+  static auto* const lasting = new ThreadPool(kLastingThreads, std::nullopt);
+  PgQueryProtobufParseResult parsed = {};
+  std::packaged_task<void()> job([&] { parsed = pg_query_parse_protobuf(text.c_str()); });
+  std::future<void> done = job.get_future();
+  lasting->submit(std::move(job));
+  done.get();
+  return parsed;
+}
+
 // Owns the tree of a whole text, and frees it at once.
 class ParseTree {
  public:
   explicit ParseTree(const std::string& text) {
-    PgQueryProtobufParseResult parsed = pg_query_parse_protobuf(text.c_str());
+    PgQueryProtobufParseResult parsed = parse_with_library(text);
     const auto release = [](PgQueryProtobufParseResult* result) { pg_query_free_protobuf_parse_result(*result); };
     const std::unique_ptr<PgQueryProtobufParseResult, decltype(release)> owner(&parsed, release);
     if (parsed.error != nullptr) throw grammar_error(*parsed.error, text);

@@ -140,7 +140,7 @@ class Crowd:
 def holdings(gateway: Gateway, sources: dict[str, Database]) -> dict[str, int]:
     with gateway.connect() as connection:
         counts = {view: len(connection.execute(f"TABLE {view}").fetchall()) for view in ("pg_stat_activity", "sys.grants")}
-    descriptors = len(list(Path(f"/proc/{gateway.process.pid}/fd").iterdir()))
+    descriptors = len(gateway.open_files())
     return {**counts, "descriptors": descriptors, **{kind: len(sources[kind].rows(sql)) for kind, sql in SOURCE_SESSIONS.items()}}
 
 

@@ -4,10 +4,11 @@
 #include <absl/strings/str_replace.h>
 #include <ldap.h>
 #include <openssl/x509.h>
-#include <sys/socket.h>
+#include <poll.h>
 #include <unicode/normalizer2.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <memory>
 
 #include "core/error.h"
@@ -45,6 +46,29 @@ bool is_plain_spelling(const std::string& name) {
   const bool printable = std::none_of(name.begin(), name.end(), absl::ascii_iscntrl);
   return printable && trimmed == name && U_SUCCESS(status) != 0 && folding->isNormalizedUTF8(name, status) != 0;
 }
+
+ber_slen_t read_in_time(Sockbuf_IO_Desc* layer, void* buffer, ber_len_t size) {
+  const auto* timeout = static_cast<const timeval*>(layer->sbiod_pvt);
+  pollfd watched = {-1, POLLIN, 0};
+  ber_sockbuf_ctrl(layer->sbiod_sb, LBER_SB_OPT_GET_FD, &watched.fd);
+  if (poll(&watched, 1, static_cast<int>(timeout->tv_sec * 1000 + timeout->tv_usec / 1000)) > 0)
+    return LBER_SBIOD_READ_NEXT(layer, buffer, size);
+  errno = ETIMEDOUT;
+  return -1;
+}
+
+// A layer between the socket and TLS, whose handshake libldap's own timeouts do not reach. Its argument is a timeval.
+Sockbuf_IO timed_reads = {
+    [](Sockbuf_IO_Desc* layer, void* timeout) {
+      layer->sbiod_pvt = timeout;
+      return 0;
+    },
+    nullptr,
+    [](Sockbuf_IO_Desc* layer, int option, void* value) { return LBER_SBIOD_CTRL_NEXT(layer, option, value); },
+    read_in_time,
+    [](Sockbuf_IO_Desc* layer, void* buffer, ber_len_t size) { return LBER_SBIOD_WRITE_NEXT(layer, buffer, size); },
+    nullptr,
+};
 
 // One connection to one server. Its calls throw when the server gives no answer.
 class Directory {
@@ -84,15 +108,12 @@ Directory::Directory(const LdapConfig& config, const std::string& url)
   if (starts_plain && config.start_tls) check(ldap_start_tls_s(handle, nullptr, nullptr), "StartTLS");
 }
 
-// libldap's timeouts do not reach into the TLS handshake, which reads from a blocking socket.
 void Directory::limit_waits() {
   set(LDAP_OPT_NETWORK_TIMEOUT, &timeout_);
   set(LDAP_OPT_TIMEOUT, &timeout_);
   on_connect_.lc_arg = &timeout_;
   on_connect_.lc_add = [](LDAP*, Sockbuf* buffer, LDAPURLDesc*, sockaddr*, ldap_conncb* self) {
-    int descriptor = -1;
-    ber_sockbuf_ctrl(buffer, LBER_SB_OPT_GET_FD, &descriptor);
-    return setsockopt(descriptor, SOL_SOCKET, SO_RCVTIMEO, self->lc_arg, sizeof(timeval));
+    return ber_sockbuf_add_io(buffer, &timed_reads, LBER_SBIOD_LEVEL_PROVIDER + 1, self->lc_arg);
   };
   on_connect_.lc_del = [](LDAP*, Sockbuf*, ldap_conncb*) {};
   set(LDAP_OPT_CONNECT_CB, &on_connect_);

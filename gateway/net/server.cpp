@@ -4,21 +4,24 @@
 #include <sched.h>
 #include <sys/ioctl.h>
 
+#include <algorithm>
 #include <atomic>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/posix/stream_descriptor.hpp>
+#include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <deque>
 #include <list>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <unordered_set>
 #include <utility>
 #include <vector>
 
 #include "core/error.h"
-#include "sql/parser.h"
+#include "core/thread_pool.h"
 
 namespace sluice {
 namespace {
@@ -33,6 +36,13 @@ constexpr std::size_t kReservedWorkers = 32;
 constexpr std::size_t kMaxLingering = kMaxWorkers / 2;
 constexpr std::chrono::milliseconds kTick{10};
 constexpr unsigned kTicksPerSweep = 5;
+// Threads beyond these end once a whole period has not needed them, and their stacks and caches go back to the system.
+constexpr std::size_t kLastingThreads = 10;
+constexpr unsigned kTicksPerPeriod = 200;
+constexpr std::size_t kEndsPerTick = 8;
+
+thread_local bool thread_may_end = false;
+struct EndOfThread {};  // thrown out of the event loop
 
 struct Slot {
   int descriptor;
@@ -76,6 +86,8 @@ class Server::Loop {
   void accept();
   void admit(Tcp::socket socket);
   void tick();
+  std::size_t spare_threads() const;
+  void shed_thread();
   void pause(SlotRef slot, Conversation::Pause reason);
   void wake(SlotRef slot);
   void work(SlotRef slot);
@@ -91,6 +103,9 @@ class Server::Loop {
 
   mutable std::mutex mutex_;  // guards all below, the acceptor, and each slot's `paused`
   std::vector<pthread_t> threads_;
+  std::optional<pthread_t> ended_;  // and not yet joined
+  std::size_t most_workers_ = 0;    // in this period
+  std::size_t most_workers_before_ = 0;
   std::list<Slot> slots_;
   std::unordered_set<Conversation*> working_;
   std::deque<SlotRef> waiting_;  // for a worker
@@ -119,6 +134,7 @@ Server::Loop::~Loop() {
     pthread_join(thread, nullptr);
     lock.lock();
   }
+  if (ended_) pthread_join(*ended_, nullptr);
   for (Slot& slot : slots_) slot.paused.release();
 }
 
@@ -140,20 +156,17 @@ std::size_t Server::Loop::connections() const {
   return slots_.size();
 }
 
-// std::thread cannot be given a stack size.
 bool Server::Loop::add_thread() {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kStatementStackBytes);
-  const auto run = [](void* io) -> void* {
-    static_cast<asio::io_context*>(io)->run();
-    return nullptr;
-  };
-  pthread_t thread{};
-  const bool started = pthread_create(&thread, &attributes, run, &io_) == 0;
-  pthread_attr_destroy(&attributes);
-  if (started) threads_.push_back(thread);
-  return started;
+  const std::optional<pthread_t> thread = start_deep_thread([this, may_end = threads_.size() >= kLastingThreads] {
+    thread_may_end = may_end;
+    try {
+      io_.run();
+    } catch (const EndOfThread&) {
+      return;
+    }
+  });
+  if (thread) threads_.push_back(*thread);
+  return thread.has_value();
 }
 
 // After a failure, such as a lack of descriptors, the next tick tries again.
@@ -193,8 +206,26 @@ void Server::Loop::tick() {
       if (slot.paused.is_open() && slot.connection->due(now)) slot.paused.cancel();
     }
   }
+  if (ticks_ % kTicksPerPeriod == 0) most_workers_before_ = std::exchange(most_workers_, workers_);
+  for (std::size_t spare = std::min(spare_threads(), kEndsPerTick); spare > 0; --spare)
+    asio::post(io_, [this] { shed_thread(); });
   timer_.expires_after(kTick);
   timer_.async_wait([this](ErrorCode) { tick(); });
+}
+
+std::size_t Server::Loop::spare_threads() const {
+  const std::size_t needed = std::max({most_workers_ + 1, most_workers_before_ + 1, kLastingThreads});
+  return threads_.size() - std::min(needed, threads_.size());
+}
+
+// Ends the calling thread, if it is one too many.
+void Server::Loop::shed_thread() {
+  std::unique_lock lock(mutex_);
+  if (!thread_may_end || spare_threads() == 0 || std::erase(threads_, pthread_self()) == 0) return;
+  const std::optional<pthread_t> previous = std::exchange(ended_, pthread_self());
+  lock.unlock();
+  if (previous) pthread_join(*previous, nullptr);
+  throw EndOfThread();
 }
 
 void Server::Loop::pause(SlotRef slot, Conversation::Pause reason) {
@@ -229,7 +260,7 @@ void Server::Loop::wake(SlotRef slot) {
     crowded_ = true;
     return;
   }
-  ++workers_;
+  most_workers_ = std::max(most_workers_, ++workers_);
   lock.unlock();
   work(slot);
 }

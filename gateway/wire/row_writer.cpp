@@ -25,6 +25,7 @@ bool binary_form_is_text(Type type) {
     case TypeId::Enum:
     case TypeId::Json:
     case TypeId::Jsonb:
+    case TypeId::JsonPath:
     case TypeId::Xml:
     case TypeId::Unknown:
     case TypeId::NodeTree:

@@ -85,5 +85,5 @@ def seeds_of(target: str) -> list[bytes]:
         "sql": statements(),
         "capabilities": [file.read_bytes() for file in (ROOT / "pushdown/capabilities").glob("*.json")],
         "files": FILES,
-        "wire": conversations(),
+        "wire": conversations() + [b"\2" + statement for statement in statements()[::4]],
     }[target]

@@ -1,5 +1,5 @@
-// The input is a byte that says whether the client has logged in, and all that the client sends. The gateway has no
-// sources, no state and no port, and its one user is not an admin, so no statement can reach a file or a server.
+// The input is a byte that picks a Start, and what the client sends from there. The gateway has no sources, no state
+// and no port, and its one user is not an admin, so no statement can reach a file or a server.
 
 #include <sys/socket.h>
 #include <unistd.h>
@@ -10,6 +10,7 @@
 #include "core/big_endian.h"
 #include "gateway/gateway.h"
 #include "gateway/login/applicant.h"
+#include "gateway/wire/client.h"
 #include "gateway/wire/client_connection.h"
 #include "target.h"
 
@@ -19,6 +20,18 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::string_view kStartupPacket = "\0\0\0\x10\0\3\0\0user\0u\0\0"sv;
+
+enum class Start : std::uint8_t { FirstByte, LoggedIn, InQuery };
+
+std::string all_sent(Start start, std::string_view input) {
+  std::string sent(start == Start::FirstByte ? "" : kStartupPacket);
+  if (start == Start::InQuery) {
+    Reply(sent, 'Q').string(input);
+  } else {
+    sent += input;
+  }
+  return sent;
+}
 
 Gateway& gateway() {
   static Gateway shared([] {
@@ -74,11 +87,12 @@ void check_replies(std::string_view replies) {
 
 void try_input(std::string_view input) {
   Peer peer = {"127.0.0.1", 1, "127.0.0.1", 2};
-  const bool logged_in = take_choice(input, 8) != 0;
+  const auto start = static_cast<Start>(take_choice(input, 3));
+  const bool logged_in = start != Start::FirstByte;
   if (logged_in) peer.vouched = std::make_shared<LoggedIn>(LoggedIn{gateway().setup()->config->find_user("u")});
   int ends[2];
   expect(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0, "a socket can be made");
-  const std::string sent = std::string(logged_in ? kStartupPacket : "") + std::string(input);
+  const std::string sent = all_sent(start, input);
   send(ends[0], sent.data(), sent.size(), MSG_DONTWAIT);
 
   const std::unique_ptr<Conversation> conversation = make_client_connection(gateway(), ends[1], peer);

@@ -1,5 +1,6 @@
 """The gateway under test."""
 
+import contextlib
 import json
 import os
 import re
@@ -53,6 +54,14 @@ class Gateway(Daemon):
         """In bytes. VmHWM is the peak."""
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(re.findall(rf"{field}:\s+(\d+)", status)[0]) << 10
+
+    def open_files(self) -> dict[Path, str]:
+        """The process's descriptors, as links, and what each leads to."""
+        targets = {}
+        for link in Path(f"/proc/{self.process.pid}/fd").iterdir():
+            with contextlib.suppress(FileNotFoundError):
+                targets[link] = os.readlink(link)
+        return targets
 
     def connect(self, **options: Any) -> psycopg.Connection[Any]:
         return psycopg.connect(self.url, **{"autocommit": True, "prepare_threshold": None, **options})
