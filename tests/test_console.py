@@ -104,8 +104,8 @@ def test_users_have_their_own_rights(admin, bob):
     assert bob.call("query", sql="SELECT * FROM lite.closed")["error"]["sqlstate"] == "42P01"
     assert (len(bob.view("sources")), len(admin.view("sources"))) == (0, 1)
     with ThreadPoolExecutor() as pool:
-        answer = pool.submit(admin.call, "query", sql="SELECT pg_sleep(61)")
-        request = running(admin, "SELECT pg_sleep(61)")
+        answer = pool.submit(admin.call, "query", sql="SELECT pg_sleep(21)")
+        request = running(admin, "SELECT pg_sleep(21)")
         assert admin.post("query", {"sql": "SELECT 1"}).status == 409
         assert bob.view("requests") == bob.view("running_plan", request) == []
         assert not bob.call("cancel", request=request)["cancelled"]
@@ -114,19 +114,19 @@ def test_users_have_their_own_rights(admin, bob):
 
 
 def test_a_browser_that_hangs_up_stops_its_query(admin):
-    body = json.dumps({"sql": "SELECT pg_sleep(62)"})
+    body = json.dumps({"sql": "SELECT pg_sleep(22)"})
     with socket.create_connection((LOOPBACK, admin.port)) as raw:
         raw.sendall(f"POST /api/query HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
                     f"Authorization: Bearer {admin.token}\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode())
-        running(admin, "SELECT pg_sleep(62)")
+        running(admin, "SELECT pg_sleep(22)")
     assert eventually(lambda: admin.view("requests") == [])
 
 
 def test_statements_are_logged_and_polling_is_not(admin):
     admin.view("sources")
     admin.call("query", sql="SELECT 'typed in the box'")
-    assert eventually(lambda: admin.view("log", "test", "", "TYPED in", None, None, "latest", "10"))
-    assert admin.view("log", "", "", "sys.sources", None, None, "latest", "10") == []
+    assert eventually(lambda: admin.view("log", "test", "", "TYPED in", None, None, "false", "10"))
+    assert admin.view("log", "", "", "sys.sources", None, None, "false", "10") == []
 
 
 def test_other_sites_cannot_act_through_it(admin):

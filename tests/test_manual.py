@@ -1,4 +1,15 @@
-"""The examples of README.md and docs/*.md. tests/README.md has the comments that steer them."""
+"""The examples of README.md and docs/*.md.
+
+A page's `sql` blocks run in order, in one admin session, on copies of the demo's sources. Its `json` blocks must be
+valid as a configuration, as some of its keys, or as entries of `sources`. HTML comments just before a block steer it:
+
+    config: {JSON}     is merged into the configuration
+    setup: SQL         runs in the session first
+    source pg: SQL     runs at that source (pg, my, lite, or one of the demo's) before the gateway starts
+    error: 42501       is the SQLSTATE that the block must fail with
+    under: logins      is the key that the JSON belongs under, or `capabilities` for a capability file
+    not run: REASON
+"""
 
 import json
 import os
@@ -107,7 +118,10 @@ def files(tmp_path_factory):
 
 @pytest.mark.parametrize("example", [example for page in PAGES for example in examples_of(page, "json")], ids=lambda example: example.place)
 def test_json_is_valid_configuration(example, sluice_binary, files, tmp_path):
-    config = json.loads(example.text if example.text.startswith("{") else f"{{{example.text}}}")
+    is_whole = example.text.startswith("{")
+    config = json.loads(example.text if is_whole else f"{{{example.text}}}")
+    if not is_whole and all(isinstance(value, dict) and "url" in value for value in config.values()) and not example.said("under"):
+        config = {"sources": config}
     if example.said("under") == ["capabilities"]:
         files = {"capabilities": tmp_path / "capabilities.json"}
         files["capabilities"].write_text(example.text)

@@ -13,7 +13,7 @@ export function activityPage() {
     ['State', stateBadge],
     ['Time', (request) => format.duration(request.total_ms), 'number'],
     ['User', (request) => request.user_name, 'label'],
-    ['Band', (request) => request.band, 'label'],
+    ['Band', (request) => format.band(request.band), 'label'],
     ['At sources', (request) => request.backends, 'label'],
     ['Memory', (request) => format.bytes(request.memory), 'number'],
     ['SQL', commandLink, 'sql'],
@@ -24,7 +24,7 @@ export function activityPage() {
     ['State', (session) => badge(session.state, SESSION_TONES[session.state] ?? 'warn')],
     ['User', (session) => session.user_name, 'label'],
     ['Application', (session) => session.application, 'label'],
-    ['Band', (session) => session.band, 'label'],
+    ['Band', (session) => format.band(session.band), 'label'],
     ['From', (session) => session.client_address],
     ['Connected', (session) => format.time(session.started)],
   ], 'Nobody is connected.');

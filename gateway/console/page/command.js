@@ -28,11 +28,12 @@ function summary(command) {
     el('pre', command.sql),
     command.error && el('p.problem', command.error),
     figures({
-      'User': command.user_name, 'Application': command.application, 'Band': command.band,
+      'User': command.user_name, 'Application': command.application, 'Band': format.band(command.band),
       'Started': format.time(command.started), 'Time': format.duration(command.total_ms),
       'Rows': format.count(command.rows), 'Memory': format.bytes(command.memory),
       'Spilled': command.spilled > 0 && format.bytes(command.spilled),
     }),
+    command.plan && el('pre', command.plan),
   ];
 }
 
@@ -90,11 +91,11 @@ export function commandPage(request) {
       if (hasEnded) return;
       const command = await find(request);
       fill(head, command ? summary(command) : el('p.empty', 'No such command is on record, or it is not yours to see.'));
-      if (command?.is_in_memory) {
+      if (command) {
         await load('plan', command.running ? 'running_plan' : 'ended_plan', (rows) => plan.show(rows));
         await load('diagnosis', 'diagnosis', (rows) => fill(findings, diagnosis(rows)));
+        await load('sent', command.is_in_memory ? 'recent_source_queries' : 'logged_source_queries', (rows) => sent.show(rows));
       }
-      if (command) await load('sent', command.is_in_memory ? 'recent_source_queries' : 'logged_source_queries', (rows) => sent.show(rows));
       hasEnded = !command?.running;
     },
   };

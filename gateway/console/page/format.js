@@ -20,6 +20,9 @@ export const duration = orNothing((ms) => {
   return `${Math.floor(ms / 60000)} min ${Math.floor(ms / 1000) % 60} s`;
 });
 
+// The mark of a session's band says nothing unless a transaction's stands before it.
+export const band = orNothing((text) => text.replace(/^=S> /, ''));
+
 // From seconds since 1970, in the browser's time zone.
 export const time = orNothing((seconds) => {
   const moment = new Date(seconds * 1000);

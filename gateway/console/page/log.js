@@ -17,7 +17,7 @@ export function logPage() {
     ['Time', (command) => format.duration(command.total_ms), 'number'],
     ['Rows', (command) => format.count(command.rows), 'number'],
     ['User', (command) => command.user_name, 'label'],
-    ['Band', (command) => command.band, 'label'],
+    ['Band', (command) => format.band(command.band), 'label'],
     ['SQL', commandLink, 'sql'],
   ], 'No command matches.');
   const more = el('p.muted', {hidden: true}, `These are the first ${PAGE}. Narrow the search to see others.`);
@@ -30,7 +30,7 @@ export function logPage() {
 
   async function search() {
     const {user, band, text, from, until, show} = Object.fromEntries(new FormData(form));
-    const found = await view('log', user, band, text, secondsOf(from), secondsOf(until), show, PAGE + 1);
+    const found = await view(show === 'slowest' ? 'slowest' : 'log', user, band, text, secondsOf(from), secondsOf(until), show === 'failed', PAGE + 1);
     commands.show(found.slice(0, PAGE));
     more.hidden = found.length <= PAGE;
   }

@@ -58,7 +58,7 @@ function face(operator) {
   const usage = [operator.workers > 0 && format.counted(operator.workers, 'worker'), memory > 0 && format.bytes(memory)];
   return [
     el('span.row', heading(operator)),
-    el('code', operator.sql ?? operator.detail),
+    el('code', operator.sql ?? operator.detail?.replaceAll('\n', ' · ')),
     el('small.row',
       el('span', el('b', format.counted(rowsOf(operator), 'row', format.roughly)),
         operator.rows === undefined ? ' expected' : ` (est. ${format.roughly(operator.estimated_rows)})`),
