@@ -15,9 +15,9 @@ def check(options: argparse.Namespace) -> bool:
         before, connections = gateway.memory(), []
         for _ in range(options.connections):
             connections.append(gateway.connect())
-            connections[-1].execute("SELECT count(*) FROM pg_namespace")
+            connections[-1].pgconn.exec_(b"SELECT count(*) FROM pg_namespace")  # execute() cannot wait on so high a descriptor
         cost = (gateway.memory() - before) / MEGABYTE
-        lost = sum(connection.execute("SELECT 1").fetchall() != [(1,)] for connection in connections)
+        lost = sum(connection.pgconn.exec_(b"SELECT 1").ntuples != 1 for connection in connections)
         for connection in connections:
             connection.close()
     return all([within(f"{options.connections} idle connections, MB", cost, 200), within("connections lost", lost, 0)])
