@@ -46,6 +46,7 @@ const Choices<Feature>& feature_names() {
                                           {"numbered_parameters", Feature::NumberedParameters},
                                           {"typed_parameters", Feature::TypedParameters},
                                           {"backslash_escapes", Feature::BackslashEscapes},
+                                          {"line_continuation", Feature::LineContinuation},
                                           {"nulls_sort_low", Feature::NullsSortLow},
                                           {"nulls_sort_high", Feature::NullsSortHigh},
                                           {"literals_only", Feature::LiteralsOnly},

@@ -44,6 +44,7 @@ enum class Feature : std::uint8_t {
   NumberedParameters,
   TypedParameters,
   BackslashEscapes,
+  LineContinuation,
   NullsSortLow,
   NullsSortHigh,
   FixedScale,

@@ -1,6 +1,7 @@
 #include "pushdown/value_writer.h"
 
 #include <absl/strings/escaping.h>
+#include <absl/strings/str_replace.h>
 
 #include <algorithm>
 #include <cmath>
@@ -87,6 +88,9 @@ std::string ValueWriter::string_literal(std::string_view text) const {
     if (c == '\'' || (c == '\\' && backslashes)) literal += c;
     literal += c;
   }
+  // The source drops the inserted backslash and line break, which leaves the text's own.
+  if (capabilities_.has(Feature::LineContinuation))
+    absl::StrReplaceAll({{"\\\n", "\\\\\n\n"}, {"\\\r", "\\\\\n\r"}}, &literal);
   return literal + '\'';
 }
 
