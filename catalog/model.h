@@ -41,6 +41,8 @@ struct Holdings {
   // What its own grants do not give: a table that a pattern covers, or the use of a schema whose tables it has rights
   // on.
   std::set<Grant> exceptions = {};
+  std::set<std::string> left_roles = {};  // those that the file gives it and SQL has revoked
+  bool operator==(const Holdings&) const = default;
 };
 
 struct RoleDefinition {
@@ -52,6 +54,7 @@ struct RoleDefinition {
   std::string valid_until = {};  // as a timestamptz is written
   std::string password = {};
   std::string password_file = {};  // where the password came from, if from a file
+  bool operator==(const RoleDefinition&) const = default;
 };
 
 // The tables of a source's schema, shown in a schema of the gateway's.
@@ -60,22 +63,26 @@ struct Import {
   std::string schema = {};          // as the source names it
   std::set<std::string> only = {};  // none is all
   std::set<std::string> except = {};
+  bool operator==(const Import&) const = default;
 };
 
 struct SchemaDefinition {
   std::string owner = {};
   std::vector<Import> imports = {};
+  bool operator==(const SchemaDefinition&) const = default;
 };
 
 // How the dates and times in stored SQL are read, whatever the settings of the session that uses it.
 struct LiteralStyle {
   std::string time_zone = {};  // empty for UTC
   bool day_first = false;
+  bool operator==(const LiteralStyle&) const = default;
 };
 
 struct ViewColumn {
   std::string name = {};
   std::string from = {};  // the name in the query's result; empty for the column in the same place
+  bool operator==(const ViewColumn&) const = default;
 };
 
 struct ViewDefinition {
@@ -88,6 +95,7 @@ struct ViewDefinition {
   bool populate = true;                      // whether it is filled unasked when it has no rows
   std::chrono::seconds refresh_interval{0};  // 0 is never
   LiteralStyle style = {};
+  bool operator==(const ViewDefinition&) const = default;
 };
 
 struct Policy {
@@ -97,6 +105,7 @@ struct Policy {
   std::string condition = {};  // the SQL of USING and of WITH CHECK; either may be empty
   std::string check = {};
   LiteralStyle style = {};
+  bool operator==(const Policy&) const = default;
 };
 
 // What some users see in place of a column.
@@ -107,6 +116,7 @@ struct Mask {
   LiteralStyle style = {};
 
   bool applies_to(const User& user) const;
+  bool operator==(const Mask&) const = default;
 };
 
 struct Protection {
@@ -116,6 +126,7 @@ struct Protection {
 
   bool filters_rows_of(const User& user) const { return row_security && !user.bypasses_policies; }
   bool hides_anything_from(const User& user) const;
+  bool operator==(const Protection&) const = default;
 };
 
 // A source that CREATE SERVER made.
@@ -123,7 +134,8 @@ struct ServerDefinition {
   std::string wrapper = {};
   std::string owner = {};
   std::map<std::string, std::string> options = {};
-  std::string password_file = {};
+  SourceCredential account = {};  // from its URL or options
+  bool operator==(const ServerDefinition&) const = default;
 };
 
 // A schema, a table (with `name`), or one of its columns.
@@ -144,6 +156,7 @@ struct Model {
   std::map<std::string, ServerDefinition> servers = {};
   std::map<std::string, std::map<std::string, SourceCredential>> credentials = {};  // by source, then by role
   std::set<std::string> unlisted_sources = {};  // whose tables show only where they are imported
+  bool operator==(const Model&) const = default;
 };
 
 }  // namespace sluice

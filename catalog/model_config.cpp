@@ -7,7 +7,6 @@
 
 #include "catalog/config_node.h"
 #include "catalog/grant_index.h"
-#include "catalog/source_credentials.h"
 #include "catalog/source_url.h"
 #include "core/codec.h"
 #include "core/text/identifier.h"
@@ -116,8 +115,9 @@ LiteralStyle read_style(const ConfigNode& node) {
 Holdings read_holdings(const ConfigNode& node) {
   Holdings holdings{read_names(node, "roles"), read_grants(node)};
   if (const auto except = node.find("except")) {
-    except->allow_keys({"select", "insert", "update", "delete", "truncate", "create", "usage"});
+    except->allow_keys({"select", "insert", "update", "delete", "truncate", "create", "usage", "roles"});
     holdings.exceptions = read_grants(*except);
+    holdings.left_roles = read_names(*except, "roles");
   }
   return holdings;
 }
@@ -250,7 +250,7 @@ CommentTarget comment_target(const ConfigNode& node) {
 
 SourceCredential read_credential(const ConfigNode& node) {
   node.allow_keys({"user", "password", "password_file"});
-  SourceCredential credential{node.at("user").text(), read_text(node, "password")};
+  SourceCredential credential{read_text(node, "user"), read_text(node, "password")};
   if (const auto file = node.find("password_file")) credential.password_file = file->path();
   return credential;
 }
@@ -285,6 +285,17 @@ Model read_model(const ConfigNode& root) {
     model.protections[relation_of_key(node)] = read_protection(node);
   for (const ConfigNode& node : root.members_of("comments")) model.comments[comment_target(node)] = node.text();
   for (const ConfigNode& node : root.members_of("sources")) read_source_parts(node, model);
+  return model;
+}
+
+Model read_stored_model(const ConfigNode& root) {
+  Model model = read_model(root);
+  for (const std::string& name : read_names(root, "defined_elsewhere")) model.roles.erase(name);
+  for (const ConfigNode& node : root.members_of("servers")) {
+    ServerDefinition& server = model.servers[node.key()];
+    server = {node.at("wrapper").text(), node.at("owner").text(), {}, read_credential(node.at("account"))};
+    for (const ConfigNode& option : node.members_of("options")) server.options[option.key()] = option.text();
+  }
   return model;
 }
 
@@ -325,6 +336,9 @@ void check_references(const ConfigNode& root, const Model& model) {
 }
 
 void set_model(Config& config, Model model) {
+  for (const auto& [name, schema] : model.schemas) {
+    if (!schema.owner.empty()) model.holdings[schema.owner].grants.insert({Right::Create, {name, ""}});
+  }
   config.model = std::make_shared<const Model>(std::move(model));
   config.users.clear();
   config.roles.clear();
@@ -332,7 +346,7 @@ void set_model(Config& config, Model model) {
     (role.can_login ? config.users : config.roles).push_back(std::make_shared<User>(make_user(config.model, name)));
   for (auto& source : config.sources) {
     const auto credentials = config.model->credentials.find(source->name);
-    if (credentials == config.model->credentials.end()) continue;
+    if (credentials == config.model->credentials.end() || config.model->servers.contains(source->name)) continue;
     auto changed = std::make_shared<SourceConfig>(*source);
     changed->credentials = credentials->second;
     source = std::move(changed);

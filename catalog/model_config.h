@@ -11,6 +11,8 @@ class ConfigNode;
 
 // The keys users, roles, schemas, views, tables and comments, and what each source has of the model.
 Model read_model(const ConfigNode& root);
+// From what stored_model_json() wrote.
+Model read_stored_model(const ConfigNode& root);
 // Throws for a role or source that `model` names and does not define, as the file must not.
 void check_references(const ConfigNode& root, const Model& model);
 

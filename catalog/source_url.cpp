@@ -62,6 +62,9 @@ void parse_options(std::string_view text, SourceUrl& url) {
   }
 }
 
+bool names_user(std::string_view key) { return key == "uid" || key == "user" || key == "username"; }
+bool names_password(std::string_view key) { return key == "pwd" || key == "password"; }
+
 std::string odbc_with_account(std::string_view text, const std::string& user, const std::string& password) {
   std::string url = "odbc:";
   const auto add = [&](std::string_view key, const std::string& value) {
@@ -69,7 +72,7 @@ std::string odbc_with_account(std::string_view text, const std::string& user, co
     if (!value.empty()) url += fmt::format(fmt::runtime(needs_braces ? "{}={{{}}};" : "{}={};"), key, value);
   };
   for (const auto& [key, value] : parse_settings(text)) {
-    if (key != "uid" && key != "user" && key != "username" && key != "pwd" && key != "password") add(key, value);
+    if (!names_user(key) && !names_password(key)) add(key, value);
   }
   add("uid", absl::StrReplaceAll(user, {{"}", "}}"}}));
   add("pwd", absl::StrReplaceAll(password, {{"}", "}}"}}));
@@ -133,6 +136,17 @@ std::string without_password(std::string_view url) {
   }
   if (parts.hosts.empty()) return parts.scheme + ":" + parts.path;
   return fmt::format("{}://{}{}{}{}", parts.scheme, parts.user, parts.user.empty() ? "" : "@", parts.hosts, parts.path);
+}
+
+SourceCredential account_of(std::string_view url) {
+  SourceUrl parts = parse_url(url);
+  SourceCredential account{parts.user.empty() ? parts.options["user"] : parts.user, parts.password.value_or("")};
+  if (parts.scheme != "odbc") return account;
+  for (const auto& [key, value] : parse_settings(url.substr(url.find(':') + 1))) {
+    if (names_user(key)) account.user = absl::StrReplaceAll(value, {{"}}", "}"}});
+    if (names_password(key)) account.password = absl::StrReplaceAll(value, {{"}}", "}"}});
+  }
+  return account;
 }
 
 std::string with_account(std::string_view url, const std::string& user, const std::string& password) {

@@ -32,6 +32,8 @@ bool is_public_setting(std::string_view key);
 // The URL without its password and options, fit to be shown.
 std::string without_password(std::string_view url);
 
+// The user and password that a URL holds.
+SourceCredential account_of(std::string_view url);
 // The URL with this account in place of any that it has. Either part may be empty.
 std::string with_account(std::string_view url, const std::string& user, const std::string& password);
 

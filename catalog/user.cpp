@@ -19,11 +19,11 @@ bool User::may(Right right, const Table& table) const {
 }
 
 bool User::may(Right right, const Table& table, std::string_view column) const {
-  return may(right, table) || grants->on_column(right, {table.schema, table.name}, column);
+  return may(right, table) || (grants && grants->on_column(right, {table.schema, table.name}, column));
 }
 
 bool User::may_on_some_column(Right right, const Table& table) const {
-  return may(right, table) || grants->on_some_column(right, {table.schema, table.name});
+  return may(right, table) || (grants && grants->on_some_column(right, {table.schema, table.name}));
 }
 
 bool User::sees(const Table& table) const {

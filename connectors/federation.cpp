@@ -5,7 +5,7 @@
 #include <set>
 #include <utility>
 
-#include "catalog/partitioned_tables.h"
+#include "connectors/model/model_catalog.h"
 #include "connectors/source_errors.h"
 #include "connectors/source_keeper.h"
 
@@ -58,14 +58,17 @@ struct Federation::State {
     throw source_changed(source.name, "its configuration has changed");
   }
 
+  // Under publish_mutex.
+  std::shared_ptr<const Catalog> build(const std::shared_ptr<const Config>& from) {
+    return build_catalog(
+        {version, visible_schemas(*current_keepers()), oids, system_tables, current_catalog().get(), local_statistics},
+        from);
+  }
+
   void publish() {
     const std::lock_guard publishing(publish_mutex);
-    const auto oid_for = [this](std::string_view schema, std::string_view table) {
-      return table.empty() ? oids.oid_for({"schema", schema}) : oids.oid_for({"table", schema, table});
-    };
-    std::shared_ptr<const Catalog> fresh = std::make_shared<Catalog>(
-        ++version, with_partitioned_tables(visible_schemas(*current_keepers()), config->partitioned_tables, oid_for),
-        config);
+    ++version;
+    std::shared_ptr<const Catalog> fresh = build(config);
     const std::lock_guard lock(mutex);
     catalog.swap(fresh);
   }
@@ -76,7 +79,10 @@ struct Federation::State {
   std::mutex reconfigure_mutex;
   std::mutex publish_mutex;
   std::uint64_t version = 0;
-  std::shared_ptr<const Config> config = std::make_shared<const Config>();  // under publish_mutex
+  // These three are under publish_mutex.
+  std::shared_ptr<const Config> config = std::make_shared<const Config>();
+  SystemTables* system_tables = nullptr;
+  std::unordered_map<Oid, std::shared_ptr<const TableStatistics>> local_statistics;
   std::atomic<bool> always_refresh = false;
 
   mutable std::mutex mutex;
@@ -150,6 +156,27 @@ std::shared_ptr<const Catalog> Federation::catalog_within(RefreshIntervals trust
   return catalog(cancellation);
 }
 
+void Federation::apply_model(SystemTables& system) {
+  {
+    const std::lock_guard publishing(state_->publish_mutex);
+    state_->system_tables = &system;
+  }
+  state_->publish();
+}
+
+void Federation::set_local_statistics(Oid table, std::shared_ptr<const TableStatistics> statistics) {
+  {
+    const std::lock_guard publishing(state_->publish_mutex);
+    state_->local_statistics[table] = std::move(statistics);
+  }
+  state_->publish();
+}
+
+std::shared_ptr<const Catalog> Federation::catalog_with(std::shared_ptr<const Config> config) {
+  const std::lock_guard publishing(state_->publish_mutex);
+  return state_->build(config);
+}
+
 std::shared_ptr<const Catalog> Federation::latest_catalog() const { return state_->current_catalog(); }
 
 std::vector<SourceStatus> Federation::status() const {
@@ -160,7 +187,7 @@ std::vector<SourceStatus> Federation::status() const {
     SourceStatus& status = statuses.emplace_back(keeper->status());
     for (const std::string& name : status.schemas) {
       const Schema* holder = catalog->find_schema(name);
-      if (holder == nullptr || holder->source->name == status.name) continue;
+      if (holder == nullptr || !holder->source || holder->source->name == status.name) continue;
       status.warnings.push_back(
           fmt::format("schema {} is hidden by that of source {}", quoted(name), quoted(holder->source->name)));
     }
@@ -170,12 +197,12 @@ std::vector<SourceStatus> Federation::status() const {
 
 std::shared_ptr<SourceKeeper> Federation::keeper_of(const Source& source) const { return state_->keeper_of(source); }
 
-void Federation::analyze(std::span<const TablePtr> tables, Cancellation& cancellation, double /*whole_below*/) {
+void Federation::analyze(std::span<const TablePtr> tables, Cancellation& cancellation, double whole_below) {
   std::map<std::shared_ptr<SourceKeeper>, std::vector<TablePtr>> by_source;
   for (const TablePtr& table : tables) {
     if (table->source) by_source[state_->keeper_of(*table->source)].push_back(table);
   }
-  for (const auto& [keeper, own] : by_source) keeper->analyze(own, cancellation);
+  for (const auto& [keeper, own] : by_source) keeper->analyze(own, cancellation, whole_below);
 }
 
 void Federation::set_statistics(const Table& table, const ManualStatistics& statistics) {

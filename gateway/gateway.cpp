@@ -5,12 +5,15 @@
 #include <algorithm>
 #include <fstream>
 
+#include "connectors/driver.h"
 #include "core/spill_file.h"
 #include "core/time/calendar.h"
 #include "gateway/cache/materialized_views.h"
 #include "gateway/cache/result_cache.h"
 #include "gateway/login/authenticator.h"
 #include "gateway/login/login_gate.h"
+#include "gateway/model/definitions.h"
+#include "gateway/model/model_views.h"
 #include "gateway/session/settings_policy.h"
 #include "gateway/session/system_views.h"
 #include "pushdown/source_profile.h"
@@ -77,12 +80,14 @@ Setup::Setup(Config checked)
   SettingsPolicy::check(*config, settings);
   check_hints(*config);
   for (const auto& source : config->sources) {
+    driver_for(*source);
     if (!source->capabilities_file.empty()) check_capability_file(source->capabilities_file);
   }
 }
 
 Gateway::Gateway(Config config)
-    : setup_(std::make_shared<const Setup>(std::move(config))),
+    : definitions_(std::make_shared<Definitions>(std::move(config))),
+      setup_(std::make_shared<const Setup>(definitions_->merged())),
       started_(current_timestamp()),
       memory_(process_account(*setup_->config)),
       federation_(*setup_->config, refresh_intervals(setup_->settings)),
@@ -90,6 +95,8 @@ Gateway::Gateway(Config config)
       result_cache_(std::make_unique<ResultCache>()) {
   apply(*setup_);
   add_system_views(*this);
+  add_model_views(*this);
+  federation_.apply_model(system_tables_);
   materialized_views_ = std::make_unique<MaterializedViews>(*this);
   materialized_views_->start();
 }
@@ -104,10 +111,11 @@ void Gateway::apply(const Setup& setup) {
   plan_cache_.set_capacity(static_cast<std::size_t>(setup.settings.integer("query_cache")) << 10U);
 }
 
-void Gateway::reconfigure(Config config) {
-  auto setup = std::make_shared<const Setup>(std::move(config));
+void Gateway::reconfigure(Config config) { definitions_->reconfigure(*this, std::move(config)); }
+
+void Gateway::install(std::shared_ptr<const Setup> setup, bool reread_sources) {
   apply(*setup);
-  federation_.reconfigure(*setup->config, refresh_intervals(setup->settings));
+  federation_.reconfigure(*setup->config, refresh_intervals(setup->settings), reread_sources);
   const std::lock_guard lock(mutex_);
   setup_ = std::move(setup);
   ++generation_;

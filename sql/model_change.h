@@ -186,8 +186,4 @@ struct ModelChange {
       body;
 };
 
-// The URL scheme of a foreign-data wrapper, as "mysql" for mysql_fdw; empty for "sluice", which takes any URL.
-// Nullopt when there is no such wrapper.
-std::optional<std::string_view> scheme_of_wrapper(std::string_view wrapper);
-
 }  // namespace sluice

@@ -67,20 +67,29 @@ void source_pg_type(SystemRows& rows, const CatalogView& /*view*/, const Schema&
   for (const Type type : schema.types) add_type(rows, schema.oid, type, type.detail->array_oid);
 }
 
+void borrowed_pg_type(SystemRows& rows, const CatalogView& view) {
+  for (const auto& [type, schema] : view.borrowed_types()) add_type(rows, schema->oid, type, type.detail->array_oid);
+}
+
 void row_pg_type(SystemRows& rows, const TableInView& in) {
   rows.add({{"oid", row_type_counterpart(in.table.oid)}, {"typname", in.table.name}, {"typnamespace", in.schema.oid},
             {"typtype", 'c'}, {"typcategory", 'C'}, {"typrelid", in.table.oid}});
   set_representation(rows, types::Record);
 }
 
-void pg_enum(SystemRows& rows, const CatalogView& /*view*/, const Schema& schema) {
-  for (const Type type : schema.types) {
-    double order = 0;
-    for (const std::string& label : type.detail->labels) {
-      rows.add({{"oid", kFirstDetailOid + rows.size()}, {"enumtypid", type.detail->oid}, {"enumsortorder", ++order},
-                {"enumlabel", label}});
-    }
+void add_labels(SystemRows& rows, Type type) {
+  double order = 0;
+  for (const std::string& label : type.detail->labels) {
+    rows.add({{"oid", kFirstDetailOid + rows.size()}, {"enumtypid", type.detail->oid}, {"enumsortorder", ++order},
+              {"enumlabel", label}});
   }
+}
+
+void pg_enum(SystemRows& rows, const CatalogView& view) {
+  for (const Schema* schema : view.schemas()) {
+    for (const Type type : schema->types) add_labels(rows, type);
+  }
+  for (const auto& entry : view.borrowed_types()) add_labels(rows, entry.first);
 }
 
 void set_parameters(SystemRows& rows, const Routine& routine) {
@@ -175,19 +184,13 @@ void pg_language(SystemRows& rows, const CatalogView& /*view*/) {
 }
 
 constexpr RowMaker kMakers[] = {
-    {"pg_type", builtin_pg_type},
-    {"pg_type", domain_pg_type},
-    {"pg_type", source_pg_type},
-    {"pg_type", row_pg_type},
-    {"pg_enum", pg_enum},
-    {"pg_proc", pg_proc},
-    {"pg_aggregate", pg_aggregate},
-    {"pg_operator", pg_operator},
-    {"pg_cast", pg_cast},
-    {"pg_opclass", pg_opclass},
-    {"pg_opfamily", pg_opfamily},
-    {"pg_collation", pg_collation},
-    {"pg_am", pg_am},
+    {"pg_type", builtin_pg_type},   {"pg_type", domain_pg_type},
+    {"pg_type", source_pg_type},    {"pg_type", borrowed_pg_type},
+    {"pg_type", row_pg_type},       {"pg_enum", pg_enum},
+    {"pg_proc", pg_proc},           {"pg_aggregate", pg_aggregate},
+    {"pg_operator", pg_operator},   {"pg_cast", pg_cast},
+    {"pg_opclass", pg_opclass},     {"pg_opfamily", pg_opfamily},
+    {"pg_collation", pg_collation}, {"pg_am", pg_am},
     {"pg_language", pg_language},
 };
 

@@ -184,7 +184,12 @@ std::optional<Type> CatalogView::type_by_oid(Oid oid) const {
     }
   }
   const Table* table = table_by_oid(row_type_counterpart(oid));
-  return table != nullptr ? std::optional(row_type_of(*table)) : std::nullopt;
+  if (table != nullptr) return row_type_of(*table);
+  for (const auto& entry : borrowed_types()) {
+    if (entry.first.detail->oid == oid) return entry.first;
+    if (entry.first.detail->array_oid == oid && oid != 0) return array_of(entry.first);
+  }
+  return std::nullopt;
 }
 
 void CatalogView::add_parts(const Table& table, Parts& parts) {

@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "catalog/model.h"
 #include "connectors/system/session_catalog.h"
 
 namespace sluice {
@@ -22,6 +23,13 @@ struct Role {
   const User* user = nullptr;  // null for a built-in role
 
   bool can_login() const { return user != nullptr && user->can_login; }
+};
+
+// A right on a table or on one of its columns, that a role has by a grant to itself.
+struct HeldRight {
+  std::string_view role;
+  Right right;
+  std::string_view column;
 };
 
 // The one implementation of SessionCatalog. Names are resolved in catalog_view.cpp, objects are named in
@@ -68,7 +76,17 @@ class CatalogView final : public SessionCatalog {
   // Everything below leaves out what the user has no grant on.
   const std::vector<const Schema*>& schemas() const { return schemas_; }  // without the temporary one
   bool sees(const Table& table) const;
+  bool sees(const Table& table, const TableColumn& column) const;
   const Table* table_by_oid(Oid oid) const;
+  const Table* table_by_name(const RelationName& name) const;
+  const TableStatistics* statistics_of(const Table& table) const;
+  std::optional<std::string> view_definition(const Table& table) const;
+  std::vector<HeldRight> granted_rights(const Table& table) const;
+  // A role that the user does not see is shown as the one that owns everything.
+  NamedOid owner_named(const std::string& owner) const;
+  NamedOid owner_of(const Table& table) const;
+  // The types of other schemas that the columns of its views and imported tables have, each with a schema for it.
+  std::vector<std::pair<Type, const Schema*>> borrowed_types() const;
   std::optional<Type> type_by_oid(Oid oid) const;
   std::vector<Role> roles() const;
   bool is_direct_member(const Role& member, const Role& group) const;
@@ -115,7 +133,11 @@ class CatalogView final : public SessionCatalog {
 
   mutable std::once_flag parts_found_;
   mutable std::shared_ptr<const Parts> parts_;
+  mutable std::once_flag grantees_found_;
+  mutable std::map<RelationName, std::set<const std::pair<const std::string, Holdings>*>> grantees_;
 };
+
+bool is_writable(const Table& table);
 
 // Those that clients see: without the hidden columns of a system table.
 std::span<const TableColumn> listed_columns(const Table& table);

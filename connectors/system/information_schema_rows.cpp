@@ -14,7 +14,6 @@ std::string_view yes_or_no(bool answer) { return answer ? "YES" : "NO"; }
 
 // The standard has no materialized views.
 bool is_listed(const TableInView& in) { return in.table.kind != TableKind::MaterializedView; }
-bool is_writable(const Table& table) { return table.kind == TableKind::Temporary; }
 
 // A key or a foreign key.
 struct Constraint {
@@ -63,12 +62,13 @@ void set_type(SystemRows& rows, const CatalogView& view, Type type) {
 }
 
 void schemata(SystemRows& rows, const CatalogView& view, const Schema& schema) {
-  rows.add({{"catalog_name", view.database_name()}, {"schema_name", schema.name}, {"schema_owner", kOwnerName}});
+  rows.add({{"catalog_name", view.database_name()}, {"schema_name", schema.name},
+            {"schema_owner", view.owner_named(schema.owner).name}});
 }
 
 void tables(SystemRows& rows, const TableInView& in) {
   if (!is_listed(in)) return;
-  const char* stored_kind = is_writable(in.table) ? "LOCAL TEMPORARY" : "BASE TABLE";
+  const char* stored_kind = in.table.kind == TableKind::Temporary ? "LOCAL TEMPORARY" : "BASE TABLE";
   add_table(rows, in.view, in.table);
   rows.set({{"table_type", in.view.relation_kind(in.table) == 'v' ? "VIEW" : stored_kind},
             {"is_insertable_into", yes_or_no(is_writable(in.table))}});
@@ -77,7 +77,7 @@ void tables(SystemRows& rows, const TableInView& in) {
 void views(SystemRows& rows, const TableInView& in) {
   if (in.view.relation_kind(in.table) != 'v') return;
   add_table(rows, in.view, in.table);
-  rows.set({{"view_definition", null_if_empty(in.table.view_definition)}});
+  rows.set({{"view_definition", null_if_empty(in.view.view_definition(in.table).value_or(""))}});
 }
 
 void columns(SystemRows& rows, const TableInView& in) {
@@ -86,6 +86,7 @@ void columns(SystemRows& rows, const TableInView& in) {
   for (const TableColumn& column : listed_columns(in.table)) {
     const Type type = column.type;
     ++position;
+    if (!in.view.sees(in.table, column)) continue;
     add_table(rows, in.view, in.table);
     set_type(rows, in.view, type);
     rows.set({{"column_name", column.name}, {"ordinal_position", position}, {"dtd_identifier", position},
@@ -158,25 +159,6 @@ void constraint_table_usage(SystemRows& rows, const TableInView& in) {
   }
 }
 
-void add_select_grant(SystemRows& rows, const TableInView& in) {
-  add_table(rows, in.view, in.table);
-  rows.set({{"grantor", kOwnerName}, {"grantee", in.view.user_name()}, {"privilege_type", "SELECT"}});
-}
-
-void table_privileges(SystemRows& rows, const TableInView& in) {
-  if (!is_listed(in)) return;
-  add_select_grant(rows, in);
-  rows.set({{"with_hierarchy", "YES"}});
-}
-
-void column_privileges(SystemRows& rows, const TableInView& in) {
-  if (!is_listed(in)) return;
-  for (const TableColumn& column : listed_columns(in.table)) {
-    add_select_grant(rows, in);
-    rows.set({{"column_name", column.name}});
-  }
-}
-
 void add_routine(SystemRows& rows, const CatalogView& view, const Routine& routine) {
   rows.add({{"specific_catalog", view.database_name()}, {"specific_schema", "pg_catalog"},
             {"specific_name", fmt::format("{}_{}", routine.name, routine.oid)}});
@@ -240,10 +222,6 @@ constexpr RowMaker kMakers[] = {
     {"referential_constraints", referential_constraints},
     {"constraint_column_usage", constraint_column_usage},
     {"constraint_table_usage", constraint_table_usage},
-    {"table_privileges", table_privileges},
-    {"role_table_grants", table_privileges},
-    {"column_privileges", column_privileges},
-    {"role_column_grants", column_privileges},
     {"routines", routines},
     {"parameters", parameters},
     {"character_sets", character_sets},

@@ -38,8 +38,8 @@ std::string argument_list(const Routine& routine, bool with_defaults) {
   return list;
 }
 
-std::int64_t bytes_of(const Table& table) {
-  return table.statistics ? static_cast<std::int64_t>(table.statistics->pages.value_or(0)) * kPageBytes : 0;
+std::int64_t bytes_of(const TableStatistics* statistics) {
+  return statistics != nullptr ? static_cast<std::int64_t>(statistics->pages.value_or(0)) * kPageBytes : 0;
 }
 
 }  // namespace
@@ -82,7 +82,7 @@ std::optional<std::string> CatalogView::definition(Definition kind, Oid oid) con
   }
   if (kind == Definition::View) {
     const Table* table = table_by_oid(oid);
-    return table != nullptr && relation_kind(*table) != 'r' ? std::optional(table->view_definition) : std::nullopt;
+    return table != nullptr && relation_kind(*table) != 'r' ? view_definition(*table) : std::nullopt;
   }
   const Routine* routine = routine_by_oid(builtin_functions(), oid);
   if (routine == nullptr) return std::nullopt;
@@ -109,20 +109,24 @@ std::optional<int> CatalogView::column_number(Oid relation, std::string_view nam
 
 std::optional<std::string> CatalogView::comment(Oid relation, int column) const {
   const Table* table = table_by_oid(relation);
+  for (const Schema* schema : schemas_) {
+    if (schema->oid == relation && column == 0 && !schema->comment.empty()) return schema->comment;
+  }
   if (table == nullptr || column < 0 || column > std::ssize(table->columns)) return std::nullopt;
+  if (column > 0 && !sees(*table, table->columns[column - 1])) return std::nullopt;
   const std::string& text = column == 0 ? table->comment : table->columns[column - 1].comment;
   return text.empty() ? std::nullopt : std::optional(text);
 }
 
 std::optional<std::int64_t> CatalogView::relation_bytes(Oid relation) const {
-  if (const Table* table = table_by_oid(relation)) return bytes_of(*table);
+  if (const Table* table = table_by_oid(relation)) return bytes_of(statistics_of(*table));
   return index_by_oid(relation).index != nullptr ? std::optional<std::int64_t>(0) : std::nullopt;
 }
 
 std::int64_t CatalogView::database_bytes() const {
   std::int64_t total = 0;
   for (const Schema* schema : schemas_) {
-    for (const auto& entry : schema->tables) total += sees(*entry.second) ? bytes_of(*entry.second) : 0;
+    for (const auto& entry : schema->tables) total += sees(*entry.second) ? bytes_of(statistics_of(*entry.second)) : 0;
   }
   return total;
 }

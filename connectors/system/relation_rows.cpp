@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "catalog/statistics.h"
+#include "catalog/view.h"
 #include "connectors/system/builtin_objects.h"
 #include "connectors/system/object_ids.h"
 #include "connectors/system/row_makers.h"
@@ -28,8 +29,22 @@ std::string attribute_numbers(const std::vector<int>& columns, bool as_array) {
   return numbers_text(columns, as_array, [](int column) { return column + 1; });
 }
 
-std::optional<double> row_estimate(const Table& table) {
-  return table.statistics ? table.statistics->rows : std::nullopt;
+std::optional<double> row_estimate(const TableInView& in) {
+  const TableStatistics* statistics = in.view.statistics_of(in.table);
+  return statistics != nullptr ? statistics->rows : std::nullopt;
+}
+
+bool has_row_security(const Table& table) { return table.protection && table.protection->row_security; }
+
+std::optional<std::string> options_of(const Table& table) {
+  std::set<std::string> options;
+  if (const ViewDefinition* view = table.view ? &table.view->definition : nullptr) {
+    if (view->security_barrier) options.insert("security_barrier=true");
+    if (view->security_invoker) options.insert("security_invoker=true");
+    if (view->refresh_interval.count() > 0)
+      options.insert(fmt::format("refresh_interval={}s", view->refresh_interval.count()));
+  }
+  return options.empty() ? std::nullopt : std::optional(array_text(options));
 }
 
 bool has_foreign_key_triggers(const TableInView& in) {
@@ -39,8 +54,14 @@ bool has_foreign_key_triggers(const TableInView& in) {
          std::any_of(in.table.indexes.begin(), in.table.indexes.end(), [](const Index& index) { return index.unique; });
 }
 
-void pg_namespace(SystemRows& rows, const CatalogView& /*view*/, const Schema& schema) {
-  rows.add({{"oid", schema.oid}, {"nspname", schema.name}});
+void pg_namespace(SystemRows& rows, const CatalogView& view, const Schema& schema) {
+  rows.add({{"oid", schema.oid}, {"nspname", schema.name}, {"nspowner", view.owner_named(schema.owner).oid}});
+}
+
+void schema_description(SystemRows& rows, const CatalogView& /*view*/, const Schema& schema) {
+  constexpr Oid kPgNamespaceOid = 2615;
+  if (schema.comment.empty()) return;
+  rows.add({{"objoid", schema.oid}, {"classoid", kPgNamespaceOid}, {"description", schema.comment}});
 }
 
 // clang-format off
@@ -48,13 +69,16 @@ void pg_class(SystemRows& rows, const TableInView& in) {
   const Table& table = in.table;
   const char kind = in.view.relation_kind(table);
   const char persistence = table.kind == TableKind::Temporary ? 't' : 'p';
-  const double tuples = row_estimate(table).value_or(-1);
-  const double pages = table.statistics ? std::min(table.statistics->pages.value_or(0), 2e9) : 0;
+  const double tuples = row_estimate(in).value_or(-1);
+  const TableStatistics* statistics = in.view.statistics_of(table);
+  const double pages = statistics != nullptr ? std::min(statistics->pages.value_or(0), 2e9) : 0;
   rows.add({{"oid", table.oid}, {"relname", table.name}, {"relnamespace", in.schema.oid}, {"relkind", kind},
             {"reltype", row_type_counterpart(table.oid)}, {"relam", kind == 'v' ? 0 : kHeapMethodOid},
             {"relpages", std::llround(pages)}, {"reltuples", tuples}, {"relhasindex", !table.indexes.empty()},
             {"relpersistence", persistence}, {"relnatts", listed_columns(table).size()},
-            {"relhastriggers", has_foreign_key_triggers(in)}, {"relreplident", kind == 'v' ? 'n' : 'd'}});
+            {"relhastriggers", has_foreign_key_triggers(in)}, {"relreplident", kind == 'v' ? 'n' : 'd'},
+            {"relowner", in.view.owner_of(table).oid}, {"relrowsecurity", has_row_security(table)},
+            {"relacl", access_list(in.view, table)}, {"reloptions", options_of(table)}});
   for (const Index& index : table.indexes) {
     rows.add({{"oid", index.oid}, {"relname", index.name}, {"relnamespace", in.schema.oid}, {"relkind", 'i'},
               {"relam", index.ordered ? kBtreeMethodOid : kHashMethodOid}, {"reltuples", tuples},
@@ -73,7 +97,9 @@ void add_attribute(SystemRows& rows, Oid relation, int number, const TableColumn
 void pg_attribute(SystemRows& rows, const TableInView& in) {
   int number = 0;
   for (const TableColumn& column : listed_columns(in.table)) {
-    add_attribute(rows, in.table.oid, ++number, column);
+    ++number;
+    if (!in.view.sees(in.table, column)) continue;
+    add_attribute(rows, in.table.oid, number, column);
     rows.set({{"attnotnull", column.not_null}, {"atthasdef", !column.default_expression.empty()}});
   }
   for (const Index& index : in.table.indexes) {
@@ -87,7 +113,7 @@ void pg_attrdef(SystemRows& rows, const TableInView& in) {
   int number = 0;
   for (const TableColumn& column : in.table.columns) {
     ++number;
-    if (column.default_expression.empty()) continue;
+    if (column.default_expression.empty() || !in.view.sees(in.table, column)) continue;
     rows.add({{"oid", kFirstDetailOid + rows.size()}, {"adrelid", in.table.oid}, {"adnum", number},
               {"adbin", column.default_expression}});
   }
@@ -96,7 +122,7 @@ void pg_attrdef(SystemRows& rows, const TableInView& in) {
 void pg_description(SystemRows& rows, const TableInView& in) {
   for (std::size_t number = 0; number <= in.table.columns.size(); ++number) {
     const std::string& comment = number == 0 ? in.table.comment : in.table.columns[number - 1].comment;
-    if (comment.empty()) continue;
+    if (comment.empty() || (number > 0 && !in.view.sees(in.table, in.table.columns[number - 1]))) continue;
     rows.add({{"objoid", in.table.oid}, {"classoid", kPgClassOid}, {"objsubid", number}, {"description", comment}});
   }
 }
@@ -137,19 +163,14 @@ void pg_constraint(SystemRows& rows, const TableInView& in) {
 void pg_tables(SystemRows& rows, const TableInView& in) {
   if (in.view.relation_kind(in.table) != 'r') return;
   rows.add({{"schemaname", in.schema.name}, {"tablename", in.table.name}, {"tableowner", kOwnerName},
-            {"hasindexes", !in.table.indexes.empty()}, {"hastriggers", has_foreign_key_triggers(in)}});
+            {"hasindexes", !in.table.indexes.empty()}, {"hastriggers", has_foreign_key_triggers(in)},
+            {"rowsecurity", has_row_security(in.table)}});
 }
 
 void pg_views(SystemRows& rows, const TableInView& in) {
   if (in.view.relation_kind(in.table) != 'v') return;
-  rows.add({{"schemaname", in.schema.name}, {"viewname", in.table.name}, {"viewowner", kOwnerName},
-            {"definition", in.table.view_definition}});
-}
-
-void pg_matviews(SystemRows& rows, const TableInView& in) {
-  if (in.view.relation_kind(in.table) != 'm') return;
-  rows.add({{"schemaname", in.schema.name}, {"matviewname", in.table.name}, {"matviewowner", kOwnerName},
-            {"hasindexes", !in.table.indexes.empty()}, {"definition", in.table.view_definition}});
+  rows.add({{"schemaname", in.schema.name}, {"viewname", in.table.name}, {"viewowner", in.view.owner_of(in.table).name},
+            {"definition", in.view.view_definition(in.table)}});
 }
 
 void pg_indexes(SystemRows& rows, const TableInView& in) {
@@ -169,7 +190,7 @@ bool add_stored_table(SystemRows& rows, const TableInView& in) {
 void pg_statio_tables(SystemRows& rows, const TableInView& in) { add_stored_table(rows, in); }
 
 void pg_stat_tables(SystemRows& rows, const TableInView& in) {
-  if (add_stored_table(rows, in)) rows.set({{"n_live_tup", std::llround(row_estimate(in.table).value_or(0))}});
+  if (add_stored_table(rows, in)) rows.set({{"n_live_tup", std::llround(row_estimate(in).value_or(0))}});
 }
 
 void pg_stat_indexes(SystemRows& rows, const TableInView& in) {
@@ -179,7 +200,7 @@ void pg_stat_indexes(SystemRows& rows, const TableInView& in) {
 }
 
 void pg_stats(SystemRows& rows, const TableInView& in) {
-  if (!in.table.statistics) return;
+  if (in.view.statistics_of(in.table) == nullptr) return;
   std::size_t position = 0;
   for (const ColumnStatistics& column : in.table.statistics->columns) {
     rows.add({{"schemaname", in.schema.name}, {"tablename", in.table.name},
@@ -196,11 +217,11 @@ constexpr RowMaker kMakers[] = {
     {"pg_attribute", pg_attribute},
     {"pg_attrdef", pg_attrdef},
     {"pg_description", pg_description},
+    {"pg_description", schema_description},
     {"pg_index", pg_index},
     {"pg_constraint", pg_constraint},
     {"pg_tables", pg_tables},
     {"pg_views", pg_views},
-    {"pg_matviews", pg_matviews},
     {"pg_indexes", pg_indexes},
     {"pg_stat_all_tables", pg_stat_tables},
     {"pg_stat_user_tables", pg_stat_tables},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <string_view>
 #include <variant>
@@ -32,7 +33,11 @@ struct RowMaker {
 std::span<const RowMaker> relation_row_makers();
 std::span<const RowMaker> builtin_row_makers();
 std::span<const RowMaker> server_row_makers();
+std::span<const RowMaker> model_row_makers();
 std::span<const RowMaker> information_schema_row_makers();
+
+std::string array_text(const std::set<std::string>& elements);
+std::optional<std::string> access_list(const CatalogView& view, const Table& table);  // for relacl
 
 // The unique index that a foreign key refers to, or null.
 const Index* referenced_index(const Table& target, const ForeignKey& key);

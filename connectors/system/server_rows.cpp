@@ -45,6 +45,9 @@ void pg_roles(SystemRows& rows, const CatalogView& view) {
   for (const Role& role : view.roles()) {
     rows.add({{"oid", role.oid}, {"rolname", role.name}, {"rolsuper", role.user != nullptr && role.user->admin},
               {"rolcanlogin", role.can_login()}});
+    if (role.user == nullptr) continue;
+    rows.set({{"rolbypassrls", role.user->bypasses_policies}, {"rolconnlimit", role.user->connection_limit},
+              {"rolvaliduntil", role.user->valid_until}});
   }
 }
 
@@ -86,9 +89,10 @@ void pg_settings(SystemRows& rows, SessionInfo& session) {
     const std::string value = setting_text(current, info);
     const std::string reset_value = setting_text(reset, info);
     const std::string boot_value = setting_text(boot, info);
+    const char* context = info.has(kFixed) ? "internal" : info.has(kConfigured) ? "sighup" : "user";
     const char* origin = value == boot_value ? "default" : "client";
     rows.add({{"name", info.name}, {"setting", value}, {"unit", null_if_empty(info.unit)}, {"category", info.category},
-              {"short_desc", info.description}, {"context", info.has(kFixed) ? "internal" : "user"},
+              {"short_desc", info.description}, {"context", context},
               {"vartype", name_of(info.kind)}, {"source", value == reset_value ? origin : "session"},
               {"boot_val", boot_value}, {"reset_val", reset_value}});
     if (info.kind == SettingKind::Integer || info.kind == SettingKind::Real) {

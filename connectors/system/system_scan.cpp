@@ -26,7 +26,8 @@ class BatchStream : public RowStream {
 std::vector<RowMaker> makers_of(const Table& table) {
   std::vector<RowMaker> found;
   if (table.schema == "sys") return found;
-  for (auto* group : {builtin_row_makers, relation_row_makers, server_row_makers, information_schema_row_makers}) {
+  for (auto* group :
+       {builtin_row_makers, relation_row_makers, server_row_makers, model_row_makers, information_schema_row_makers}) {
     for (const RowMaker& maker : group()) {
       if (maker.table == table.name) found.push_back(maker);
     }

@@ -4,7 +4,10 @@
 
 #include "core/scalar_text.h"
 #include "core/settings_table.h"
+#include "gateway/model/definitions.h"
+#include "gateway/model/session_scope.h"
 #include "gateway/session/partial_results.h"
+#include "gateway/wire/limits.h"
 #include "sql/fingerprint.h"
 
 namespace sluice {
@@ -35,22 +38,21 @@ std::shared_ptr<const BindingScope> Session::binding_scope(std::shared_ptr<const
                                                            const std::shared_ptr<const SettingsDigest>& digest) {
   const Settings& settings = digest->settings;
   const std::uint64_t generation = gateway_.generation();
-  if (scope_ && scope_->catalog->scope().catalog->version() == catalog->version() && scope_generation_ == generation &&
+  catalog = catalog_for(*this, std::move(catalog));
+  if (scope_ && scope_->catalog->scope().catalog == catalog && scope_generation_ == generation &&
       scope_tables_version_ == temporary_tables_.version &&
       (scope_settings_ == digest || scope_settings_->settings.planning_key() == settings.planning_key())) {
     return scope_;
   }
   const Activity::Identity& identity = activity_->identity();
-  const std::string& user = identity.connection.session_user;
-  std::string key = fmt::format("{}/{}/{}/{}{}{}{}{}", generation, catalog->version(), temporary_tables_.version, user,
-                                '\0', identity.database, '\0', settings.planning_key());
-  CatalogScope scope = {std::move(catalog), gateway_.setup()->config, nullptr, identity.database, std::nullopt, {}};
-  scope.user = acting_role_ ? acting_role_ : scope.config->find_user(user);
-  if (!scope.user) {
-    const SqlError removed(SqlState::InvalidAuthorization, "user {} was removed from the configuration", quoted(user));
-    activity_->terminate(removed);
-    throw SqlError(removed);
-  }
+  CatalogScope scope = {catalog, catalog->config(), nullptr, identity.database, std::nullopt, {}};
+  scope.user = acting_role_ ? acting_role_ : current_role(*this, *scope.config, settings.text("role"));
+  // Those who share a name may have come with different groups of a directory.
+  std::string key = fmt::format("{}/{}/{}/{}/{}", generation, catalog->version(), temporary_tables_.version,
+                                transaction_.draft() ? transaction_.draft()->serial : 0, scope.user->admin);
+  for (const std::string& name : scope.user->roles) key.append(name).push_back('\0');
+  key += fmt::format("{0}{1}{0}{2}{0}{3}", '\0', identity.connection.session_user, identity.database,
+                     settings.planning_key());
   if (settings.is_set("search_path")) scope.search_path = settings.text("search_path");
   for (const auto& table : temporary_tables_.tables) scope.temporary_tables.push_back(table->definition());
 
@@ -79,13 +81,15 @@ void Session::change_setting(std::string_view name, std::optional<std::string_vi
     const Settings before = settings_.current()->settings;
     check_right_to_change(before, before.with(name, *value));
   }
+  if (setting != nullptr && value && setting->name == "role")
+    current_role(*this, *catalog_for(*this, gateway_.federation().latest_catalog())->config(), *value);
   settings_.change(name, value, local);
 }
 
 void Session::check_right_to_change(const Settings& before, const Settings& after) const {
   if (before.flag("partial_results") || !after.flag("partial_results")) return;
-  const auto user = gateway_.setup()->config->find_user(activity_->identity().connection.session_user);
-  if (!user || !user->allows_partial_results) throw partial_results_refused();
+  if (!current_role(*this, *gateway_.setup()->config, before.text("role"))->allows_partial_results)
+    throw partial_results_refused();
 }
 
 void Session::notify(Severity severity, const SqlError& notice) {
@@ -108,6 +112,7 @@ void Session::add_statement(std::string name, std::shared_ptr<PreparedStatement>
   if (!name.empty() && statements_.find(name)) {
     throw SqlError(SqlState::DuplicatePreparedStatement, "prepared statement {} already exists", quoted(name));
   }
+  if (!name.empty()) check_room_for_statement(statements_.all().size());
   if (!name.empty()) statement->fix_result();
   statements_.put(std::move(name), std::move(statement));
 }
@@ -121,6 +126,7 @@ std::shared_ptr<PreparedStatement> Session::statement_named(std::string_view nam
 void Session::add_portal(std::string name, std::shared_ptr<Portal> portal) {
   if (!name.empty() && portals_.find(name))
     throw SqlError(SqlState::DuplicateCursor, "cursor {} already exists", quoted(name));
+  if (!name.empty()) check_room_for_portal(portals_.all().size());
   portal->serial = ++last_portal_;
   portals_.put(std::move(name), std::move(portal));
 }

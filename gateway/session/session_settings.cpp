@@ -79,9 +79,8 @@ std::shared_ptr<const SettingsDigest> SessionSettings::current() const {
 
 void SessionSettings::check_identity(std::string_view name, std::string_view value) const {
   const SettingInfo* setting = find_setting(name);
-  if (setting == nullptr || (setting->name != "role" && setting->name != "session_authorization")) return;
-  if (value == initial_.text("session_authorization") || (setting->name == "role" && value == "none")) return;
-  throw unsupported(setting->name == "role" ? "SET ROLE to another role" : "SET SESSION AUTHORIZATION to another user");
+  if (setting == nullptr || setting->name != "session_authorization" || value == initial_.text(setting->name)) return;
+  throw unsupported("SET SESSION AUTHORIZATION to another user").with_hint("Use SET ROLE.");
 }
 
 void SessionSettings::change(std::string_view name, std::optional<std::string_view> value, bool local) {

@@ -6,6 +6,7 @@
 #include "catalog/source_credentials.h"
 #include "catalog/statistics.h"
 #include "catalog/view.h"
+#include "functions/system/session_info.h"
 #include "sql/binding/stored_sql.h"
 
 namespace sluice::binding {
@@ -71,8 +72,12 @@ Expr combined_policies(Binding& binding, const Relation& row, Right command, boo
 }
 
 bool filters_rows(const Binding& binding, const Table& table) {
-  return table.protection && binding.describes == nullptr &&
-         table.protection->filters_rows_of(binding.policy_subject());
+  if (!table.protection || binding.describes != nullptr || !table.protection->filters_rows_of(binding.policy_subject()))
+    return false;
+  const SessionInfo* session = binding.context.evaluation.session;
+  if (session == nullptr || session->settings().flag("row_security")) return true;
+  throw SqlError(SqlState::InsufficientPrivilege, "query would be affected by row-level security policy for table {}",
+                 quoted(table.name));
 }
 
 std::vector<Assignment> apply_masks(Binding& binding, Relation& relation) {

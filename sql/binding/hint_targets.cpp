@@ -176,7 +176,10 @@ std::vector<Hint> HintTargets::finish() {
     Hint& hint = written.hint;
     if (is_open(written) && written.names.empty() && applies_to_subquery(hint.kind)) find_subquery(written);
     if (is_open(written)) hint.problem = missing_target(written);
-    for (const Hint& earlier : hints) {
+    for (Hint& earlier : hints) {
+      if (is_open(written) && earlier.problem.empty() && hint.kind == HintKind::NoCache &&
+          earlier.kind == HintKind::Cache)
+        earlier.problem = "NOCACHE overrules it";
       if (is_open(written) && earlier.problem.empty() && conflict(earlier, hint))
         hint.problem = earlier.text + " came first";
     }

@@ -11,13 +11,10 @@
 #include "sql/binding/queries.h"
 #include "sql/parser.h"
 #include "sql/parsing/lexer.h"
+#include "sql/views.h"
 
 namespace sluice::binding {
 namespace {
-
-// Views that each read the one before twice would otherwise double a query at each level.
-constexpr std::size_t kMostStoredTexts = 2000;
-constexpr std::size_t kDeepestStoredText = 100;
 
 // Stored SQL is bound for each new query, and for each new catalog.
 QueryStatement parse_once(const std::string& text) {
@@ -79,10 +76,7 @@ NestedBinding::NestedBinding(Binding& outer, std::shared_ptr<const NameResolver>
       evaluation_(with_style(outer.context.evaluation, style, *names_)),
       context_{*names_, evaluation_},
       inner_(context_, {}, hints) {
-  if (++outer.outermost().stored_texts > kMostStoredTexts || outer.depth >= kDeepestStoredText) {
-    throw SqlError(SqlState::StatementTooComplex, "the query holds too many views and policies")
-        .with_detail(fmt::format("The limit is {}, nested at most {} deep.", kMostStoredTexts, kDeepestStoredText));
-  }
+  if (++outer.outermost().stored_texts > kMostStoredTexts || outer.depth >= kDeepestStoredText) throw too_many_views();
   inner_.continue_from(outer);
 }
 

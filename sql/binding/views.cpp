@@ -91,6 +91,11 @@ Relation expand_view(Binding& binding, const TablePtr& view, int offset) {
 
 }  // namespace binding
 
+SqlError too_many_views() {
+  return SqlError(SqlState::StatementTooComplex, "the query holds too many views and policies")
+      .with_detail(fmt::format("The limit is {}, nested at most {} deep.", kMostStoredTexts, kDeepestStoredText));
+}
+
 BoundQuery bind_view_query(const TablePtr& view, const BindContext& context) {
   binding::Binding state(context, {}, nullptr);
   const binding::Relation relation = binding::expand_view(state, view, -1);

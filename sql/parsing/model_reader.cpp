@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "catalog/server_sources.h"
 #include "core/text/identifier.h"
 #include "sql/parsing/lexer.h"
 #include "sql/parsing/statement_reader.h"
@@ -250,16 +251,6 @@ std::optional<ModelStatement> read_server_statement(const Node& node) {
 }
 
 }  // namespace
-
-std::optional<std::string_view> scheme_of_wrapper(std::string_view wrapper) {
-  if (wrapper == "sluice") return "";
-  if (wrapper.ends_with("_fdw")) wrapper.remove_suffix(4);
-  if (wrapper == "postgres") return "postgresql";
-  for (const std::string_view scheme : {"postgresql", "mysql", "mariadb", "sqlite", "file", "odbc", "trino"}) {
-    if (wrapper == scheme) return scheme;
-  }
-  return std::nullopt;
-}
 
 std::string role_named(const PgQuery__RoleSpec& role) {
   switch (role.roletype) {
