@@ -51,6 +51,7 @@ def test_a_configured_limit_is_a_ceiling_at_every_level(serve):
         assert "the most that the configuration allows" in notices_of(connection, "SET statement_timeout = 0")[0]
         assert value(connection, "SELECT set_config('statement_timeout', '1h', false)") == "10s"
         assert value(connection, "/*+ SET(statement_timeout, '1h') */ SELECT current_setting('statement_timeout')") == "10s"
+        assert "10s is the most" in notices_of(connection, "/*+ SET(statement_timeout, '1h') */ SELECT 1")[0]
 
 
 def test_a_locked_setting_stays(serve):
@@ -191,5 +192,6 @@ def test_trace_logs_the_planning_and_the_run(serve):
     with gateway.connect() as connection:
         connection.execute(f"{JOIN}; SET trace = on; {JOIN}")
     traced = [event for event in events(gateway, "logout") if event["event"] == "trace"]
-    assert {event["step"] for event in traced} == {"planning", "run"}
+    assert {event["step"] for event in traced} == {"planning", "fetch", "run"}
     assert len({event["request"] for event in traced}) == 1
+    assert {event["source"] for event in traced if event["step"] == "fetch"} == {"lite", "pgc"}

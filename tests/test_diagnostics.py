@@ -6,6 +6,8 @@ import time
 import psycopg
 import pytest
 
+from harness.relay import eventually
+
 USERS = {"test": {"password": "test", "admin": True}, "bi": {"password": "bi", "roles": ["analyst"]}}
 
 
@@ -15,6 +17,7 @@ def shop(sources, start_gateway):
         CREATE TABLE words AS SELECT n, 'word ' || n AS word FROM generate_series(1, 30000) n;
         CREATE TABLE grown (n int) WITH (autovacuum_enabled = off);
         INSERT INTO grown SELECT generate_series(1, 10);
+        CREATE INDEX by_n ON words (n);
         CREATE VIEW sleepy AS SELECT 1 AS n FROM pg_sleep(0.4);
         ANALYZE;
         INSERT INTO grown SELECT generate_series(1, 500000)""")
@@ -68,6 +71,52 @@ def test_names_a_slow_source(shop):
     with shop.connect() as connection:
         run_planned(connection, "SELECT count(*) FROM pg.sleepy")
         assert findings(connection)["cause"][0] == "source pg"
+
+
+def test_names_the_index_that_would_help(shop, sources):
+    def advice_while_locked(query):
+        with sources["pg"].connect() as blocker:
+            blocker.execute("BEGIN; LOCK words")
+            thread = threading.Thread(target=connection.execute, args=[query])
+            thread.start()
+            assert eventually(lambda: admin.execute("SELECT FROM sys.recent_source_commands WHERE running AND total_ms > 300").rowcount)
+        thread.join()
+        return findings(connection)["advice"][1]
+
+    with shop.connect() as connection, shop.connect() as admin:
+        cast = "SELECT word FROM pg.words WHERE n::text = '7'"
+        note = "The cast of n to text keeps the source from using the index by_n of pg.words"
+        assert note in str(connection.execute(f"EXPLAIN {cast}").fetchall())
+        assert "the index by_n can be used" in advice_while_locked(cast)
+        assert "Create an index on word" in advice_while_locked("SELECT n FROM pg.words WHERE word = 'word 7'")
+
+
+def test_keeps_the_operators_of_a_command_that_was_not_short(shop):
+    with shop.connect() as connection:
+        connection.execute("SELECT word FROM lite.words WHERE md5(word) = 'none'")
+        assert connection.execute("""
+            SELECT s.source, s.rows, s.sql LIKE 'SELECT%', f.detail LIKE '%md5%'
+            FROM sys.command_operators s JOIN sys.command_operators f ON (f.request_id, f.node_id) = (s.request_id, s.parent_id)
+            WHERE s.source IS NOT NULL""").fetchall() == [("lite", 300000, True, True)]
+
+
+def test_tells_a_user_nothing_of_tables_behind_a_view(sources, start_gateway):
+    sources["pg"].execute("CREATE TABLE payroll AS SELECT generate_series(0, 76) AS n")
+    gateway = start_gateway({"sources": {"pg": {"url": sources["pg"].url}}, "users": USERS,
+                             "views": {"public.v": "SELECT n FROM pg.payroll WHERE n < 3"}, "settings": {"log_plan_min_duration": 0},
+                             "roles": {"analyst": {"select": ["public.v"]}}})
+    with gateway.connect(user="bi", password="bi") as user, gateway.connect() as admin:
+        user.execute("SET SHOWPLAN DEBUG")
+        seen = [user.execute(sql).fetchall() for sql in ("EXPLAIN ANALYZE VERBOSE TABLE v", "TABLE v", "SHOW PLAN", "SHOW ANNOTATIONS")]
+        request, = user.execute("SELECT request_id FROM sys.commands WHERE sql = 'TABLE v'").fetchone()
+        sources["pg"].execute("ALTER TABLE payroll RENAME TO moved; CREATE VIEW payroll AS SELECT 1 / n AS n FROM moved")
+        with pytest.raises(psycopg.errors.DivisionByZero) as raised:
+            user.execute("TABLE v")
+        seen += [str(raised.value), findings(user, request)]
+        seen += [user.execute(f"TABLE sys.{view}").fetchall()
+                 for view in ("commands", "recent_commands", "source_commands", "recent_source_commands", "command_operators")]
+        assert "payroll" not in str(seen) and '"pg"' not in str(seen) and "source pg" not in str(seen)
+        assert "payroll" in admin.execute(f"SELECT plan FROM sys.commands WHERE request_id = {request}").fetchone()[0]
 
 
 def test_shows_a_running_request_and_then_its_failure(shop):

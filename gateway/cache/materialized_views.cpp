@@ -33,7 +33,7 @@ constexpr std::chrono::minutes kLongestRetry{5};
 constexpr std::string_view kApplication = "sluice refresh";
 
 // New statistics make every cached plan and result miss, so rows that have changed little keep the old ones.
-bool needs_statistics(const Table& view, const RowFile& file) {
+bool outdates_statistics(const Table& view, const RowFile& file) {
   constexpr double kNotable = 0.2;
   if (!view.statistics || !view.statistics->rows) return true;
   const double believed = *view.statistics->rows;
@@ -100,7 +100,7 @@ class MaterializedViews::State {
   std::uint64_t refresh(const Table& view, Cancellation& cancellation) {
     std::unique_lock lock(mutex_);
     const EntryPtr entry = entry_for(view);
-    while (entry->refresh) await(lock, cancellation, [&] { return !entry->refresh; });
+    while (entry->refresh) await_some_end(lock, cancellation);
     const auto own = entry->refresh = std::make_shared<Cancellation>(&cancellation);
     lock.unlock();
     return run_refresh(*entry, *own);
@@ -125,7 +125,7 @@ class MaterializedViews::State {
     const EntryPtr entry = entry_for(view);
     // A reader does not wait for its turn, which the refresh of a view over this one could be holding.
     if (entry->wants_first_rows() && is_due(*entry)) start_refresh(entry);
-    if (entry->wants_first_rows()) await(lock, cancellation, [&] { return !entry->refresh; });
+    while (entry->wants_first_rows() && entry->refresh) await_some_end(lock, cancellation);
     if (entry->file) return entry->file;
     SqlError error(SqlState::ObjectNotInPrerequisiteState, "materialized view {} has not been populated",
                    quoted(view.name));
@@ -158,15 +158,16 @@ class MaterializedViews::State {
     status.refreshes = entry.refreshes;
     status.failures = entry.failures;
     if (entry.error) status.failed_at = entry.failed_at;
-    status.error = entry.error;
+    status.error = entry.error ? entry.error : entry.view->view->problem;
     return status;
   }
 
   // The functions from here to run_refresh() are called with the mutex held.
 
-  void await(std::unique_lock<std::mutex>& lock, Cancellation& cancellation, const std::function<bool()>& done) {
+  void await_some_end(std::unique_lock<std::mutex>& lock, Cancellation& cancellation) {
+    const std::uint64_t ended = refreshes_ended_;
     lock.unlock();
-    wait_until(mutex_, changed_, cancellation, kNever, done);
+    wait_until(signal_mutex_, signal_, cancellation, kNever, [&] { return refreshes_ended_ != ended; });
     cancellation.check();
     lock.lock();
   }
@@ -174,6 +175,7 @@ class MaterializedViews::State {
   static void retire(Entry& entry) {
     entry.cleared = true;
     entry.file.reset();
+    entry.has_statistics = false;
     if (!entry.refresh) return;
     entry.refresh->cancel(SqlError(SqlState::ObjectNotInPrerequisiteState,
                                    "materialized view {} changed during its refresh", quoted(entry.view->name)));
@@ -227,7 +229,14 @@ class MaterializedViews::State {
 
   bool is_due(const Entry& entry) const {
     const std::optional<std::int64_t> due = entry.next_refresh();
-    return !entry.refresh && !stopping_.cancelled() && due && *due <= current_timestamp();
+    const bool awaits_its_source = entry.view->view->problem && entry.view->columns.empty();
+    return !entry.refresh && !awaits_its_source && !stopping_.cancelled() && due && *due <= current_timestamp();
+  }
+
+  void signal_end() {
+    const std::lock_guard lock(signal_mutex_);
+    ++refreshes_ended_;
+    signal_.notify_all();
   }
 
   void start_refresh(const EntryPtr& entry) {
@@ -244,6 +253,7 @@ class MaterializedViews::State {
     std::optional<InternalSession> session;
     std::optional<SqlError> failure;
     std::shared_ptr<const RowFile> file;
+    bool wants_statistics = false;
     try {
       session.emplace(gateway_, view->view->definition.owner, kApplication);
       lock.lock();
@@ -259,22 +269,22 @@ class MaterializedViews::State {
       ++entry.refreshes;
       entry.failures = 0;
       entry.error.reset();
-      entry.has_statistics = true;
+      wants_statistics = !std::exchange(entry.has_statistics, true) || outdates_statistics(*entry.view, *file);
     } catch (const std::exception& cause) {
       if (!lock.owns_lock()) lock.lock();
       entry.fail(failure.emplace(as_sql_error(cause)));
     }
     entry.activity = nullptr;
     entry.refresh.reset();
-    changed_.notify_all();
+    signal_end();
     lock.unlock();
     if (failure) throw SqlError(*failure);
-    publish_statistics(*view, *file);
+    if (wants_statistics) publish_statistics(*view, *file);
     return file->summary().rows;
   }
 
   void publish_statistics(const Table& view, const RowFile& file) {
-    if (needs_statistics(view, file)) gateway_.federation().set_local_statistics(view.oid, file.statistics(view));
+    gateway_.federation().set_local_statistics(view.oid, file.statistics(view));
   }
 
   void keep_schedule() {
@@ -284,7 +294,7 @@ class MaterializedViews::State {
       } catch (const std::exception& failure) {
         report_to_operator(fmt::format("materialized views: {}", failure.what()));
       }
-      wait_until(mutex_, changed_, stopping_, deadline_after(kTick), [] { return false; });
+      wait_until(signal_mutex_, signal_, stopping_, deadline_after(kTick), [] { return false; });
     }
   }
 
@@ -314,8 +324,12 @@ class MaterializedViews::State {
   const ViewFolder folder_;
   Cancellation stopping_;
 
+  // Apart from the other, since a cancel takes it to wake a waiter, and refreshes are cancelled with the other held.
+  std::mutex signal_mutex_;
+  std::condition_variable signal_;
+  std::uint64_t refreshes_ended_ = 0;  // changed with both held
+
   std::mutex mutex_;
-  std::condition_variable changed_;
   std::uint64_t catalog_version_ = 0;
   std::map<Oid, EntryPtr> entries_;
   std::vector<std::future<void>> refreshers_;  // they record their own failures, and are waited for when destroyed

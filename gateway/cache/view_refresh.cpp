@@ -33,7 +33,9 @@ QueryRun::Bound bind_current_query(const Table& view, Request& request) {
 }  // namespace
 
 std::uint64_t identity_of(const Table& view) {
-  std::string form = view.view->definition.sql + '\0';
+  const ViewDefinition& definition = view.view->definition;
+  std::string form =
+      fmt::format("{}/{}/{}", definition.style.time_zone, definition.style.day_first, definition.sql) + '\0';
   for (const TableColumn& column : view.columns) append_form(column.type, form);
   return XXH3_64bits(form.data(), form.size());
 }
