@@ -37,6 +37,9 @@ int run_command(int argc, char** argv) {
   CLI::Option* probe = check.add_flag("--probe", "Also try each source's capabilities on awkward values");
   const CLI::Option* offline =
       check.add_flag("--offline", "Validate the file only, and try no source")->excludes(probe);
+  CLI::App& exported =
+      *app.add_subcommand("export", "Print a configuration file, with all that was defined through SQL.");
+  exported.add_option("-c,--config", path, "The configuration file")->required();
   const CLI::App& settings = *app.add_subcommand("settings", "Describe the settings.");
 
   try {
@@ -50,6 +53,7 @@ int run_command(int argc, char** argv) {
     if (*offline) return check_file(path, CheckDepth::File);
     return check_file(path, *probe ? CheckDepth::Capabilities : CheckDepth::Sources);
   }
+  if (exported.parsed()) return export_file(path);
   if (settings.parsed()) return print_settings();
   return sources.empty() ? serve_file(path, address) : serve_sources(sources, address);
 }

@@ -114,3 +114,12 @@ def test_a_limit_ends_the_statement_and_is_named(numbers, setting, query):
 def test_a_timeout_stops_a_long_join(numbers):
     query = "SELECT count(*) FROM pg.big a JOIN pgc.big b ON a.s || b.s = 'none'"
     assert numbers.ask("SET statement_timeout = 300;" + query).sqlstate == "57014"
+
+
+def test_a_recursion_reads_its_table_in_the_first_rounds_only(gateway):
+    with gateway.connect() as connection:
+        connection.execute("CREATE TEMP TABLE links AS SELECT n AS id, n + 1 AS next FROM generate_series(1, 500) n")
+        walk = "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT next FROM links JOIN r ON id = n) SELECT count(*) FROM r"
+        assert connection.execute(walk).fetchone() == (501,)
+        scan, = (line for line, in connection.execute(f"EXPLAIN ANALYZE {walk}") if "Seq Scan" in line)
+        assert "loops=4)" in scan

@@ -124,17 +124,16 @@ def windows(stage: Stage) -> Cases:
         "nth_value": "nth_value(kind, 5) OVER (ORDER BY id ROWS 50 PRECEDING)",
         "string_agg": "length(string_agg(note, ',') OVER (ORDER BY id ROWS 3 PRECEDING))",
     }
-    some = f"({ALL_ROWS} WHERE id <= {stage.rows // 5} OFFSET 0) f"
-    return in_the_gateway(stage, {name: f"SELECT sum(w) FROM (SELECT {call} AS w FROM {some}) s" for name, call in calls.items()})
+    return in_the_gateway(stage, {name: f"SELECT sum(w) FROM (SELECT {call} AS w FROM few) s" for name, call in calls.items()})
 
 
 def recursion(stage: Stage) -> Cases:
     rows = stage.rows // 10
     steps = {
         "counter": f"SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < {rows}",
-        "tree": f"SELECT 1 UNION ALL SELECT id FROM facts JOIN r ON parent = n WHERE id <= {rows}",
+        "tree": "SELECT 1 UNION ALL SELECT id FROM few JOIN r ON parent = n",
         "graph": f"SELECT 1 UNION SELECT (n * step + 1) % {rows} FROM r, (VALUES (2), (3), (7)) v(step)",
-        "long chain": f"SELECT 1 UNION ALL SELECT id FROM facts JOIN r ON id = n + 1 WHERE id <= {rows // 20}",
+        "long chain": "SELECT 1 UNION ALL SELECT id FROM few JOIN r ON id = n + 1",
     }
     return in_the_gateway(stage, {name: f"WITH RECURSIVE r(n) AS ({step}) SELECT count(*), sum(n) FROM r" for name, step in steps.items()})
 

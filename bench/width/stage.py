@@ -16,7 +16,8 @@ from harness.servers import Servers
 TABLE = "CREATE TABLE facts (id int PRIMARY KEY, parent int, kind int, amount decimal(12,2), day date, note varchar(40));"
 ROWS = {
     "pgc": """INSERT INTO facts SELECT n, n / 2, n * 7919 % 1000, n * 31 % 100000 / 100.0, date '2020-01-01' + (n % 1500)::int,
-              'note ' || n * 104729 % 1000003 FROM generate_series(1, {rows}::bigint) n; CREATE INDEX ON facts (parent); ANALYZE facts""",
+              'note ' || n * 104729 % 1000003 FROM generate_series(1, {rows}::bigint) n;
+              CREATE TABLE few AS SELECT * FROM facts WHERE id <= {rows} / 5; CREATE UNIQUE INDEX ON few (id); CREATE INDEX ON few (parent)""",
     "my": """INSERT INTO facts SELECT seq, seq DIV 2, seq * 7919 % 1000, seq * 31 % 100000 / 100.0, date '2020-01-01' + INTERVAL seq % 1500 DAY,
              concat('note ', seq * 104729 % 1000003) FROM seq_1_to_{rows}; ANALYZE TABLE facts""",
     "lite": """WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < {rows})
@@ -44,7 +45,7 @@ class Stage(ExitStack):
             self.callback(database.drop)
             database.execute(TABLE + ROWS[kind].format(rows=self.rows))
             if kind == "pgc":
-                database.execute("VACUUM facts")
+                database.execute("VACUUM ANALYZE facts, few")
         return self._databases[kind]
 
     def odbc_url(self, kind: str) -> str:

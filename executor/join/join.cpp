@@ -6,6 +6,7 @@
 #include "executor/join/block_joins.h"
 #include "executor/join/join_input.h"
 #include "executor/join/matcher.h"
+#include "executor/join/steady_inputs.h"
 #include "executor/rows/sorter.h"
 
 namespace sluice::execution {
@@ -71,17 +72,22 @@ class InMemoryJoin final : public Flow {
 class JoinFlow final : public Flow {
  public:
   JoinFlow(const JoinSpec& spec, const Context& context)
-      : spec_(spec), context_(context), held_side_(spec.step.build_left ? Left : Right) {
+      : spec_(spec),
+        context_(context),
+        held_side_(spec.step.build_left ? Left : Right),
+        steady_(SteadyInputs::of(spec, context)) {
+    if (steady_ != nullptr) held_side_ = steady_->side;
     Context with_feeds = context;
     for (const FeedSpec& feed : spec.feeds) with_feeds = with_feeds.publishing(feeds_.emplace_back(feed).collector);
-    inputs_[held_side_].emplace(spec.sides[held_side_], context, &feeds_);
+    if (steady_ == nullptr || !steady_->rows) inputs_[held_side_].emplace(spec.sides[held_side_], context, &feeds_);
     inputs_[streamed_side()].emplace(spec.sides[streamed_side()], with_feeds, nullptr);
   }
 
   ~JoinFlow() override { stop_reading_ahead(); }
 
   std::size_t prepare() override {
-    strategy_ = arrive_in_order() ? merge() : choose_by_size();
+    if (steady_ != nullptr) strategy_ = across_rounds();
+    if (!strategy_) strategy_ = steady_ == nullptr && arrive_in_order() ? merge() : choose_by_size();
     context_.record_strategy(std::move(description_));
     return strategy_->prepare();
   }
@@ -105,6 +111,19 @@ class JoinFlow final : public Flow {
     description_ = "merge of ordered inputs";
     const auto source = [this](Side side) { return [this, side] { return inputs_[side]->next(0); }; };
     return open_merge_join(spec_, held_side_, {source(Left), source(Right)}, context_);
+  }
+
+  // Null when the steady input does not fit in memory.
+  FlowPtr across_rounds() {
+    if (!steady_->rows) {
+      held().read_ahead([this] { return !context_.must_spill(held().bytes_to_hold()); });
+      steady_->too_large = !held().read_to_end();
+      if (steady_->too_large) return nullptr;
+      context_.record_memory(held().bytes_to_hold());
+      steady_->rows.emplace(spec_, held_side_, held().take_rows_read_ahead(), steady_->context);
+    }
+    description_ = fmt::format("{} {}, kept across rounds", name_of_index(), held_side_ == Left ? "left" : "right");
+    return std::make_unique<InMemoryJoin>(*steady_->rows, streamed(), false, context_);
   }
 
   FlowPtr choose_by_size() {
@@ -220,6 +239,7 @@ class JoinFlow final : public Flow {
   const JoinSpec& spec_;
   Context context_;
   Side held_side_;
+  SteadyInputs::Input* steady_;
   bool swapped_ = false;
   std::string description_;
   std::list<JoinInput::Feed> feeds_;

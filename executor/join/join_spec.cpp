@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "executor/join/steady_inputs.h"
 #include "executor/runtime/compiler.h"
 
 namespace sluice::execution {
@@ -51,6 +52,11 @@ class JoinCompiler {
     for (const KeyFeed& feed : step.feeds) add_feed(feed);
     for (const Column& column : step.outer_columns) spec_.outer_columns.push_back(project(Left, column_ref(column)));
     for (const Column& column : site_.node.output) spec_.output.push_back(side_column(column));
+    for (const Side side : {Left, Right}) {
+      const auto varies = [&](const JoinKey& key) { return is_volatile(side == Left ? key.left : key.right); };
+      if (std::ranges::none_of(step.keys, varies) && !(step.mark_key && varies(*step.mark_key)))
+        spec_.sides[side].steady_over = shared_results_if_steady(*site_.node.inputs[side]);
+    }
     return std::move(spec_);
   }
 

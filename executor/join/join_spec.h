@@ -22,8 +22,9 @@ struct JoinSide {
   Stage stage;
   Projection projection;
   RowOrder keys = {};
-  Positions strict_keys = {};                       // those in which a NULL matches nothing
-  std::optional<OrderKey> mark_key = std::nullopt;  // the operand of IN
+  Positions strict_keys = {};                                            // those in which a NULL matches nothing
+  std::optional<OrderKey> mark_key = std::nullopt;                       // the operand of IN
+  std::optional<std::vector<std::uint32_t>> steady_over = std::nullopt;  // see shared_results_if_steady()
 };
 
 struct SideColumn {

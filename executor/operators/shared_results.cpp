@@ -4,6 +4,7 @@
 #include <mutex>
 #include <utility>
 
+#include "executor/join/steady_inputs.h"
 #include "executor/rows/batch_log.h"
 #include "executor/rows/key_table.h"
 #include "executor/rows/ordered_reader.h"
@@ -238,7 +239,7 @@ class RecursionFlow final : public Flow {
     flow_.reset();
     last_round_.log = std::exchange(this_round_, BatchLog(context_));
     running_ = &spec_.step;
-    flow_ = running_->stage.open_single_lane(context_.publishing(last_round_));
+    flow_ = running_->stage.open_single_lane(context_.publishing(steady_inputs_).publishing(last_round_));
     flow_->prepare();
     return true;
   }
@@ -249,6 +250,7 @@ class RecursionFlow final : public Flow {
   KeyTable seen_;
   Round last_round_;
   BatchLog this_round_;
+  SteadyInputs steady_inputs_{context_};
   const RecursionSpec::Input* running_;
   FlowPtr flow_;
 };

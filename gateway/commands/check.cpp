@@ -8,6 +8,7 @@
 #include "catalog/partitioning.h"
 #include "gateway/commands/commands.h"
 #include "gateway/gateway.h"
+#include "gateway/model/definitions.h"
 #include "pushdown/probe.h"
 
 namespace sluice {
@@ -64,7 +65,7 @@ bool check_partitions(const Table& table) {
 
 int check_file(const std::string& path, CheckDepth depth) {
   std::signal(SIGPIPE, SIG_IGN);
-  Config config = *Setup(load_config(path)).config;
+  Config config = *Setup(with_stored_definitions(load_config(path))).config;
   fmt::print("{} is valid: {} users, {} sources\n", path, config.users.size(), config.sources.size());
   if (depth == CheckDepth::File) return EXIT_SUCCESS;
   const bool probe = depth == CheckDepth::Capabilities;

@@ -23,6 +23,7 @@ int serve_sources(const std::vector<std::string>& sources, const Address& addres
 int serve_demo(const Address& address);
 enum class CheckDepth : std::uint8_t { File, Sources, Capabilities };
 int check_file(const std::string& path, CheckDepth depth);
+int export_file(const std::string& path);
 int print_settings();
 
 // Serves sources given as NAME=URL to the user "sluice", and prints how to connect, followed by `advice`. `console` may
