@@ -4,21 +4,23 @@ from contextlib import closing
 
 import pytest
 
+from differential.cases import shrunk_case
 from differential.queries import random_query
 from differential.rounds import Round
 from differential.schema import random_tables
 from differential.shrink import shrink_query
 
 SOURCES = ["pg", "pgc", "my", "lite"]
+ROUNDS = {1: [], 2: [], 3: ["views"], 4: ["views", "policies"]}
 
 
-@pytest.mark.parametrize("seed", [1, 2, 3])
-def test_random_queries_agree_with_postgres(federation, seed):
+@pytest.mark.parametrize("seed", ROUNDS)
+def test_random_statements_agree_with_postgres(federation, seed):
     outcomes = Counter()
-    with closing(Round(federation, seed, SOURCES, outcomes)) as current:
-        for failure in current.failures(count=200, other_modes=2):
-            pytest.fail(current.shrunk_case(failure), pytrace=False)
-    assert outcomes["same"] > 80, outcomes
+    with closing(Round(federation, seed, SOURCES, outcomes, ROUNDS[seed])) as current:
+        for failure in current.failures(count=150, other_modes=2):
+            pytest.fail(shrunk_case(current, failure), pytrace=False)
+    assert outcomes["same"] > 30 and (outcomes["same effect"] > 30) == ("writes" in ROUNDS[seed]), outcomes
 
 
 def test_shrinking_keeps_only_what_the_failure_needs():

@@ -100,6 +100,7 @@ BROKEN = {
     "long.csv": ("a,b\n1,2,3\n4,5,6\n", "line 2: the row has 3 fields"),
     "open.csv": ('a,b\n"x\ny",1\n"z,2\n', "line 4: a quote is never closed"),
     "summed.csv": ("a,b,c\nx,y,1\nTotal,,1\n", "line 3: this looks like a row of totals"),
+    "joined.csv": ("a,b\n1,2\na,b\n3,4\n", "line 3: this row repeats the header"),
     "headless.csv": ("1,2\n3,4\n", "header=no"),
     "dates.csv": ("a,b\nx,01/02/2024\n", 'line 2: column "dates.b": "01/02/2024" can be read in two ways; say dates=dmy'),
     "thousands.csv": ("a;b\nx;1.234\n", "decimal=comma"),
@@ -123,6 +124,11 @@ def test_options_settle_ambiguities(serve):
     ask = serve({"t.csv": "1.234;01/02/2024;é;NA\nTotal:;;;\n".encode("cp1252")},
                 "header=no&t.decimal=comma&dates=dmy&encoding=windows-1252&null=NA&totals=skip")
     assert ask("SELECT column_1, column_2, column_3, column_4 FROM t") == [(1234, date(2024, 2, 1), "é", None)]
+
+
+def test_repeated_headers_are_skipped_or_kept(serve):
+    ask = serve({"s.csv": "a,b\n1,2\na,b\n", "k.csv": "a,b\na,b\n"}, "repeated_headers=skip&k.repeated_headers=keep")
+    assert (ask("TABLE s"), ask("TABLE k")) == ([(1, 2)], [("a", "b")])
 
 
 def test_late_values_are_errors_unless_pinned(serve):

@@ -67,6 +67,10 @@ class DelimitedReader final : public RecordReader {
         if (options_.keeps_totals == false) continue;
         throw error("this looks like a row of totals; say totals=skip or totals=keep");
       }
+      if (options_.keeps_repeated_headers != true && repeats_header()) {
+        if (options_.keeps_repeated_headers == false) continue;
+        throw error("this row repeats the header; say repeated_headers=skip or repeated_headers=keep");
+      }
       fill_cells();
       return true;
     }
@@ -123,6 +127,11 @@ class DelimitedReader final : public RecordReader {
     }
     while (!fields_.empty() && is_blank(fields_.back())) fields_.pop_back();
     for (const RawField& field : fields_) add_name(trim_spaces(field.text));
+  }
+
+  // As where files were joined end to end.
+  bool repeats_header() const {
+    return names().size() > 1 && std::ranges::equal(names(), fields_, {}, {}, &RawField::text);
   }
 
   void fill_cells() {

@@ -11,8 +11,8 @@
 namespace sluice::files {
 namespace {
 
-constexpr std::string_view kNames[] = {"delimiter", "header",  "skip",  "null",        "encoding",
-                                       "row",       "decimal", "dates", "sample_rows", "totals"};
+constexpr std::string_view kNames[] = {"delimiter", "header", "skip",        "null",   "encoding",        "row",
+                                       "decimal",   "dates",  "sample_rows", "totals", "repeated_headers"};
 
 void apply(const std::string& name, const std::string& value, Options& options) {
   const auto require = [&](bool holds, std::string_view wanted) {
@@ -37,9 +37,9 @@ void apply(const std::string& name, const std::string& value, Options& options) 
   } else if (name == "dates") {
     require(value == "dmy" || value == "mdy", "dmy or mdy");
     options.conventions.day = value == "dmy" ? DayPlace::First : DayPlace::Second;
-  } else if (name == "totals") {
+  } else if (name == "totals" || name == "repeated_headers") {
     require(value == "keep" || value == "skip", "keep or skip");
-    options.keeps_totals = value == "keep";
+    (name == "totals" ? options.keeps_totals : options.keeps_repeated_headers) = value == "keep";
   } else if (name == "null") {
     options.null = value;
   } else if (name == "encoding" || name == "row") {

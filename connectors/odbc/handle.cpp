@@ -1,20 +1,29 @@
 #include "connectors/odbc/handle.h"
 
+#include <unicode/ustring.h>
+
+#include <algorithm>
+#include <cstdint>
 #include <cstring>
 
 #include "core/error.h"
-#include "core/text/utf8.h"
 
 namespace sluice {
 namespace {
 
-constexpr char32_t kHighSurrogates = 0xD800;
-constexpr char32_t kLowSurrogates = 0xDC00;
-constexpr char32_t kSurrogateCount = 0x400;
-constexpr char32_t kFirstPaired = 0x10000;
-constexpr char32_t kLastCharacter = 0x10FFFF;
-
 static_assert(sizeof(SQLWCHAR) == sizeof(char16_t));
+
+template <class Text, class Convert, class Unit>
+Text converted(Convert convert, const Unit* units, std::size_t count, std::size_t room) {
+  Text text(std::min<std::size_t>(room, INT32_MAX), 0);
+  std::int32_t length = 0;
+  UErrorCode status = U_ZERO_ERROR;
+  convert(text.data(), static_cast<std::int32_t>(text.size()), &length, units, static_cast<std::int32_t>(count),
+          &status);
+  if (U_FAILURE(status) != 0) throw SqlError(SqlState::CharacterNotInRepertoire, "invalid Unicode text");
+  text.resize(length);
+  return text;
+}
 
 }  // namespace
 
@@ -58,36 +67,18 @@ std::string info_text(const OdbcHandle& connection, SQLUSMALLINT item) {
 }
 
 std::u16string to_utf16(std::string_view text) {
-  std::u16string units;
-  for (std::size_t position = 0; position < text.size();) {
-    const char32_t character = next_character(text, position);
-    if (character >= kFirstPaired)
-      units += static_cast<char16_t>(kHighSurrogates + (character - kFirstPaired) / kSurrogateCount);
-    units += static_cast<char16_t>(character < kFirstPaired ? character : kLowSurrogates + character % kSurrogateCount);
-  }
-  return units;
+  return converted<std::u16string>(u_strFromUTF8, text.data(), text.size(), text.size());
 }
 
 void append_from_wide(std::string_view bytes, std::size_t unit_bytes, std::string& out) {
-  const auto take = [&]() -> char32_t {
-    char16_t narrow = 0;
-    char32_t broad = 0;
-    void* unit = unit_bytes == sizeof narrow ? static_cast<void*>(&narrow) : &broad;
-    bytes.remove_prefix(bytes.copy(static_cast<char*>(unit), unit_bytes));
-    return narrow | broad;
-  };
-  while (!bytes.empty()) {
-    char32_t character = take();
-    if (character - kHighSurrogates < 2 * kSurrogateCount) {
-      const char32_t low = take() - kLowSurrogates;
-      if (character >= kLowSurrogates || low >= kSurrogateCount) {
-        throw SqlError(SqlState::CharacterNotInRepertoire, "invalid UTF-16 surrogate pair");
-      }
-      character = kFirstPaired + (character - kHighSurrogates) * kSurrogateCount + low;
-    }
-    if (character > kLastCharacter) throw SqlError(SqlState::CharacterNotInRepertoire, "invalid Unicode code point");
-    append_character(character, out);
+  const std::size_t units = bytes.size() / unit_bytes;
+  if (unit_bytes == sizeof(char16_t)) {
+    out += converted<std::string>(u_strToUTF8, reinterpret_cast<const char16_t*>(bytes.data()), units, 3 * units);
+    return;
   }
+  const auto narrow =
+      converted<std::u16string>(u_strFromUTF32, reinterpret_cast<const UChar32*>(bytes.data()), units, 2 * units);
+  out += converted<std::string>(u_strToUTF8, narrow.data(), narrow.size(), 4 * units);
 }
 
 }  // namespace sluice

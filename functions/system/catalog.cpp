@@ -70,7 +70,7 @@ MaybeText column_comment(Scope& scope, int64_t relation, int64_t column) {
 }
 MaybeText any_comment(Scope& scope, int64_t oid) { return column_comment(scope, oid, 0); }
 MaybeText object_comment(Scope& scope, int64_t oid, string_view catalog) {
-  return catalog == "pg_class" ? any_comment(scope, oid) : std::nullopt;
+  return (catalog == "pg_class" || catalog == "pg_namespace") ? any_comment(scope, oid) : std::nullopt;
 }
 
 MaybeText serial_sequence(Scope& scope, string_view table, string_view column) {

@@ -70,10 +70,12 @@ Expr bind_offset(Scope& scope, const pg::Node* node, const PendingWindow& window
   const Operand offset = bind_in_clause(scope, *node, Clause::WindowFrame);
   Expr result = unit == Unit::Range ? bind_range_offset(scope, offset, window.order.front().value.type())
                                     : coerce_for(scope.binding, offset, types::Int8, name).expr;
-  if (contains(result, is_subquery)) throw unsupported("a subquery in a window frame").at(offset.offset);
   if (scope.reads_input(result)) {
     throw SqlError(SqlState::InvalidColumnReference, "argument of {} must not contain variables", name)
         .at(offset.offset);
+  }
+  if (contains(result, is_subquery) || varies_by_row({result})) {
+    throw unsupported("a subquery or an outer column in a window frame").at(offset.offset);
   }
   return result;
 }

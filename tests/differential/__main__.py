@@ -11,7 +11,8 @@ from pathlib import Path
 from harness.federation import Federation
 from harness.servers import SOURCE_NAMES, Servers
 
-from .rounds import MODES, Failure, Round
+from .cases import shrunk_case
+from .rounds import FEATURES, MODES, Failure, Round
 
 
 def parse_options() -> argparse.Namespace:
@@ -22,13 +23,14 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--per-round", type=int, default=1000, help="queries on one set of tables")
     parser.add_argument("--modes", type=int, default=2, choices=range(len(MODES)), help="tried besides the default")
     parser.add_argument("--sources", nargs="+", default=["pg", "pgc", "my", "lite"], choices=SOURCE_NAMES)
+    parser.add_argument("--features", nargs="*", choices=FEATURES, help="in every round; or else its seed draws them")
     parser.add_argument("--shrink", type=int, default=5, help="wrong answers to shrink, and one of each error")
     parser.add_argument("--output", type=Path, help="a folder for the shrunk cases, in place of printing them")
     return parser.parse_args()
 
 
 def report(failure: Failure, current: Round, name: str, output: Path | None) -> None:
-    case = current.shrunk_case(failure)
+    case = shrunk_case(current, failure)
     if output:
         output.mkdir(parents=True, exist_ok=True)
         (output / f"{name}.sql").write_text(case)
@@ -43,9 +45,12 @@ def main() -> int:
     symptoms: Counter[str] = Counter()
     with Servers() as servers:
         for seed, done in enumerate(range(0, options.queries, options.per_round), options.seed):
+            rng = random.Random(seed)
+            drawn = [feature for feature in FEATURES if rng.random() < 0.3]
+            features = drawn if options.features is None else options.features
             with (
                 Federation(servers) as federation,
-                closing(Round(federation, seed, options.sources, outcomes)) as current,
+                closing(Round(federation, seed, options.sources, outcomes, features)) as current,
             ):
                 for failure in current.failures(min(options.per_round, options.queries - done), options.modes):
                     symptoms[failure.symptom] += 1

@@ -26,6 +26,13 @@ class Relation:
 
 
 @dataclass(frozen=True)
+class View:
+    name: str
+    outputs: Outputs
+    creation: str
+
+
+@dataclass(frozen=True)
 class FromItem:
     node: Node
     columns: Sequence[Node]
@@ -39,8 +46,9 @@ class FromItem:
 class QueryMaker:
     """Makes one query."""
 
-    def __init__(self, rng: random.Random, tables: Sequence[Table]) -> None:
+    def __init__(self, rng: random.Random, tables: Sequence[Table], views: Sequence[View] = ()) -> None:
         self.rng = rng
+        self.views = views
         # Plain joins with sums on top are what the planner has the most ways to run.
         self.is_report = rng.random() < 0.4
         self.make = Expressions(rng, self.subquery, deepest=rng.choice([0, 1]) if self.is_report else 3)
@@ -255,6 +263,9 @@ class QueryMaker:
         if self.shared and self.chance(0.5):
             name, outputs = self.rng.choice(self.shared)
             return self.aliased(name, outputs)
+        if self.views and self.chance(0.25):
+            view = self.rng.choice(self.views)
+            return self.aliased(view.name, view.outputs)
         if self.may_nest(0.25):
             body = self.nested(outer if self.chance(0.3) else ())
             return self.aliased(sql("(", body.node, ")"), body.outputs)
@@ -325,7 +336,7 @@ class QueryMaker:
         return sql("((", operands, f") {test} ", hint, "(", self.nested(outer, outputs).node, "))", kind="bool")
 
 
-def random_query(rng: random.Random, tables: Sequence[Table]) -> Node:
-    maker = QueryMaker(rng, tables)
+def random_query(rng: random.Random, tables: Sequence[Table], views: Sequence[View] = ()) -> Node:
+    maker = QueryMaker(rng, tables, views)
     kinds = [maker.statement, maker.formula, maker.fallible_formula, maker.mistyped_formula]
     return rng.choices(kinds, weights=[70, 24, 3, 3])[0]()

@@ -1,13 +1,11 @@
-"""One round: the tables of a seed, a gateway over them, and queries that are compared and, if they differ, shrunk."""
+"""One round: the tables of a seed, a gateway over them, and statements that are compared."""
 
 import random
 import re
-import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import psycopg
 
@@ -16,13 +14,14 @@ from harness.answers import Answer, difference
 from harness.federation import Federation
 from harness.gateway import Gateway
 
+from . import model
 from .controls import random_settings
-from .queries import UNCONDITIONAL, random_query
+from .queries import UNCONDITIONAL, View, random_query
 from .schema import Table, random_tables, script_of
 from .sessions import Sessions
-from .shrink import shrink_query, shrink_rows, with_columns_of
 from .tree import Node, listed, with_other_literals, with_parameters
 from .values import SQL_TYPES
+from .writes import WRITE, may_not_fit, random_write, target_of
 
 MODES = answers.MODES | {
     "tiny": "SET batch_rows = 2",
@@ -36,10 +35,17 @@ MODES = answers.MODES | {
     "hash": "SET join_pushdown = off; SET merge_joins = off; SET nested_joins = off",
     "random": "",  # each round draws its own
 }
+COMMITTED = "committed"  # a further mode, of writes
 ARRAY_OIDS = {1000, 1005, 1007, 1009, 1015, 1016}
 TIME_ZONES = ["UTC", "UTC", "America/New_York", "Asia/Kolkata"]
 MOST_ROWS = 2000
-SECONDS_TO_SHRINK = 20
+FEATURES = ["views", "policies", "writes"]
+VIEWS = 5
+MOST_ROWS_IN_VIEW = 100
+READER = "reader"
+READER_AT_REFERENCE = "pg_monitor"  # any role that policies bind will do, and this one need not be dropped
+# Which of these a write meets first depends on the order of its rows.
+BAD_ROW = {"22001", "22003", "23502", "23505", "42501"}
 CONNECTION_LOST = "08006"
 TIMED_OUT = "57014"
 OUT_OF_RANGE = re.compile("out of range|overflow|cannot convert (NaN|infinity)")
@@ -58,45 +64,102 @@ class Failure:
         if not self.sqlstate:
             if "expected error" in self.problem:
                 return "no error"
-            return "other columns" if self.problem.startswith("columns") else "other rows"
+            return next((f"other {what}" for what in ("columns", "tag", "table") if self.problem.startswith(what)), "other rows")
         return re.sub(r"""\d+|"[^"]*"|'[^']*'""", "_", self.problem.splitlines()[0].partition(", expected")[0])
 
 
-class Round:
-    """`outcomes` counts the queries by what became of them."""
+class Effect(NamedTuple):
+    answer: Answer
+    tag: str
+    table: Answer  # afterwards
 
-    def __init__(self, federation: Federation, seed: int, sources: Sequence[str], outcomes: Counter[str]) -> None:
+
+class Round:
+    """`outcomes` counts the statements by what became of them. With policies, they run as a user whom those bind."""
+
+    def __init__(
+        self, federation: Federation, seed: int, sources: Sequence[str], outcomes: Counter[str], features: Collection[str] = ()
+    ) -> None:
         self.federation = federation
         self.seed = seed
         self.outcomes = outcomes
+        self.features = features
         self.rng = random.Random(seed)
         self.tables = random_tables(self.rng, sources)
         self.zone = f"SET TimeZone = '{self.rng.choice(TIME_ZONES)}'"
-        self.modes = MODES | {"random": "; ".join(f"SET {name} = '{to}'" for name, to in random_settings(self.rng, 8))}
+        settings = "; ".join(f"SET {name} = '{value}'" for name, value in random_settings(self.rng, 8))
+        self.modes = MODES | {"random": settings, COMMITTED: ""}
         for source in sources:
             own = [table for table in self.tables if table.source == source]
             federation.sources[source].execute(script_of(own, at_source=True))
             federation.set_up_reference(source, script_of(own, at_source=False))
+            federation.source_options[source] = {"writable": "writes" in features}
         self.reference = Sessions(federation.reference.connect)
         self.gateway = Sessions(self.connect)
+        self.owner = Sessions(lambda: self.informed().connect())
         self.informed_gateway: Gateway | None = None
+        self.role_at_reference = "NONE"
+        self.loaded: dict[str, Table] = {}
+        self.views: list[View] = []
+        self.definitions: list[tuple[str, str]] = []  # each with the name of its view or table
+        self.set_up: list[str] = []
+        if "views" in features:
+            self.add_views()
+        if "policies" in features:
+            self.add_policies([*sources, model.SCHEMA] if self.views else sources)
 
-    def connect(self) -> psycopg.Connection[Any]:
-        """A gateway that has crashed is started again, and has forgotten the statistics."""
+    def define(self, statement: str, name: str | None = None) -> None:
+        """Leaves out one that PostgreSQL refuses."""
+        if not self.ask_reference(statement).sqlstate:
+            self.set_up.append(statement)
+            self.definitions += [(name, statement)] if name else []
+
+    def add_views(self) -> None:
+        self.define(f"CREATE SCHEMA {model.SCHEMA}")
+        while len(self.views) < VIEWS:
+            view = model.random_view(self.rng, self.tables, self.views)
+            rows = self.ask_reference(f"BEGIN; {view.creation}; TABLE {view.name}").rows
+            self.ask_reference("ROLLBACK")
+            if 0 < len(rows) <= MOST_ROWS_IN_VIEW:
+                self.define(view.creation, view.name)
+                self.views.append(view)
+
+    def add_policies(self, schemas: Sequence[str]) -> None:
+        for name, statement in model.random_policies(self.rng, self.tables):
+            self.define(statement, name)
+        for statement in model.grants(schemas):
+            self.define(statement)
+        self.set_up.append(f"CREATE USER {READER} PASSWORD '{READER}'")
+        self.role_at_reference = READER_AT_REFERENCE
+
+    def informed(self) -> Gateway:
+        """A gateway that has crashed is started again, and has forgotten the statistics and definitions."""
         gateway = self.federation.gateway
-        connection = gateway.connect()
         if gateway is not self.informed_gateway:
             self.informed_gateway = gateway
-            connection.execute("; ".join(call for table in self.tables for call in table.claiming()).encode())
-        return connection
+            with gateway.connect() as connection:
+                for statement in [*(call for table in self.tables for call in table.claiming()), *self.set_up]:
+                    connection.execute(statement.encode())
+        return gateway
+
+    def connect(self) -> psycopg.Connection[Any]:
+        return self.informed().connect(**({"user": READER, "password": READER} if "policies" in self.features else {}))
 
     def close(self) -> None:
         self.reference.close()
         self.gateway.close()
+        self.owner.close()
 
-    def ask_gateway(self, script: str, mode: str) -> Answer:
+    def tables_in(self, text: str) -> list[Table]:
+        return [table for table in self.tables if f"{table.qualified_name} " in text]
+
+    def ask_reference(self, script: str, binary: bool = False) -> Answer:
+        prelude = f"{self.zone}; SET jit = off; SET statement_timeout = '300ms'; SET ROLE {self.role_at_reference}"
+        return self.reference.ask(prelude, script, binary)
+
+    def ask_gateway(self, script: str, mode: str, binary: bool = False) -> Answer:
         prelude = f"{self.zone}; SET statement_timeout = '10s'; {self.modes[mode]}"
-        answer = self.gateway.ask(prelude, script, mode == "binary")
+        answer = self.gateway.ask(prelude, script, binary)
         if answer.sqlstate == CONNECTION_LOST:
             self.federation.gateway.stop()
         return answer
@@ -104,6 +167,9 @@ class Round:
     def failures(self, count: int, other_modes: int) -> Iterator[Failure]:
         """Runs each query in the default mode, in some others, and then with other literals."""
         for _ in range(count):
+            if "writes" in self.features and self.rng.random() < 0.5:
+                yield from self.write_failures()
+                continue
             query, want = self.next_query()
             variant = with_other_literals(query, self.rng)
             modes = ["default", *self.rng.sample(sorted(MODES.keys() - {"default"}), other_modes)]
@@ -117,7 +183,7 @@ class Round:
     def next_query(self) -> tuple[Node, Answer]:
         """One that has one right outcome. Most of those without rows are passed over, since they show little."""
         while True:
-            query = random_query(self.rng, self.tables)
+            query = random_query(self.rng, self.tables, self.views)
             want = self.expected(query, "default")
             if self.is_certain(query, want) and (want.rows or want.sqlstate or self.rng.random() < 0.15):
                 return query, want
@@ -128,8 +194,8 @@ class Round:
             return len(want.rows) <= MOST_ROWS
         if query.kind != UNCONDITIONAL or want.sqlstate == TIMED_OUT or OUT_OF_RANGE.search(want.message):
             return False
-        has_rows = any(table.rows for table in self.tables if f"{table.qualified_name} " in str(query))
-        return has_rows or want.sqlstate.startswith("42")
+        scans = (f"TABLE {table.qualified_name}" for table in self.tables_in(str(query)))
+        return want.sqlstate.startswith("42") or any(self.ask_reference(scan).rows for scan in scans)
 
     def check_repeat(self, query: Node, variant: Node) -> Failure | None:
         failure = self.check(variant, "default")
@@ -138,73 +204,79 @@ class Round:
         return failure
 
     def expected(self, query: Node, mode: str) -> Answer:
-        prelude = f"{self.zone}; SET jit = off; SET statement_timeout = '300ms'"
-        return self.reference.ask(prelude, script_for(query, mode), mode == "binary")
+        return self.ask_reference(script_for(query, mode), mode == "binary")
 
     def check(self, query: Node, mode: str, want: Answer | None = None) -> Failure | None:
         """Whether an overflow is reported depends on the plan, on either side, so it counts as no difference."""
+        if query.kind == WRITE:
+            return self.check_write(query, mode)
         want = want or self.expected(query, mode)
         if not self.is_certain(query, want):
             return None
-        got = self.ask_gateway(script_for(query, mode), mode)
+        got = self.ask_gateway(script_for(query, mode), mode, mode == "binary")
         if got == want:
             return None
-        if got.sqlstate in ("22003", "0A000") and OUT_OF_RANGE.search(got.message):
+        if has_overflowed(got):
             self.outcomes["runs that overflowed in the gateway alone"] += 1
             return None
-        got, want = without_null_flags(got), without_null_flags(want)
-        problem = difference(with_folded_typmods(got, want, str(query)), want, str(query))
+        problem = compared(got, want, str(query))
         return Failure(query, mode, got.sqlstate, problem) if problem else None
 
-    def shrunk_case(self, failure: Failure) -> str:
-        """As a file for tests/sql."""
-        deadline = time.monotonic() + SECONDS_TO_SHRINK
-        outcomes, self.outcomes = self.outcomes, Counter()
+    def write_failures(self) -> Iterator[Failure]:
+        statement = random_write(self.rng, self.tables, self.views)
+        modes = ["default", self.rng.choice(sorted(MODES.keys() - {"default"}))]
+        modes += [COMMITTED] if self.rng.random() < 0.1 else []
+        failure = next(filter(None, (self.check_write(statement, mode) for mode in modes)), None)
+        self.outcomes["different" if failure else "same effect"] += 1
+        if failure:
+            yield failure
 
-        def still_fails(query: Node) -> bool:
-            nonlocal failure
-            again = self.check(query, failure.mode) if time.monotonic() < deadline else None
-            if again is None or again.symptom != failure.symptom:
-                return False
-            failure = again
-            return True
+    def effect(self, ask: Callable[[str, bool], Answer], sessions: Sessions, statement: Node, mode: str) -> Effect:
+        """In a transaction that is rolled back."""
+        ask("BEGIN; SAVEPOINT before", False)
+        answer, tag = ask(script_for(statement, mode), mode == "binary"), sessions.tag
+        if answer.sqlstate:
+            ask("ROLLBACK TO before", False)
+        table = ask(f"TABLE {target_of(statement, self.tables).qualified_name}", False)
+        ask("ROLLBACK", False)
+        return Effect(answer, tag, table)
 
-        def fails_with(query: Node, table: Table) -> bool:
-            self.load(table)
-            return still_fails(query)
+    def committed_effects(self, statement: Node) -> tuple[Effect, Effect]:
+        """The gateway's and PostgreSQL's, with the table as another session sees it, whom no policy binds."""
+        table = target_of(statement, self.tables)
+        got, want = self.ask_gateway(str(statement), COMMITTED), self.ask_reference(str(statement))
+        tags, scan = (self.gateway.tag, self.reference.tag), f"TABLE {table.qualified_name}"
+        tables = self.owner.ask(self.zone, scan), self.reference.ask(self.zone, scan)
+        self.load(self.loaded.get(table.name, table))
+        return Effect(got, tags[0], tables[0]), Effect(want, tags[1], tables[1])
 
-        query = shrink_query(failure.query, still_fails)
-        used = [table for table in self.tables if f"{table.qualified_name} " in str(query)]
-        small = []
-        for table in used:
-            small.append(shrink_rows(table, partial(fails_with, query)))
-            self.load(small[-1])
-        query = shrink_query(query, still_fails)
-        plan = self.ask_gateway(f"EXPLAIN {query}", failure.mode)
-        for table in used:
-            self.load(table)
-        self.outcomes = outcomes
-        plan_lines = [(row[0] or b"").decode() for row in plan.rows if len(row) == 1]
-        return self.case_text(failure, [with_columns_of(table, str(query)) for table in small], plan_lines)
+    def check_write(self, statement: Node, mode: str) -> Failure | None:
+        if mode == COMMITTED:
+            got, want = self.committed_effects(statement)
+        else:
+            want = self.effect(self.ask_reference, self.reference, statement, mode)
+            got = self.effect(lambda script, binary: self.ask_gateway(script, mode, binary), self.gateway, statement, mode)
+        ours, theirs = got.answer, want.answer
+        if want.table.sqlstate or (theirs.sqlstate and (theirs.sqlstate not in BAD_ROW or has_overflowed(theirs))):
+            return None
+        if has_overflowed(ours) or has_overflowed(got.table):
+            return None
+        is_unfit = (ours.sqlstate or "").startswith("22") and may_not_fit(statement, target_of(statement, self.tables))
+        if is_unfit and not theirs.sqlstate:
+            self.outcomes["runs whose values did not fit a source"] += 1
+            return None
+        problem = None if theirs.sqlstate and (is_unfit or ours.sqlstate in BAD_ROW) else compared(ours, theirs, str(statement))
+        if not problem and not ours.sqlstate and got.tag != want.tag:
+            problem = f"tag {got.tag}, expected {want.tag}"
+        if not problem and (afterwards := difference(got.table, want.table, "TABLE")):
+            problem = f"table afterwards: {afterwards}"
+        return Failure(statement, mode, None if theirs.sqlstate in BAD_ROW and ours.sqlstate in BAD_ROW else ours.sqlstate, problem) if problem else None
 
     def load(self, table: Table) -> None:
+        self.loaded[table.name] = table
         script = "; ".join([f"DELETE FROM {table.name}", *table.insertion()])
         self.federation.sources[table.source].execute(script)
         self.federation.set_up_reference(table.source, script)
-
-    def case_text(self, failure: Failure, tables: Sequence[Table], plan: Sequence[str]) -> str:
-        blocks = [
-            f"-- {side}: {table.source}\n{script_of([table], side == 'source')};"
-            for table in tables
-            if f"{table.qualified_name} " in str(failure.query)
-            for side in ("source", "reference")
-        ]
-        notes = [f"Seed {self.seed}, {failure.mode} mode.", *failure.problem.splitlines(), *plan]
-        notes += [f"{call};" for table in tables for call in table.claiming()]
-        zone = self.zone if "UTC" not in self.zone else ""
-        statements = [zone, self.modes[failure.mode], script_for(failure.query, failure.mode)]
-        query = "".join(f"-- {note}\n" for note in notes) + "; ".join(filter(None, statements))
-        return "\n\n".join([*blocks, query]) + "\n"
 
 
 def script_for(query: Node, mode: str) -> str:
@@ -215,6 +287,14 @@ def script_for(query: Node, mode: str) -> str:
     if not literals:
         return str(query)
     return f"DEALLOCATE ALL; PREPARE q ({types}) AS {body}; EXECUTE q ({listed(literals)})"
+
+
+def has_overflowed(answer: Answer) -> bool:
+    return answer.sqlstate in ("22003", "0A000") and bool(OUT_OF_RANGE.search(answer.message))
+
+
+def compared(got: Answer, want: Answer, query: str) -> str | None:
+    return difference(with_folded_typmods(without_null_flags(got), want, query), without_null_flags(want), query)
 
 
 def with_folded_typmods(got: Answer, want: Answer, query: str) -> Answer:

@@ -25,6 +25,11 @@ class ColumnType:
     def exists_at(self, source: str) -> bool:
         return FAMILIES[source] in self.declared and self.only_at in (None, source)
 
+    def is_narrow_at(self, source: str) -> bool:
+        declared = self.declared[FAMILIES[source]][0]
+        is_limited = any(word in declared for word in ("unsigned", "latin1", "enum")) or declared == "char(4)"
+        return FAMILIES[source] != "pg" and (is_limited or self.kind not in ("int", "text", "bool"))
+
 
 def everywhere(name: str, **exceptions: tuple[str, str]) -> dict[str, tuple[str, str]]:
     return {family: (name, name) for family in ("pg", "my", "lite")} | exceptions

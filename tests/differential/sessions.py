@@ -14,13 +14,15 @@ class Sessions:
     def __init__(self, connect: Callable[[], psycopg.Connection[Any]]) -> None:
         self._connect = connect
         self._open: dict[str, psycopg.Connection[Any]] = {}
+        self.tag = ""  # of the last statement, such as UPDATE 3
 
     def ask(self, prelude: str, script: str, binary: bool = False) -> Answer:
         if prelude not in self._open:
             self._open[prelude] = self._connect()
             self._open[prelude].execute(prelude.encode())
         session, sql = self._open[prelude].pgconn, script.encode()
-        answer = answer_of(session.exec_params(sql, [], result_format=1) if binary else session.exec_(sql), binary)
+        result = session.exec_params(sql, [], result_format=1) if binary else session.exec_(sql)
+        answer, self.tag = answer_of(result, binary), (result.command_status or b"").decode()
         if self._open[prelude].closed:
             self.close()
         return answer

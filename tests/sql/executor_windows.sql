@@ -109,3 +109,6 @@ SELECT count(*) OVER (ORDER BY k RANGE -1 PRECEDING) FROM pgc.t
 
 -- error: 0A000
 SELECT sum(1) OVER (ROWS (SELECT 1) PRECEDING)
+
+-- error: 0A000
+SELECT (SELECT sum(1) OVER (ROWS n PRECEDING)) FROM generate_series(1, 2) n
