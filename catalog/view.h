@@ -12,8 +12,15 @@ namespace sluice {
 // A view of the gateway's, as it stands against one catalog.
 struct View {
   ViewDefinition definition;
-  std::vector<RelationName> dependencies = {};     // the tables and views that its query names
-  std::optional<SqlError> problem = std::nullopt;  // why it cannot be read; its table then has the columns last known
+  std::vector<RelationName> dependencies = {};  // the tables and views that its query names
+  std::optional<SqlError> problem =
+      std::nullopt;  // why its query cannot run; its table then has the columns last known
 };
+
+// Null for a table that is no view, and for a materialised view that still has its columns, and so its rows.
+inline const SqlError* why_unreadable(const Table& table) {
+  const bool has_rows = table.kind == TableKind::MaterializedView && !table.columns.empty();
+  return table.view && table.view->problem && !has_rows ? &*table.view->problem : nullptr;
+}
 
 }  // namespace sluice

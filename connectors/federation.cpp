@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "connectors/model/kept_columns.h"
 #include "connectors/model/model_catalog.h"
 #include "connectors/source_errors.h"
 #include "connectors/source_keeper.h"
@@ -60,15 +61,16 @@ struct Federation::State {
 
   // Under publish_mutex.
   std::shared_ptr<const Catalog> build(const std::shared_ptr<const Config>& from) {
-    return build_catalog(
-        {version, visible_schemas(*current_keepers()), oids, system_tables, current_catalog().get(), local_statistics},
-        from);
+    return build_catalog({version, visible_schemas(*current_keepers()), oids, system_tables, current_catalog().get(),
+                          kept_columns, local_statistics},
+                         from);
   }
 
   void publish() {
     const std::lock_guard publishing(publish_mutex);
     ++version;
     std::shared_ptr<const Catalog> fresh = build(config);
+    if (system_tables != nullptr) kept_columns.keep(*fresh);
     const std::lock_guard lock(mutex);
     catalog.swap(fresh);
   }
@@ -79,7 +81,8 @@ struct Federation::State {
   std::mutex reconfigure_mutex;
   std::mutex publish_mutex;
   std::uint64_t version = 0;
-  // These three are under publish_mutex.
+  // These four are under publish_mutex.
+  KeptColumns kept_columns{store};
   std::shared_ptr<const Config> config = std::make_shared<const Config>();
   SystemTables* system_tables = nullptr;
   std::unordered_map<Oid, std::shared_ptr<const TableStatistics>> local_statistics;

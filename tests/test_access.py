@@ -68,7 +68,7 @@ def test_statements_on_roles_and_rights_agree(twins):
         ("@ana", """CREATE ROLE @x; DROP ROLE @bo; GRANT @apex TO @bo; ALTER ROLE @ana SUPERUSER; ALTER USER @bo PASSWORD 'x'; CREATE SCHEMA x
             CREATE POLICY r ON pgc.teams USING (true); ALTER TABLE pgc.teams DISABLE ROW LEVEL SECURITY; DROP POLICY q ON pgc.teams
             CREATE VIEW pgc.v AS SELECT 1; COMMENT ON TABLE pgc.teams IS 'x'; CREATE VIEW m.v AS TABLE pgc.teams; GRANT SELECT ON m.v TO @bo
-            ALTER VIEW m.v OWNER TO @bo; SELECT pg_has_role('@apex', 'member'); SET ROLE @bo; SET ROLE @all
+            ALTER VIEW m.v OWNER TO @bo; SELECT pg_has_role('@apex', 'member'); SET ROLE @bo; SET ROLE @all; RESET ROLE
             SELECT viewowner FROM pg_views WHERE schemaname = 'm'"""),
         ("@bo", "TABLE m.v; DROP VIEW m.v; CREATE VIEW m.w AS SELECT 1; ALTER VIEW m.v RENAME TO w; DROP SCHEMA m CASCADE"),
         (None, "DROP ROLE @ana; REASSIGN OWNED BY @ana TO @bo; DROP OWNED BY @ana, @apex; DROP ROLE @apex; SELECT count(*) FROM pg_policies"),

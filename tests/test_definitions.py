@@ -9,7 +9,6 @@ from urllib.parse import urlparse
 import psycopg
 import pytest
 
-from harness.gateway import Gateway
 from harness.twins import rows, sqlstate
 
 SECRETS = ["bi-s3cret", "file-s3cret"]
@@ -51,17 +50,13 @@ def export(gateway, sluice_binary):
     return subprocess.run([sluice_binary, "export", "--config", gateway.config_path], capture_output=True, text=True, check=True).stdout
 
 
-def test_definitions_outlive_a_reload_and_a_kill(defined):
+def test_definitions_outlive_a_reload_and_a_kill(defined, start_gateway):
     check_model(defined)
     assert defined.reload()
     check_model(defined)
     defined.process.kill()
     defined.process.wait()
-    again = Gateway(defined.folder, {**defined.config, "listen": {}})
-    try:
-        check_model(again)
-    finally:
-        again.stop()
+    check_model(start_gateway({**defined.config, "state": str(defined.folder / "state"), "listen": {}}))
 
 
 def test_the_export_is_a_configuration_of_the_same_gateway(defined, start_gateway, sluice_binary):
@@ -137,7 +132,8 @@ def test_passwords_and_logins_change_at_once(defined):
         bi.execute("ALTER USER bi PASSWORD 'next'")
         defined.connect(user="bi", password="next").close()
         admin.execute("ALTER USER bi NOLOGIN")
-        assert sqlstate(bi, "TABLE lite.t") == "28000"
+        with pytest.raises(psycopg.OperationalError, match="may no longer log in"):
+            bi.execute("TABLE lite.t")
         with pytest.raises(psycopg.OperationalError):
             defined.connect(user="bi", password="next")
 

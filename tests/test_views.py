@@ -156,3 +156,15 @@ def test_materialized_views_are_defined_like_views(twins):
                 "ALTER MATERIALIZED VIEW mv RENAME TO kept", "TABLE v", "DROP VIEW kept", "DROP MATERIALIZED VIEW kept",
                 "REFRESH MATERIALIZED VIEW kept WITH NO DATA", "TABLE v", "DROP MATERIALIZED VIEW kept CASCADE"]:
         twins.agree(sql)
+
+
+def test_a_broken_materialized_view_keeps_its_rows(sources, start_gateway):
+    sources["pg"].execute("CREATE TABLE t AS SELECT 1.50::numeric(4,2) AS a, 'x'::char(3) AS b")
+    gateway = start_gateway({"sources": {"pg": {"url": sources["pg"].url}}, "settings": {"metadata_refresh_interval": 0}})
+    with gateway.connect() as connection:
+        connection.execute("CREATE MATERIALIZED VIEW mv AS TABLE pg.t; CREATE VIEW v AS SELECT b FROM mv")
+        sources["pg"].execute("DROP TABLE t")
+        assert (sqlstate(connection, "REFRESH MATERIALIZED VIEW mv"), rows(connection, "TABLE v")) == ("42P01", [("x  ",)])
+    gateway.stop()
+    with start_gateway({**gateway.config, "state": str(gateway.folder / "state"), "listen": {}}).connect() as connection:
+        assert rows(connection, "SELECT a::text, state FROM mv, sys.views WHERE materialized") == [("1.50", "broken")]

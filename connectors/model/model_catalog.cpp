@@ -165,8 +165,7 @@ std::shared_ptr<const Catalog> build_catalog(const CatalogParts& parts, const st
                       parts.oids);
   if (parts.system != nullptr && !model.views.empty()) {
     const std::vector<PendingView> views = add_views(model, parts, editor);
-    describe_views(views, std::make_shared<Catalog>(parts.version, editor.schemas(), config), *parts.system,
-                   parts.previous);
+    describe_views(views, std::make_shared<Catalog>(parts.version, editor.schemas(), config), parts);
   }
   for (const auto& [target, text] : model.comments) add_comment(target, text, editor);
   for (const auto& [name, protection] : model.protections) {

@@ -10,6 +10,7 @@
 
 namespace sluice {
 
+class KeptColumns;
 class SystemTables;
 
 // What a catalog is made of, besides the configuration.
@@ -19,6 +20,7 @@ struct CatalogParts {
   OidRegistry& oids;
   SystemTables* system;     // without them the catalog has no views
   const Catalog* previous;  // for the columns of a view that has broken; may be null
+  const KeptColumns& kept_columns;
   const std::unordered_map<Oid, std::shared_ptr<const TableStatistics>>& local_statistics;
 };
 

@@ -8,6 +8,7 @@
 #include "catalog/grant_index.h"
 #include "catalog/statistics.h"
 #include "catalog/view.h"
+#include "connectors/model/kept_columns.h"
 #include "connectors/system/session_catalog.h"
 #include "core/memory.h"
 #include "sql/views.h"
@@ -17,10 +18,11 @@ namespace {
 
 class ViewDescriber {
  public:
-  ViewDescriber(std::span<const PendingView> views, const std::shared_ptr<const Catalog>& catalog, SystemTables& system,
-                const Catalog* previous)
-      : everything_(make_session_catalog(system, {catalog, catalog->config(), gateway_role(), "", std::nullopt, {}})),
-        previous_(previous) {
+  ViewDescriber(std::span<const PendingView> views, const std::shared_ptr<const Catalog>& catalog,
+                const CatalogParts& parts)
+      : everything_(
+            make_session_catalog(*parts.system, {catalog, catalog->config(), gateway_role(), "", std::nullopt, {}})),
+        parts_(parts) {
     for (const PendingView& view : views) waiting_.emplace(view.table->oid, view);
   }
 
@@ -29,7 +31,7 @@ class ViewDescriber {
     const auto entry = waiting_.extract(oid);
     if (!entry) return;
     const auto [table, view] = entry.mapped();
-    const TablePtr before = previous_ != nullptr ? previous_->find_table(oid) : nullptr;
+    const TablePtr before = parts_.previous != nullptr ? parts_.previous->find_table(oid) : nullptr;
     open_.insert(oid);
     try {
       table->columns = columns_of(*view, everything_);
@@ -38,6 +40,8 @@ class ViewDescriber {
     } catch (const SqlError& error) {
       view->problem = moved(error);
       if (before && before->view) keep_known(*before, *table, *view);
+      if (table->columns.empty() && view->definition.materialized)
+        table->columns = parts_.kept_columns.of(*table, *everything_);
     }
     open_.erase(oid);
     if (table->statistics && table->statistics->columns.size() != table->columns.size()) table->statistics = nullptr;
@@ -83,12 +87,12 @@ class ViewDescriber {
     }
     if (open_.size() > kDeepestStoredText) throw too_many_views();
     describe(table.oid);
-    if (const auto& problem = table.view->problem)
+    if (const SqlError* problem = why_unreadable(table))
       throw SqlError(problem->state(), "view {}.{}, which it reads, is broken", table.schema, table.name);
   }
 
   std::shared_ptr<const NameResolver> everything_;
-  const Catalog* previous_;
+  const CatalogParts& parts_;
   std::map<std::string, std::shared_ptr<const NameResolver>> owners_;
   std::unordered_map<Oid, PendingView> waiting_;
   std::set<Oid> open_;
@@ -97,9 +101,9 @@ class ViewDescriber {
 }  // namespace
 
 void describe_views(std::span<const PendingView> views, const std::shared_ptr<const Catalog>& catalog,
-                    SystemTables& system, const Catalog* previous) {
+                    const CatalogParts& parts) {
   const MemoryScope outlives_the_statement(nullptr);
-  ViewDescriber describer(views, catalog, system, previous);
+  ViewDescriber describer(views, catalog, parts);
   for (const PendingView& view : views) describer.describe(view.table->oid);
 }
 

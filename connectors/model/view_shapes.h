@@ -3,11 +3,9 @@
 #include <memory>
 #include <span>
 
-#include "catalog/catalog.h"
+#include "connectors/model/model_catalog.h"
 
 namespace sluice {
-
-class SystemTables;
 
 // A view of a catalog that nobody reads yet.
 struct PendingView {
@@ -17,6 +15,6 @@ struct PendingView {
 
 // Gives each view its columns and dependencies, or its problem. `catalog` holds the views' tables.
 void describe_views(std::span<const PendingView> views, const std::shared_ptr<const Catalog>& catalog,
-                    SystemTables& system, const Catalog* previous);
+                    const CatalogParts& parts);
 
 }  // namespace sluice

@@ -22,7 +22,8 @@ std::shared_ptr<const User> current_role(const Session& session, const Config& c
   const std::string& name = identity.connection.session_user;
   std::shared_ptr<const User> user = session_user(config, name, identity.directory_groups);
   if (!user) {
-    const SqlError removed(SqlState::InvalidAuthorization, "user {} may no longer log in", quoted(name));
+    const SqlError removed(SqlState::InvalidAuthorization, "user {} was removed, or may no longer log in",
+                           quoted(name));
     session.activity().terminate(removed);
     throw SqlError(removed);
   }

@@ -39,21 +39,19 @@ void set_options(const OptionChanges& changes, ViewDefinition& view) {
   }
 }
 
+std::string creation_schema(const SessionCatalog& names) {
+  const std::string path = names.scope().search_path.value_or("public");
+  for (const std::string& entry : split_identifiers(path, ',').value_or(std::vector<std::string>())) {
+    const std::string_view name = entry == "$user" ? names.user_name() : entry;
+    if (name == "public" || (names.has_schema(name) && name != kTemporarySchema)) return std::string(name);
+  }
+  throw SqlError(SqlState::InvalidSchemaName, "no schema has been selected to create in");
+}
+
 RelationName new_name(const TableName& name, const ModelEditor& editor) {
   if (name.schema == kTemporarySchema) throw unsupported("a temporary view");
   if (name.name == kEveryName) throw unsupported("a view named *");
-  std::string schema = name.schema;
-  if (schema.empty()) {
-    const auto& path = editor.names().scope().search_path;
-    const auto existing = editor.names().schemas_in_path(false);
-    if (path && !existing.empty()) {
-      schema = existing.front();
-    } else if (!path || path->find("public") != std::string::npos) {
-      schema = "public";
-    } else {
-      throw SqlError(SqlState::InvalidSchemaName, "no schema has been selected to create in");
-    }
-  }
+  const std::string schema = name.schema.empty() ? creation_schema(editor.names()) : name.schema;
   // Whether "public" holds anything yet makes no difference.
   const Schema* holder = schema == "public" ? editor.catalog().find_schema(schema) : editor.schema(schema);
   if (!editor.user().may_create_in(schema))
@@ -116,9 +114,8 @@ std::vector<TableColumn> set_query(const SqlText& query, ViewDefinition& view, c
   std::vector<TableColumn> columns;
   try {
     columns = describe_view(view, {editor.names(), editor.request.evaluation()}, [&](const TableReference& reference) {
-      const auto& read = reference.table->view;
-      if (read && read->problem)
-        throw SqlError(read->problem->state(), "view {} cannot be read", quoted(reference.table->name));
+      if (const SqlError* problem = why_unreadable(*reference.table))
+        throw SqlError(problem->state(), "view {} cannot be read", quoted(reference.table->name));
       references.push_back(reference);
     });
   } catch (const SqlError& error) {
@@ -158,6 +155,13 @@ void move_attachments(const CommentTarget& from, const CommentTarget& to, Model&
   }
 }
 
+bool ends_in_table(std::string_view sql) {
+  Lexer lexer(sql);
+  Token last;
+  for (Token token = lexer.next_code(); token.kind != TokenKind::End; token = lexer.next_code()) last = token;
+  return last.is("table");
+}
+
 // A view that reads the renamed one goes on calling it by the old name, as an alias.
 void follow_rename(const Table& renamed, const RelationName& to, ViewDefinition& reader, const ModelEditor& editor) {
   std::map<std::size_t, bool, std::greater<>> places;  // with whether each has an alias
@@ -169,7 +173,7 @@ void follow_rename(const Table& renamed, const RelationName& to, ViewDefinition&
     Lexer lexer(std::string_view(reader.sql).substr(offset));
     Token last = lexer.next_code();
     while (lexer.next_code().is(".")) last = lexer.next_code();
-    const bool needs_alias = !aliased && to.name != renamed.name;
+    const bool needs_alias = !aliased && to.name != renamed.name && !ends_in_table(reader.sql.substr(0, offset));
     reader.sql.replace(offset, last.end(),
                        fmt::format("{}.{}{}", quote_identifier(to.schema), quote_identifier(to.name),
                                    needs_alias ? ' ' + quote_identifier(renamed.name) : ""));

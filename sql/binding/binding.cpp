@@ -148,6 +148,10 @@ void Binding::check_parameters() const {
 
 BoundQuery Binding::finish(const Subquery& query) {
   check_parameters();
+  if (!forbidden.empty()) {
+    for (const Column column : outer_columns(query.plan)) check_readable({"", {column_ref(column)}}, -1);
+    for (const Target& target : query.targets) check_readable(target, -1);
+  }
   BoundQuery bound;
   bound.plan = subqueries_ == 0 ? query.plan : SubqueryCopier(columns, subqueries_).separate(query.plan);
   for (const Target& target : query.targets) {

@@ -33,7 +33,8 @@ TablePtr find_table(Binding& binding, const PgQuery__RangeVar& node) {
 
 bool is_expanded(Binding& binding, const Table& table) {
   if (!table.view || binding.describes != nullptr) return false;
-  return table.kind == TableKind::View || table.view->problem || binding.outermost().hints.has(HintKind::NoCache);
+  return table.kind == TableKind::View || why_unreadable(table) != nullptr ||
+         binding.outermost().hints.has(HintKind::NoCache);
 }
 
 FromItem bind_named_item(Scope& scope, const PgQuery__RangeVar& node) {

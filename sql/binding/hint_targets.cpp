@@ -159,6 +159,8 @@ void HintTargets::add_nested(HintTargets& nested, int offset) {
   TableItems added;
   while (tables_ < nested.tables_) added.push_back(++tables_);
   if (offset >= 0) add_common_table_reference(offset, added);
+  // What a policy reads belongs to its table, so that no hint can part the two.
+  if (offset < 0 && !references_.empty()) add_tables(references_.back().tables, added);
   for (Hint& hint : nested.finish()) {
     hint.text.clear();  // the statement's author is not told of it
     if (hint.problem.empty() && has_targets(hint.kind)) nested_.push_back(std::move(hint));

@@ -81,7 +81,10 @@ Relation expand_view(Binding& binding, const TablePtr& view, int offset) {
     throw unreadable(binding, *view, error).at(offset);
   }
   Relation relation{view->name, {}, query.plan, view};
-  if (view->view->definition.security_barrier) relation.plan = behind_barrier(relation.plan);
+  // The reader of a materialised view meets no row but those that it stores.
+  const ViewDefinition& definition = view->view->definition;
+  const bool hides_rows = definition.materialized && !binding.session_user().owns(definition.owner);
+  if (definition.security_barrier || hides_rows) relation.plan = behind_barrier(relation.plan);
   for (const Target& target : query.targets) {
     const int number = static_cast<int>(relation.columns.size()) + 1;
     relation.columns.push_back({target.name, {column_ref(column_of(target.value.expr))}, view->oid, number});
