@@ -142,7 +142,7 @@ def test_other_sites_cannot_act_through_it(admin):
 
 
 def test_bad_requests_are_refused(admin):
-    assert b" 413 " in exchange(admin, b"POST /api/login HTTP/1.1\r\nContent-Length: 300000\r\n\r\n")
+    assert admin.post("query", {"sql": " " * 5_000_000}).status == 413
     assert b" 431 " in exchange(admin, b"GET / HTTP/1.1\r\nLong: " + b"x" * 17000)
     assert b" 431 " in exchange(admin, b"POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n" + b"0" * 17000)
     assert b" 400 " in exchange(admin, b"\x00\x00\x00\x08\x04\xd2\x16\x2f\r\n\r\n")
@@ -150,6 +150,28 @@ def test_bad_requests_are_refused(admin):
     for body in "[" * 100000, '{"sql": 1}', "[]":
         assert admin.request("POST", "/api/query", body, Content_Type="application/json", Authorization=f"Bearer {admin.token}").status == 400
     assert admin.post("query", {"sql": "SELECT '\0'"}).status == 400
+
+
+def test_requests_may_be_pipelined_or_come_in_pieces(admin):
+    with socket.create_connection((LOOPBACK, admin.port)) as raw:
+        raw.sendall(b"HEAD /healthz HTTP/1.1\r\n\r\nGET /readyz HTTP/1.1\r\n\r\nGET /hea")
+        answers = raw.makefile("rb")
+        first_two = list(iter(answers.readline, b"ready\n"))
+        raw.sendall(b"lthz HTTP/1.1\r\nConnection: close\r\n\r\n")
+        assert first_two.count(b"HTTP/1.1 200 OK\r\n") == 2 and b"alive\n" not in first_two
+        assert answers.read().endswith(b"alive\n")
+
+
+def test_a_draining_gateway_is_alive_and_not_ready(start_gateway):
+    gateway = start_gateway({"console": {"port": 0}})
+    console = Console(gateway).log_in()
+    console.view("sources")
+    console.call("query", sql="BEGIN")
+    gateway.process.terminate()
+    assert eventually(lambda: console.request("GET", "/readyz").status == 503)
+    assert console.request("GET", "/healthz").status == 200
+    gateway.process.terminate()
+    assert gateway.process.wait(30) == 0
 
 
 def test_metrics(served, admin):

@@ -54,7 +54,7 @@ class HttpConnection : public Conversation {
   HttpConnection(const HttpConnection&) = delete;
   HttpConnection& operator=(const HttpConnection&) = delete;
 
-  Need need() const override { return Need::Worker; }
+  Need need() const override { return step_ == Step::AwaitingWorker ? Need::Worker : Need::Moment; }
   Pause resume(const std::function<bool()>& may_linger) override;
   bool due(Instant now) const override { return now >= deadline_; }
   void supervise(Instant /*now*/) override {
@@ -62,8 +62,12 @@ class HttpConnection : public Conversation {
   }
 
  private:
-  bool choose_transport();
-  bool answer_next();
+  enum class Step : std::uint8_t { Opened, Reading, AwaitingWorker, Responding, Closing };
+
+  void choose_transport();
+  void read_request();
+  void answer();
+  Pause finish_response();
   HttpResponse handle(const Parser::value_type& message);
   void respond(const HttpResponse& response, bool with_body);
 
@@ -74,40 +78,42 @@ class HttpConnection : public Conversation {
   Cancellation abandoned_;
   std::optional<Parser> parser_;
   Instant deadline_ = Clock::now() + kRequestTime;
-  bool has_transport_ = false;
-  bool responding_ = false;
-  bool closing_ = false;
+  Step step_ = Step::Opened;
+  bool is_last_request_ = false;
 };
 
+// Each call reads once and answers at most one request, so that no client can keep the event loop to itself.
 Conversation::Pause HttpConnection::resume(const std::function<bool()>& /*may_linger*/) {
+  if (step_ == Step::AwaitingWorker) answer();
   if (due(Clock::now())) return Pause::Closed;
-  if (!has_transport_ && !choose_transport()) return Pause::ForInput;
-  while (channel_.send()) {
-    if (closing_) return Pause::Closed;
-    if (std::exchange(responding_, false)) deadline_ = Clock::now() + kRequestTime;
-    if (due(Clock::now())) return Pause::Closed;
-    if (answer_next() || channel_.receive(/*linger=*/false)) continue;
-    channel_.release_buffers();
+  if (step_ == Step::Opened) choose_transport();
+  if (step_ == Step::Reading) read_request();
+  if (step_ == Step::Closing) {
+    channel_.receive(/*linger=*/false);
+    channel_.consume(channel_.input().size());
     return channel_.closed() ? Pause::Closed : Pause::ForInput;
   }
-  return channel_.closed() ? Pause::Closed : Pause::ForOutput;
+  const bool sent = channel_.send();
+  if (channel_.closed()) return Pause::Closed;
+  if (!sent || step_ == Step::AwaitingWorker) return Pause::ForOutput;  // which a socket is ready for at once
+  return step_ == Step::Responding ? finish_response() : Pause::ForInput;
 }
 
-// One port serves both, so that a balancer's health checks need no TLS. False until the first byte has come.
-bool HttpConnection::choose_transport() {
+// One port serves both, so that a balancer's health checks need no TLS.
+void HttpConnection::choose_transport() {
   char first = 0;
-  if (recv(channel_.descriptor(), &first, 1, MSG_PEEK | MSG_DONTWAIT) < 0 && errno == EAGAIN) return false;
+  if (recv(channel_.descriptor(), &first, 1, MSG_PEEK | MSG_DONTWAIT) < 0 && errno == EAGAIN) return;
   const std::shared_ptr<const Setup> setup = gateway_.setup();
   if (const TlsContext* tls = setup->authenticator->tls(); tls != nullptr && first == kTlsHandshake)
     channel_.start_tls(*tls);
-  has_transport_ = true;
-  return true;
+  step_ = Step::Reading;
 }
 
-// False when no whole request has come.
-bool HttpConnection::answer_next() {
+void HttpConnection::read_request() {
+  // Input that no parser has seen was sent along with the last request.
+  if (parser_ || channel_.input().empty()) channel_.receive(/*linger=*/false);
   const std::string_view input = channel_.input();
-  if (input.empty()) return false;
+  if (input.empty()) return;
   if (!parser_) {
     parser_.emplace();
     parser_->header_limit(kMaxHeaderBytes);
@@ -119,15 +125,28 @@ bool HttpConnection::answer_next() {
   // The parser bounds neither a chunk's header nor the trailers.
   if (error == http::error::need_more && channel_.input().size() > kMaxHeaderBytes) error = http::error::header_limit;
   if (error && error != http::error::need_more) {
-    closing_ = true;
+    is_last_request_ = true;
     respond(refusal_of(error), true);
   } else if (parser_->is_done()) {
-    const Parser::value_type& message = parser_->get();
-    closing_ = message.version() < 11 || !message.keep_alive();
-    respond(handle(message), message.method() != http::verb::head);
-    parser_.reset();
+    step_ = Step::AwaitingWorker;
+    if (parser_->get().method() != http::verb::post && parser_->get().count(http::field::authorization) == 0) answer();
   }
-  return responding_;
+}
+
+void HttpConnection::answer() {
+  const Parser::value_type& message = parser_->get();
+  is_last_request_ = message.version() < 11 || !message.keep_alive();
+  respond(handle(message), message.method() != http::verb::head);
+  parser_.reset();
+}
+
+// Closing a socket with unread input resets it, and the client would lose the refusal of that input.
+Conversation::Pause HttpConnection::finish_response() {
+  if (is_last_request_) shutdown(channel_.descriptor(), SHUT_WR);
+  step_ = is_last_request_ ? Step::Closing : Step::Reading;
+  deadline_ = Clock::now() + kRequestTime;
+  channel_.release_buffers();
+  return channel_.input().empty() ? Pause::ForInput : Pause::ForOutput;
 }
 
 HttpResponse HttpConnection::handle(const Parser::value_type& message) {
@@ -157,11 +176,11 @@ void HttpConnection::respond(const HttpResponse& response, bool with_body) {
   std::string& out = channel_.output();
   out += fmt::format("HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nConnection: {}\r\n{}", status,
                      std::string_view(http::obsolete_reason(http::int_to_status(status))), response.content_type,
-                     response.body.size(), closing_ ? "close" : "keep-alive", kProtectiveHeaders);
+                     response.body.size(), is_last_request_ ? "close" : "keep-alive", kProtectiveHeaders);
   for (const auto& [name, value] : response.headers) out += fmt::format("{}: {}\r\n", name, value);
   out += "\r\n";
   if (with_body) out += response.body;
-  responding_ = true;
+  step_ = Step::Responding;
   deadline_ = Clock::now() + kResponseTime;
 }
 

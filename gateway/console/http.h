@@ -56,7 +56,8 @@ struct HttpResponse {
 
 using HttpHandler = std::function<HttpResponse(const HttpRequest&)>;
 
-// HTTP/1.1 with one client, through TLS if it begins so. `handler` may wait, and outlives the result.
+// HTTP/1.1 with one client, through TLS if it begins so. `handler` outlives the result. It may wait only for a POST or
+// a request with credentials: all others are answered even when every worker is busy.
 std::unique_ptr<Conversation> make_http_connection(Gateway& gateway, int descriptor, Peer peer,
                                                    const HttpHandler& handler);
 
