@@ -119,6 +119,18 @@ def test_tells_a_user_nothing_of_tables_behind_a_view(sources, start_gateway):
         assert "payroll" in admin.execute(f"SELECT plan FROM sys.commands WHERE request_id = {request}").fetchone()[0]
 
 
+def test_an_error_quotes_no_value_that_a_mask_hides(sources, start_gateway):
+    sources["lite"].execute("CREATE TABLE t (id int, n int); INSERT INTO t VALUES (1, 'private')")
+    gateway = start_gateway({"sources": {"lite": {"url": sources["lite"].url}}, "users": USERS,
+                             "roles": {"analyst": {"select": ["lite.t"]}}, "masks": {"lite.t.n": "n / 1000"}})
+    with gateway.connect(user="bi", password="bi") as user, gateway.connect() as admin:
+        with pytest.raises(psycopg.DataError) as raised:
+            user.execute("SELECT n FROM lite.t")
+        errors = "SELECT error FROM sys.commands WHERE sqlstate IS NOT NULL"
+        assert "private" not in str(raised.value) + str(user.execute(errors).fetchall())
+        assert "private" in admin.execute(errors).fetchone()[0]
+
+
 def test_shows_a_running_request_and_then_its_failure(shop):
     def run_until_cancelled(connection):
         with pytest.raises(psycopg.errors.QueryCanceled):

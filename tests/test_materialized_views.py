@@ -56,6 +56,16 @@ def test_a_view_without_data_is_an_error(serve, tmp_path):
     assert list((tmp_path / "matviews").iterdir()) == []
 
 
+def test_a_view_has_nothing_of_an_earlier_one_of_its_name(serve):
+    with serve().connect() as connection:
+        connection.execute("CREATE MATERIALIZED VIEW public.m AS SELECT 5 AS n")
+        connection.execute("DROP MATERIALIZED VIEW public.m")
+        connection.execute("CREATE MATERIALIZED VIEW public.m AS SELECT 'a' AS n, 'b' AS more WITH NO DATA")
+        assert value(connection, "SELECT max(rows) FROM sys.statistics WHERE table_name = 'm'") is None
+        connection.execute("REFRESH MATERIALIZED VIEW public.m")
+        assert value(connection, READ + " WHERE more > 'a'") == "a"
+
+
 def test_a_failed_refresh_keeps_the_old_rows(serve, store, tmp_path):
     gateway = serve()
     with gateway.connect() as connection, gateway.connect(user="bi") as reader:

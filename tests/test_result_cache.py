@@ -35,6 +35,16 @@ def test_only_a_query_that_asks_gets_old_rows(serve, change, options):
         assert first.execute("SELECT source_queries FROM sys.commands WHERE cached_result").fetchall() == [(0,)]
 
 
+def test_an_attached_hint_caches_unless_the_query_objects(serve, change):
+    with serve().connect() as connection:
+        value(connection, SUM)
+        fingerprint = value(connection, "SELECT fingerprint FROM sys.commands")
+    with serve(hints={fingerprint: "CACHE(TTL:600000)"}).connect() as connection:
+        for expected in 1, 2:
+            assert [value(connection, hint + SUM) for hint in ("", "/*+ NOCACHE */ ")] == [1, expected]
+            change()
+
+
 def test_a_result_lasts_for_its_time(serve, change):
     with serve().connect() as connection:
         brief = "/*+ CACHE(TTL:300) */ " + SUM

@@ -222,7 +222,7 @@ void with_visible_facts(const User& user, const CommandFacts& command,
   outside.execution = nullptr;
   outside.review.reset();
   outside.is_censored = true;
-  if (outside.failure && command.secrecy == Secrecy::Tables) outside.failure->message.clear();
+  if (outside.failure) outside.failure->message.clear();
   use(outside);
 }
 

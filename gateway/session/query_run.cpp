@@ -6,9 +6,9 @@
 #include "connectors/statement_access.h"
 #include "gateway/cache/cache_hint.h"
 #include "gateway/cache/result_cache.h"
-#include "gateway/session/partial_results.h"
 #include "gateway/session/plan_report.h"
 #include "gateway/session/session.h"
+#include "gateway/session/source_failures.h"
 #include "gateway/wire/row_writer.h"
 
 namespace sluice {
@@ -312,7 +312,7 @@ Secrecy QueryRun::secrecy() const { return bound_.query ? bound_.query->bound().
 
 // Called while `error` is being handled. The log gets it as it is.
 void QueryRun::fail(const SqlError& error) {
-  if (secrecy() != Secrecy::Tables || !plan_ || !source_named_in(error, *plan_)) throw;
+  if (!plan_ || !gives_away(error, *plan_, secrecy())) throw;
   request_->record().end(&error);
   throw SqlError(error.state(), "the query failed at a source").with_hint("The command log has the source's message.");
 }

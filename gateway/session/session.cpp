@@ -6,7 +6,7 @@
 #include "core/settings_table.h"
 #include "gateway/model/definitions.h"
 #include "gateway/model/session_scope.h"
-#include "gateway/session/partial_results.h"
+#include "gateway/session/source_failures.h"
 #include "gateway/wire/limits.h"
 #include "sql/fingerprint.h"
 

@@ -9,10 +9,11 @@
 
 namespace sluice {
 
-// The source of the plan that this error came from.
-std::optional<std::string> source_named_in(const SqlError& error, const PhysicalPlan& plan);
-// The same, if the source itself has failed. A fault in a query or in its data does not count.
+// The source of the plan whose failure this error is, if it is one. A fault in a query or in its data is not.
 std::optional<std::string> failed_source(const SqlError& error, const PhysicalPlan& plan);
+
+// Whether the error is a source's, and may tell of something that is hidden from the user.
+bool gives_away(const SqlError& error, const PhysicalPlan& plan, Secrecy secrecy);
 
 SqlError partial_result_warning(const std::string& source, const SqlError& cause, Secrecy secrecy);
 SqlError partial_results_refused();  // 42501

@@ -1,4 +1,4 @@
-#include "gateway/session/partial_results.h"
+#include "gateway/session/source_failures.h"
 
 #include <algorithm>
 #include <string_view>
@@ -8,16 +8,6 @@ namespace {
 
 // Of SQLSTATEs: connection, login, database, resources, state, intervention, system, foreign data, internal.
 constexpr std::string_view kFailureClasses[] = {"08", "28", "3D", "53", "55", "57", "58", "HV", "XX"};
-
-}  // namespace
-
-std::optional<std::string> failed_source(const SqlError& error, const PhysicalPlan& plan) {
-  const std::string error_class = code_of(error.state()).substr(0, 2);
-  if (std::find(std::begin(kFailureClasses), std::end(kFailureClasses), error_class) == std::end(kFailureClasses)) {
-    return std::nullopt;
-  }
-  return source_named_in(error, plan);
-}
 
 std::optional<std::string> source_named_in(const SqlError& error, const PhysicalPlan& plan) {
   // Every error of a source names it before anything that the source itself said.
@@ -29,6 +19,22 @@ std::optional<std::string> source_named_in(const SqlError& error, const Physical
     if (message.substr(label + kLabel.size()).starts_with(quoted(use.source->name))) return use.source->name;
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> failed_source(const SqlError& error, const PhysicalPlan& plan) {
+  const std::string error_class = code_of(error.state()).substr(0, 2);
+  if (std::find(std::begin(kFailureClasses), std::end(kFailureClasses), error_class) == std::end(kFailureClasses)) {
+    return std::nullopt;
+  }
+  return source_named_in(error, plan);
+}
+
+bool gives_away(const SqlError& error, const PhysicalPlan& plan, Secrecy secrecy) {
+  if (secrecy == Secrecy::None || !source_named_in(error, plan)) return false;
+  const bool quotes_no_value = error.state() == SqlState::DivisionByZero || failed_source(error, plan).has_value();
+  return secrecy == Secrecy::Tables || !quotes_no_value;
 }
 
 SqlError partial_result_warning(const std::string& source, const SqlError& cause, Secrecy secrecy) {
