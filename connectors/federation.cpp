@@ -85,7 +85,7 @@ struct Federation::State {
   KeptColumns kept_columns{store};
   std::shared_ptr<const Config> config = std::make_shared<const Config>();
   SystemTables* system_tables = nullptr;
-  std::unordered_map<Oid, std::shared_ptr<const TableStatistics>> local_statistics;
+  std::unordered_map<Oid, Table> local_statistics;
   std::atomic<bool> always_refresh = false;
 
   mutable std::mutex mutex;
@@ -167,10 +167,10 @@ void Federation::apply_model(SystemTables& system) {
   state_->publish();
 }
 
-void Federation::set_local_statistics(Oid table, std::shared_ptr<const TableStatistics> statistics) {
+void Federation::set_local_statistics(const Table& view, std::shared_ptr<const TableStatistics> statistics) {
   {
     const std::lock_guard publishing(state_->publish_mutex);
-    state_->local_statistics[table] = std::move(statistics);
+    (state_->local_statistics[view.oid] = view).statistics = std::move(statistics);
   }
   state_->publish();
 }

@@ -81,8 +81,8 @@ class Federation {
   void analyze(std::span<const TablePtr> tables, Cancellation& cancellation, double whole_below = 10000);
   // Replaces the figures that `statistics` has, and keeps the others. Throws for an unknown column or a bad value.
   void set_statistics(const Table& table, const ManualStatistics& statistics);
-  // For a materialised view. They last until the process ends.
-  void set_local_statistics(Oid table, std::shared_ptr<const TableStatistics> statistics);
+  // For a materialised view. They last until its query or columns change, or the process ends.
+  void set_local_statistics(const Table& view, std::shared_ptr<const TableStatistics> statistics);
 
  private:
   struct State;

@@ -129,11 +129,22 @@ std::vector<PendingView> add_views(const Model& model, const CatalogParts& parts
     table.kind = definition.materialized ? TableKind::MaterializedView : TableKind::View;
     table.view_definition = ' ' + definition.sql + ';';
     table.view = view;
-    const auto statistics = parts.local_statistics.find(table.oid);
-    if (definition.materialized && statistics != parts.local_statistics.end()) table.statistics = statistics->second;
     views.push_back({&editor.add(std::move(table)), view.get()});
   }
   return views;
+}
+
+void add_statistics(Table& view, const CatalogParts& parts) {
+  const auto found = parts.local_statistics.find(view.oid);
+  if (found == parts.local_statistics.end()) return;
+  const Table& measured = found->second;
+  const auto same_type = [](const TableColumn& left, const TableColumn& right) { return left.type == right.type; };
+  if (measured.kind == view.kind && measured.view_definition == view.view_definition &&
+      measured.view->definition.owner == view.view->definition.owner &&
+      std::equal(view.columns.begin(), view.columns.end(), measured.columns.begin(), measured.columns.end(),
+                 same_type)) {
+    view.statistics = measured.statistics;
+  }
 }
 
 void add_comment(const CommentTarget& target, const std::string& text, SchemaEditor& editor) {
@@ -166,6 +177,7 @@ std::shared_ptr<const Catalog> build_catalog(const CatalogParts& parts, const st
   if (parts.system != nullptr && !model.views.empty()) {
     const std::vector<PendingView> views = add_views(model, parts, editor);
     describe_views(views, std::make_shared<Catalog>(parts.version, editor.schemas(), config), parts);
+    for (const PendingView& view : views) add_statistics(*view.table, parts);
   }
   for (const auto& [target, text] : model.comments) add_comment(target, text, editor);
   for (const auto& [name, protection] : model.protections) {

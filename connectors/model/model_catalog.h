@@ -21,7 +21,7 @@ struct CatalogParts {
   SystemTables* system;     // without them the catalog has no views
   const Catalog* previous;  // for the columns of a view that has broken; may be null
   const KeptColumns& kept_columns;
-  const std::unordered_map<Oid, std::shared_ptr<const TableStatistics>>& local_statistics;
+  const std::unordered_map<Oid, Table>& local_statistics;  // materialised views, as they were when measured
 };
 
 // The sources' schemas, with the imported and partitioned tables, views, comments and policies that `config` defines.

@@ -6,7 +6,6 @@
 #include <unordered_map>
 
 #include "catalog/grant_index.h"
-#include "catalog/statistics.h"
 #include "catalog/view.h"
 #include "connectors/model/kept_columns.h"
 #include "connectors/system/session_catalog.h"
@@ -44,7 +43,6 @@ class ViewDescriber {
         table->columns = parts_.kept_columns.of(*table, *everything_);
     }
     open_.erase(oid);
-    if (table->statistics && table->statistics->columns.size() != table->columns.size()) table->statistics = nullptr;
   }
 
  private:

@@ -284,7 +284,7 @@ class MaterializedViews::State {
   }
 
   void publish_statistics(const Table& view, const RowFile& file) {
-    gateway_.federation().set_local_statistics(view.oid, file.statistics(view));
+    gateway_.federation().set_local_statistics(view, file.statistics(view));
   }
 
   void keep_schedule() {
