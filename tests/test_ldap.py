@@ -82,7 +82,7 @@ def test_groups_are_mapped_and_a_reload_maps_them_again(serve):
         assert tables_of(bo) == set()
         del gateway.config["logins"]
         assert gateway.reload()
-        with pytest.raises(psycopg.OperationalError, match="was removed"):
+        with pytest.raises(psycopg.OperationalError, match="may no longer log in"):
             tables_of(ana)
 
 

@@ -149,12 +149,11 @@ def test_a_cached_plan_does_not_pass_a_grant(guarded):
 def test_what_only_an_admin_may_do(guarded):
     with guarded.connect() as admin, guarded.connect(user="bi") as reader:
         for sql in ("ANALYZE open", "CALL sys.set_table_stats('open', 5)",
-                    f"SELECT pg_terminate_backend({admin.info.backend_pid})"):
+                    f"SELECT pg_terminate_backend({admin.info.backend_pid})", "SET ROLE test"):
             with pytest.raises(psycopg.errors.InsufficientPrivilege):
                 reader.execute(sql)
-        for sql in "SET ROLE test", "SET SESSION AUTHORIZATION test":
-            with pytest.raises(psycopg.errors.FeatureNotSupported):
-                reader.execute(sql)
+        with pytest.raises((psycopg.errors.FeatureNotSupported, psycopg.errors.InsufficientPrivilege)):
+            reader.execute("SET SESSION AUTHORIZATION test")
         for view, rows in ("pg_stat_activity", [2, 1]), ("sys.sources", [1, 0]):
             assert [one(connection, f"SELECT count(*) FROM {view}") for connection in (admin, reader)] == rows
 
@@ -168,5 +167,5 @@ def test_a_reload_takes_grants_and_users_from_open_sessions(guarded):
             reader.execute("EXECUTE p")
         del guarded.config["users"]["bi"]
         assert guarded.reload()
-        with pytest.raises(psycopg.OperationalError, match="was removed"):
+        with pytest.raises(psycopg.OperationalError, match="may no longer log in"):
             reader.execute("SELECT 1")

@@ -136,6 +136,7 @@ void Channel::flush(Cancellation& cancellation, const StallPolicy& policy) {
 }
 
 void Channel::release_buffers() {
+  if (tls_) tls_->release_buffers();
   input_.erase(0, consumed_);
   consumed_ = 0;
   for (std::string* buffer : {&input_, &wire_, &output_}) {

@@ -147,6 +147,11 @@ bool TlsStream::encrypt(std::string_view plain, std::string& wire) {
   return true;
 }
 
+// Both BIOs are empty between calls, but keep the room of the most that they ever held.
+void TlsStream::release_buffers() {
+  if (SSL_is_init_finished(ssl_.get()) != 0) SSL_set_bio(ssl_.get(), BIO_new(BIO_s_mem()), BIO_new(BIO_s_mem()));
+}
+
 void TlsStream::take_output(std::string& wire) {
   BIO* output = SSL_get_wbio(ssl_.get());
   char* data = nullptr;

@@ -38,6 +38,7 @@ class TlsStream {
   // Both append what is to be sent to `wire`, and return false once the stream is closed or broken.
   bool decrypt(std::string_view received, std::string& plain, std::string& wire);
   bool encrypt(std::string_view plain, std::string& wire);
+  void release_buffers();
   ssl_st* native_handle() const { return ssl_.get(); }
 
  private:
