@@ -16,6 +16,10 @@ inline constexpr SqlState kCheckViolation{pack_sql_state("23514")};
 inline constexpr SqlState kDeadlockDetected{pack_sql_state("40P01")};
 inline constexpr SqlState kRaisedByTrigger{pack_sql_state("P0001")};
 
+// Follows the reason why a connection failed to get the TLS that it has by default.
+inline constexpr std::string_view kTlsAdvice =
+    " (TLS is verified by default; in the URL, name the authority with sslrootcert or choose another sslmode)";
+
 // Trying again with the same password could lock the account.
 class PasswordRejected : public SqlError {
  public:

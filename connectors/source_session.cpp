@@ -6,6 +6,7 @@
 #include "connectors/fetch.h"
 #include "connectors/source_errors.h"
 #include "connectors/source_keeper.h"
+#include "connectors/statement_access.h"
 
 namespace sluice {
 namespace {
@@ -85,10 +86,7 @@ void SourceSession::commit() {
       connection.commit();
     } catch (const SqlError& error) {
       if (!connection.broken() && error.state() != SqlState::QueryCanceled) throw;
-      throw SqlError(SqlState::TransactionResolutionUnknown,
-                     "it is unknown whether source {} has committed the transaction", quoted(source))
-          .with_detail(error.what())
-          .with_hint("Look at the source's data before you run the transaction again.");
+      throw unknown_outcome(source, error);
     }
   });
 }

@@ -78,7 +78,7 @@ std::shared_ptr<SourceSession> SourceTransaction::for_writing(const std::shared_
   }
   if (!session->writes())
     throw source_error(source, SqlState::ReadOnlyTransaction, "the transaction began there as a read-only one");
-  if (!writer_) writer_ = Writer{keeper, session, savepoints_};
+  if (!writer_) writer_ = Writer{keeper, session, savepoints_, session->keeps_snapshot() ? 0 : savepoints_};
   for (std::size_t& sent = writer_->savepoints_sent; sent < savepoints_; ++sent)
     session->run_command(fmt::format("SAVEPOINT s{}", sent));
   return session;
@@ -87,11 +87,14 @@ std::shared_ptr<SourceSession> SourceTransaction::for_writing(const std::shared_
 void SourceTransaction::release(std::size_t savepoint) {
   savepoints_ = savepoint;
   if (!writer_) return;
+  const std::size_t first_sent =
+      std::max(savepoint, writer_->session->keeps_snapshot() ? 0 : writer_->savepoints_before);
+  const std::size_t sent = writer_->savepoints_sent;
   writer_->savepoints_before = std::min(writer_->savepoints_before, savepoint);
-  if (savepoint >= writer_->savepoints_sent) return;
-  writer_->savepoints_sent = savepoint;
+  writer_->savepoints_sent = std::min(sent, savepoint);
+  if (first_sent >= sent) return;
   check_usable();
-  writer_->session->run_command(fmt::format("RELEASE SAVEPOINT s{}", savepoint));
+  writer_->session->run_command(fmt::format("RELEASE SAVEPOINT s{}", first_sent));
 }
 
 void SourceTransaction::roll_back_to(std::size_t savepoint) noexcept {
@@ -121,8 +124,12 @@ void SourceTransaction::commit() {
   if (writer_) {
     check_usable();
     writer_->session->commit();
-    if (!writer_->defined.empty()) writer_->keeper->request_refresh({}, false);
   }
+  note_committed();
+}
+
+void SourceTransaction::note_committed() {
+  if (writer_ && !writer_->defined.empty()) writer_->keeper->request_refresh({}, false);
   roll_back();
 }
 

@@ -28,7 +28,7 @@ class SourceTransaction {
   bool has_written() const { return writer_.has_value(); }
   void check_may_write_to(const std::string& source) const;  // throws 0A000 for a second source
 
-  void add_savepoint() { ++savepoints_; }
+  std::size_t add_savepoint() { return savepoints_++; }
   void release(std::size_t savepoint);
   // A failure is kept, and thrown by all that would use the source later.
   void roll_back_to(std::size_t savepoint) noexcept;
@@ -38,6 +38,7 @@ class SourceTransaction {
 
   // Says that the table was made or dropped at the source that is written to, which only this transaction can see.
   void note_definition(std::string schema, std::string name);
+  void note_committed();  // by the source itself, as MySQL does with a definition
   // The catalog with those tables as they are for this transaction.
   std::shared_ptr<const Catalog> catalog_over(std::shared_ptr<const Catalog> catalog, Cancellation& cancellation);
 
@@ -46,7 +47,7 @@ class SourceTransaction {
     std::shared_ptr<SourceKeeper> keeper;
     std::shared_ptr<SourceSession> session;
     std::size_t savepoints_before;  // that there were at its first write, and still are
-    std::size_t savepoints_sent = 0;
+    std::size_t savepoints_sent;    // or skipped, since a rollback to them would end the source's transaction
     std::optional<SqlError> failure = std::nullopt;
 
     std::vector<std::pair<std::string, std::string>> defined = {};

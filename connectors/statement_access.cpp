@@ -76,6 +76,13 @@ std::unique_ptr<SourceAccess> Federation::access(std::span<const SourceUse> uses
   return access(uses, cancellation, {});
 }
 
+SqlError unknown_outcome(const std::string& source, const SqlError& cause) {
+  return SqlError(SqlState::TransactionResolutionUnknown,
+                  "it is unknown whether source {} has committed the transaction", quoted(source))
+      .with_detail(cause.what())
+      .with_hint("Look at the source's data before you run the transaction again.");
+}
+
 bool driver_writes(const SourceConfig& source) { return driver_for(source).writes; }
 
 WriteAccess::WriteAccess(Federation& federation, std::shared_ptr<const Source> source, AccessOptions options,
@@ -84,6 +91,13 @@ WriteAccess::WriteAccess(Federation& federation, std::shared_ptr<const Source> s
       options_(std::move(options)),
       cancellation_(cancellation),
       session_(options_.transaction->for_writing(federation.keeper_of(*source_), options_, cancellation)) {}
+
+void WriteAccess::take_for_definitions() {
+  session_->use_connection(cancellation_, [](WritableConnection& connection) {
+    connection.retire();
+    connection.run_to_end("SET SESSION TRANSACTION READ WRITE");
+  });
+}
 
 std::uint64_t WriteAccess::run(SourceQuery query, const BatchSink& returned) {
   return send(std::move(query), nullptr, returned);

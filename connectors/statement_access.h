@@ -26,6 +26,8 @@ struct AccessOptions {
 
 bool driver_writes(const SourceConfig& source);
 
+SqlError unknown_outcome(const std::string& source, const SqlError& cause);  // 08007
+
 using BatchSink = std::function<void(const Batch&)>;
 
 // One statement's way to the source that its transaction writes to. Nothing that it sends is ever sent again.
@@ -34,6 +36,9 @@ class WriteAccess {
   // Makes it the source that `options.transaction` writes to, or throws 0A000 when that is another.
   WriteAccess(Federation& federation, std::shared_ptr<const Source> source, AccessOptions options,
               Cancellation& cancellation);
+
+  // For MySQL, whose definitions run outside any transaction. The connection is closed when this one ends.
+  void take_for_definitions();
 
   // Each gives the number of rows that were changed.
   std::uint64_t run(SourceQuery query, const BatchSink& returned = nullptr);

@@ -13,6 +13,14 @@ namespace sluice {
 
 enum class ExplainFormat : std::uint8_t { Text, Json, Yaml, Xml };
 
+// The node above the query of a write's rows.
+struct ExplainedWrite {
+  std::string operation;
+  std::string relation;
+  std::vector<std::pair<std::string, std::string>> details = {};
+  std::optional<std::uint64_t> rows = std::nullopt;  // that it has written
+};
+
 struct ExplainRequest {
   const Bindings& bindings;
   ExplainFormat format = ExplainFormat::Text;
@@ -24,6 +32,7 @@ struct ExplainRequest {
   std::optional<double> execution_ms = std::nullopt;
   Secrecy secrecy = Secrecy::None;
   std::span<const HintOutcome> refused_hints = {};  // by the session, whatever the plan made of them
+  const ExplainedWrite* write = nullptr;            // the plan has no root when the source does all of it
 };
 
 // The rows of EXPLAIN: one per line in text, and a single one in the other formats.

@@ -159,6 +159,11 @@ class Describer {
   void add(const Expand& expand, Json& head, Json& details) const {
     head["Node Type"] = "ProjectSet";
     details["Functions"] = list(expand.calls);
+    for (const SetCall& call : expand.calls) {
+      if (call.function->name != "xmltable") continue;
+      const Value& obstacle = call.arguments.front()->value;
+      details["Streaming"] = obstacle.is_null() ? "yes" : fmt::format("no, since {}", obstacle.as<std::string_view>());
+    }
   }
   static void add(const With& with, Json& head, Json& details) {
     head["Node Type"] = with.blocks ? "In Blocks" : "With";
@@ -176,6 +181,15 @@ class Describer {
   const ColumnFactory& columns_;
   const ExplainRequest& request_;
 };
+
+Json top_node(const PhysicalPlan& plan, const ExplainRequest& request) {
+  if (request.write == nullptr) return Describer(plan, request).node(plan.root);
+  Json node = {{"Node Type", request.write->operation}, {"Relation Name", request.write->relation}};
+  for (const auto& [key, text] : request.write->details) node[key] = text;
+  if (request.write->rows) node["Rows Written"] = *request.write->rows;
+  if (plan.root) node["Plans"].push_back(Describer(plan, request).node(plan.root));
+  return node;
+}
 
 }  // namespace
 
@@ -208,7 +222,7 @@ nlohmann::ordered_json details_document(const PhysicalPlan& plan, const Physical
 
 nlohmann::ordered_json explain_document(const PhysicalPlan& plan, const ExplainRequest& request) {
   const Json hidden = {{"Node Type", "Plan hidden: the query reads tables that you have no grant on"}};
-  Json document = {{"Plan", request.secrecy == Secrecy::Tables ? hidden : Describer(plan, request).node(plan.root)}};
+  Json document = {{"Plan", request.secrecy == Secrecy::Tables ? hidden : top_node(plan, request)}};
   for (const HintOutcome& hint : hint_outcomes(plan, request.refused_hints)) {
     document["Hints"].push_back(hint.text + (hint.problem.empty() ? ": used" : ": not used, since " + hint.problem));
   }

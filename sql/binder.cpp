@@ -127,12 +127,6 @@ BoundQuery bind_arguments(const CallStatement& statement, std::span<const Type> 
   return bind_argument_row(statement.arguments, types, context);
 }
 
-BoundWrite bind_write(const WriteStatement& statement, const BindContext& context) {
-  const TablePtr table = resolve_table(statement.table, context.names);
-  return {table, bind_with(context, statement.hints,
-                           [&](Binding& state) { return bind_written_rows(state, *statement.syntax, *table); })};
-}
-
 BoundTableDefinition bind_create_table(const CreateTableStatement& statement, const BindContext& context) {
   const pg::Node& node = *statement.syntax;
   if (node.node_case == PG_QUERY__NODE__NODE_CREATE_STMT)

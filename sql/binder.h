@@ -36,19 +36,11 @@ TablePtr resolve_table(const TableName& name, const NameResolver& names);
 BoundQuery bind_arguments(const ExecuteStatement& statement, std::span<const Type> types, const BindContext& context);
 BoundQuery bind_arguments(const CallStatement& statement, std::span<const Type> types, const BindContext& context);
 
-// The result of `rows` has the table's columns, in order, with their types and typmods applied. For INSERT it gives
-// the rows to add. For UPDATE and DELETE it gives every row of the table (for UPDATE, with its new values), and one
-// more column, a bool that is never NULL: whether the statement touches that row. Constraints are not checked.
-struct BoundWrite {
-  TablePtr table;
-  BoundQuery rows;
-};
-BoundWrite bind_write(const WriteStatement& statement, const BindContext& context);
-
 struct BoundTableDefinition {
   std::vector<TableColumn> columns;
   std::vector<Index> indexes;      // the primary key and the unique constraints, named, without oids
   std::optional<BoundQuery> rows;  // of CREATE TABLE AS and SELECT INTO, unless WITH NO DATA
+  bool from_query = false;
 };
 BoundTableDefinition bind_create_table(const CreateTableStatement& statement, const BindContext& context);
 

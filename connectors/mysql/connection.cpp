@@ -177,6 +177,7 @@ class MysqlConnection final : public WritableConnection {
   void begin_writing(Isolation level) noexcept override { wanted_level_ = level; }
 
   void end_snapshot() noexcept override {
+    broken_ |= retired_;
     wanted_level_.reset();
     writing_ = false;
     if (std::exchange(in_snapshot_, false)) send_unawaited("ROLLBACK");

@@ -128,7 +128,7 @@ SqlState state_of(unsigned int error) {
 
 }  // namespace
 
-MysqlHandle MysqlEndpoint::connect(std::chrono::milliseconds timeout) const {
+MysqlHandle MysqlEndpoint::connect(std::chrono::milliseconds timeout) {
   [[maybe_unused]] static const int initialised = mysql_library_init(0, nullptr, nullptr);
   for (const auto& option : url.options) require_one_of(source, "option", option.first, kOptions);
   std::string reason;
@@ -145,9 +145,12 @@ MysqlHandle MysqlEndpoint::connect(std::chrono::milliseconds timeout) const {
       reason = mysql_error(handle.get());
       if (mysql_errno(handle.get()) == ER_ACCESS_DENIED_ERROR)
         throw PasswordRejected(source_unreachable(source, reason));
+      if (mysql_errno(handle.get()) == CR_SSL_CONNECTION_ERROR && !url.options.contains("sslmode"))
+        reason += kTlsAdvice;
     } else if (tls == "require" && mysql_get_ssl_cipher(handle.get()) == nullptr) {
       reason = "the server does not offer TLS";
     } else {
+      url.hosts = text;
       return handle;
     }
   }

@@ -25,8 +25,9 @@ struct MysqlEndpoint {
   std::string folder;
   SourceUrl url;
 
-  // To the first of the URL's hosts that answers. Throws as Driver::connect does.
-  MysqlHandle connect(std::chrono::milliseconds timeout) const;
+  // To the first of the URL's hosts that answers, which is then its only one: a connection's id means nothing at the
+  // others. Throws as Driver::connect does.
+  MysqlHandle connect(std::chrono::milliseconds timeout);
 };
 
 bool is_lost_connection(unsigned int error);

@@ -1,5 +1,6 @@
 #include "connectors/postgres/channel.h"
 
+#include <absl/strings/match.h>
 #include <absl/strings/str_split.h>
 #include <libpq-fe.h>
 #include <openssl/err.h>
@@ -81,10 +82,12 @@ PGconn* open_connection(const SourceConfig& config, const std::optional<std::str
   names.push_back(nullptr);
   PGconn* connection = PQconnectdbParams(names.data(), values.data(), 0);
   if (PQstatus(connection) == CONNECTION_OK) return connection;
-  const std::string_view reason = PQerrorMessage(connection);
+  const std::string reason = PQerrorMessage(connection);
   // libpq gives no SQLSTATE for a failure to connect.
-  const bool rejected = reason.find("authentication failed") != std::string_view::npos;
-  const SqlError error = source_unreachable(config.name, reason);
+  const bool rejected = reason.find("authentication failed") != std::string::npos;
+  const bool concerns_tls = absl::StrContains(reason, "SSL") || absl::StrContains(reason, "certificate");
+  const bool advises = concerns_tls && !parse_url(config.url).options.contains("sslmode");
+  const SqlError error = source_unreachable(config.name, fmt::format("{}{}", reason, advises ? kTlsAdvice : ""));
   PQfinish(connection);
   if (rejected) throw PasswordRejected(error);
   throw SqlError(error);

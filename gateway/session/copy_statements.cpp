@@ -4,6 +4,7 @@
 #include "gateway/session/statements.h"
 #include "gateway/wire/copy_in.h"
 #include "gateway/wire/copy_out.h"
+#include "gateway/writes/write_run.h"
 
 namespace sluice {
 namespace {
@@ -35,36 +36,18 @@ Outcome run(const CopyToStatement& statement, Portal& portal) {
 Outcome run(const CopyFromStatement& statement, Portal& portal) {
   Request& request = *portal.request;
   Client& client = request.session().client();
-  TemporaryTable table = writable_table(statement.table, "COPY FROM", request);
-  const TablePtr definition = table.definition();
-  std::vector<std::string> names = statement.columns;
-  for (std::size_t i = 0; statement.columns.empty() && i < definition->columns.size(); ++i)
-    names.push_back(definition->columns[i].name);
-  const std::vector<int> positions = column_positions(*definition, names);
+  WriteRun write(portal, checked_binder(statement.table, "COPY FROM", request,
+                                        [&](const BindContext& context, ConflictsResolved /*conflicts*/) {
+                                          return bind_write(statement, context);
+                                        }));
+  std::vector<std::string> names;
   std::vector<Type> column_types;
-  for (const int position : positions) {
-    if (std::count(positions.begin(), positions.end(), position) > 1) {
-      throw SqlError(SqlState::DuplicateColumn, "column {} specified more than once",
-                     quoted(definition->columns[position].name));
-    }
-    column_types.push_back(definition->columns[position].type);
+  for (const TableColumn& column : write.write().input->columns) {
+    names.push_back(column.name);
+    column_types.push_back(column.type);
   }
-
   const CopyOptions options(statement.options, CopyOptions::Direction::FromClient, std::move(names), client.encoding());
-  const std::size_t before = table.rows();
-  const auto rows = copy_in(column_types, options, client, request.evaluation());
-  while (const std::optional<Batch> given = rows->next()) {
-    request.cancellation().check();
-    Batch whole{{}, given->rows};
-    for (const TableColumn& column : definition->columns) {
-      whole.columns.push_back(Vector::constant(Value::null(column.type), whole.rows).flattened());
-    }
-    for (std::size_t i = 0; i < positions.size(); ++i) whole.columns[positions[i]] = given->columns[i];
-    table.append(whole);
-  }
-  const std::size_t added = table.rows() - before;
-  store_table(std::move(table), request.session());
-  return copied(added, request);
+  return copied(write.copy(*copy_in(column_types, options, client, request.evaluation())), request);
 }
 
 }  // namespace sluice

@@ -1,6 +1,7 @@
 #include "algebra/evaluator.h"
 #include "gateway/session/session.h"
 #include "gateway/session/statements.h"
+#include "gateway/writes/write_run.h"
 #include "planner/explain.h"
 
 namespace sluice {
@@ -62,8 +63,36 @@ std::unique_ptr<QueryRun> start_explained(const Statement& statement, Portal& po
   }
   const auto* declare = statement.as<DeclareStatement>();
   const QueryStatement* query = declare != nullptr ? &declare->query : statement.as<QueryStatement>();
-  if (query == nullptr) throw unsupported("EXPLAIN of a statement that is not a query");
+  if (query == nullptr) throw unsupported("EXPLAIN of a statement that is neither a query nor a write");
   return std::make_unique<QueryRun>(portal.request, binder_of(*query, portal), options);
+}
+
+ExplainRequest request_for(const ExplainOptions& options, const Bindings& bindings, const QueryRun* query,
+                           Request& command, Instant began) {
+  const Clock::duration planning = command.record().figures().planning;
+  ExplainRequest request = {bindings, options.format, options.verbose, options.costs, options.timing.value_or(true)};
+  request.refused_hints = command.refused_hints();
+  if (options.analyze && query != nullptr) request.profile = &query->profile();
+  if (options.summary.value_or(options.analyze)) {
+    request.planning_ms = in_milliseconds(planning);
+    if (options.analyze) request.execution_ms = in_milliseconds(Clock::now() - began - planning);
+  }
+  return request;
+}
+
+std::vector<std::string> explain_write(const WriteStatement& statement, Portal& portal, const ExplainOptions& options,
+                                       Instant began) {
+  if (options.analyze && portal.request->digest().plans_only) throw unsupported("changing a table under NOEXEC");
+  WriteRun write(portal, statement);
+  if (options.analyze) write.run(/*timed=*/true);
+  const QueryRun* query = write.query();
+  const Bindings bindings = {portal.request->evaluation(), portal.parameters};
+  const ExplainedWrite described = write.describe();
+  ExplainRequest request = request_for(options, bindings, query, *portal.request, began);
+  request.secrecy = write.write().rows.secrecy;
+  request.write = &described;
+  const PhysicalPlan none;
+  return explain(query != nullptr ? query->plan() : none, request);
 }
 
 }  // namespace
@@ -77,21 +106,23 @@ ResultColumns columns_of(const ExplainStatement& statement) {
 Outcome run(const ExplainStatement& statement, Portal& portal) {
   const ExplainOptions options = options_of(statement);
   const Instant began = Clock::now();
+  if (const auto* write = statement.statement->as<WriteStatement>())
+    return text_outcome("EXPLAIN", columns_of(statement), explain_write(*write, portal, options, began));
+  if (const auto* execute = statement.statement->as<ExecuteStatement>()) {
+    const auto target = portal.request->session().statement_named(execute->name);
+    if (const auto* write =
+            target->is_query() || target->is_empty() ? nullptr : target->statement().as<WriteStatement>()) {
+      Portal inner = {portal.request, target, arguments_of(*execute, portal)};
+      return text_outcome("EXPLAIN", columns_of(statement), explain_write(*write, inner, options, began));
+    }
+  }
   const auto query = start_explained(*statement.statement, portal,
                                      {.as_text = true, .timed = options.analyze, .plan_only = !options.analyze});
   while (query->next()) {
   }
-  const Clock::duration planning = portal.request->record().figures().planning;
-
   const Bindings bindings = {portal.request->evaluation(), query->bound().parameters};
-  ExplainRequest request = {bindings, options.format, options.verbose, options.costs, options.timing.value_or(true)};
+  ExplainRequest request = request_for(options, bindings, query.get(), *portal.request, began);
   request.secrecy = query->bound().query->bound().secrecy;
-  request.refused_hints = portal.request->refused_hints();
-  if (options.analyze) request.profile = &query->profile();
-  if (options.summary.value_or(options.analyze)) {
-    request.planning_ms = in_milliseconds(planning);
-    if (options.analyze) request.execution_ms = in_milliseconds(Clock::now() - began - planning);
-  }
   return text_outcome("EXPLAIN", columns_of(statement), explain(query->plan(), request));
 }
 

@@ -1,6 +1,7 @@
 #include "gateway/session/statements.h"
 
 #include "gateway/session/session.h"
+#include "sql/bound_write.h"
 
 namespace sluice {
 namespace {
@@ -100,8 +101,11 @@ ResultColumns result_columns_of(PreparedStatement& statement, Request& request) 
   if (const auto* show = parsed.as<ShowStatement>()) return columns_of(*show, request);
   if (const auto* execute = parsed.as<ExecuteStatement>()) {
     const auto target = request.session().statements().find(execute->name);
-    return target && target->is_query() ? result_columns_of(*target, request) : nullptr;
+    const bool has_rows =
+        target && !target->is_empty() && (target->is_query() || target->statement().as<WriteStatement>() != nullptr);
+    return has_rows ? result_columns_of(*target, request) : nullptr;
   }
+  if (const auto* write = parsed.as<WriteStatement>()) return columns_of(*write, statement.parameter_types(), request);
   if (const auto* fetch = parsed.as<FetchStatement>(); fetch != nullptr && !fetch->move) {
     const auto target = request.session().portals().find(fetch->name);
     return target ? target->outcome.columns : nullptr;

@@ -64,10 +64,7 @@ QueryRun::Binder binder_of(const QueryStatement& query, Portal& portal);
 std::vector<Value> evaluate_row(std::function<BoundQuery(const BindContext&)> bind, Portal& portal);
 
 void check_may_define(std::string_view command, const Request& request);  // throws in a read-only transaction
-// A copy to change, and then to store. Throws for a table that is not temporary.
-TemporaryTable writable_table(const TableName& name, std::string_view command, Request& request);
 void store_table(TemporaryTable table, Session& session);
-std::vector<int> column_positions(const Table& table, std::span<const std::string> names);
 
 // Whether other statements share the transaction: in a block, or in a query message with several.
 bool shares_transaction(Portal& portal);

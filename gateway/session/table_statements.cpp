@@ -1,9 +1,11 @@
-// The statements on temporary tables. Each works on a copy of the table, which replaces it only on success.
+// The statements that define tables. A temporary one is changed as a copy, which replaces it only on success.
 
 #include <algorithm>
 
 #include "gateway/session/session.h"
 #include "gateway/session/statements.h"
+#include "gateway/writes/source_tables.h"
+#include "gateway/writes/source_writer.h"
 
 namespace sluice {
 namespace {
@@ -57,14 +59,6 @@ bool claim_name(const std::string& name, bool if_not_exists, Session& session) {
   return false;
 }
 
-const TemporaryTable& temporary_table(const Table& table, std::string_view command, Session& session) {
-  if (table.kind == TableKind::Temporary) return *session.temporary_tables().find(table.oid);
-  if (table.kind == TableKind::System)
-    throw SqlError(SqlState::InsufficientPrivilege, "permission denied for table {}", table.name);
-  throw SqlError(SqlState::ReadOnlyTransaction, "cannot execute {} on {}: sources are read-only", command,
-                 quoted(table.name));
-}
-
 TemporaryTable new_table(const CreateTableStatement& statement, BoundTableDefinition& bound, Request& request) {
   const TemporaryTables& existing = request.session().temporary_tables();
   if (existing.tables.size() >= kMaxTemporaryTables) {
@@ -91,34 +85,43 @@ void append_all(RowStream& rows, TemporaryTable& table) {
   while (const std::optional<Batch> batch = rows.next()) table.append(*batch);
 }
 
-// `rows` has every row of the table, and a last column that says whether the statement touches it.
-std::size_t rewrite(RowStream& rows, bool deleting, TemporaryTable& table) {
-  std::size_t touched = 0;
-  table = table.emptied();
-  while (const std::optional<Batch> batch = rows.next()) {
-    std::vector<RowIndex> untouched;
-    for (RowIndex row = 0; row < batch->rows; ++row) {
-      if (batch->columns.back().get<std::int64_t>(row) == 0) untouched.push_back(row);
-    }
-    touched += batch->rows - untouched.size();
-    table.append(deleting ? batch->gather(untouched) : *batch);
-  }
-  return touched;
-}
-
 void report_missing(std::string_view kind, SqlState state, const std::string& name, bool if_exists, Session& session) {
   if (!if_exists) throw SqlError(state, "{} {} does not exist", kind, quoted(name));
   session.notify(Severity::Notice, {SqlState::Success, "{} {} does not exist, skipping", kind, quoted(name)});
 }
 
-void drop_table(const TableName& name, bool if_exists, Request& request) {
+std::vector<int> column_positions(const Table& table, std::span<const std::string> names) {
+  std::vector<int> positions;
+  for (const std::string& name : names) {
+    const auto found = std::find_if(table.columns.begin(), table.columns.end(),
+                                    [&](const TableColumn& it) { return it.name == name; });
+    if (found == table.columns.end()) {
+      throw SqlError(SqlState::UndefinedColumn, "column {} of relation {} does not exist", quoted(name),
+                     quoted(table.name));
+    }
+    positions.push_back(static_cast<int>(found - table.columns.begin()));
+  }
+  return positions;
+}
+
+void drop_tables(const DropStatement& statement, Portal& portal) {
+  Request& request = *portal.request;
   Session& session = request.session();
-  const TablePtr table = request.scope().catalog->find_table(name.schema, name.name);
-  if (!table) return report_missing("table", SqlState::UndefinedTable, name.name, if_exists, session);
-  if (session.temporary_tables().find(table->oid) == nullptr && table->kind == TableKind::Temporary)
-    return;  // named twice
-  temporary_table(*table, "DROP TABLE", session);
-  session.set_temporary_tables(session.temporary_tables().without(table->oid));
+  std::vector<TablePtr> at_source;
+  for (const TableName& name : statement.names) {
+    if (!request.scope().catalog->find_table(name.schema, name.name)) request.look_at_catalog(/*reread=*/true);
+    const TablePtr table = request.scope().catalog->find_table(name.schema, name.name);
+    if (!table) {
+      report_missing("table", SqlState::UndefinedTable, name.name, statement.if_exists, session);
+    } else if (table->view) {
+      throw SqlError(SqlState::WrongObjectType, "{} is not a table", quoted(table->name));
+    } else if (!resolve_written_table(name, *request.scope().catalog)->source) {
+      session.set_temporary_tables(session.temporary_tables().without(table->oid));
+    } else if (std::find(at_source.begin(), at_source.end(), table) == at_source.end()) {
+      at_source.push_back(table);
+    }
+  }
+  drop_source_tables(at_source, statement.cascade, portal);
 }
 
 void drop_index(const TableName& name, bool if_exists, Session& session) {
@@ -140,38 +143,21 @@ void check_may_define(std::string_view command, const Request& request) {
   throw SqlError(SqlState::ReadOnlyTransaction, "cannot execute {} in a read-only transaction", command);
 }
 
-TemporaryTable writable_table(const TableName& name, std::string_view command, Request& request) {
-  return temporary_table(*resolve_table(name, *request.scope().catalog), command, request.session());
-}
-
 void store_table(TemporaryTable table, Session& session) {
   table.finish_writing();
   session.set_temporary_tables(session.temporary_tables().with(std::move(table)));
 }
 
-std::vector<int> column_positions(const Table& table, std::span<const std::string> names) {
-  std::vector<int> positions;
-  for (const std::string& name : names) {
-    const auto found = std::find_if(table.columns.begin(), table.columns.end(),
-                                    [&](const TableColumn& it) { return it.name == name; });
-    if (found == table.columns.end()) {
-      throw SqlError(SqlState::UndefinedColumn, "column {} of relation {} does not exist", quoted(name),
-                     quoted(table.name));
-    }
-    positions.push_back(static_cast<int>(found - table.columns.begin()));
-  }
-  return positions;
-}
-
 Outcome run(const CreateTableStatement& statement, Portal& portal) {
   Request& request = *portal.request;
-  if (!statement.temporary) throw unsupported("CREATE TABLE without TEMPORARY");
   check_may_define("CREATE TABLE", request);
+  if (!statement.temporary) return create_source_table(statement, portal);
   const auto bind = [&] { return bind_create_table(statement, bind_context_of(portal)); };
   BoundTableDefinition bound = bind_with_fresh_names(request, bind);
   const bool from_query = bound.rows.has_value();
+  for (const TableColumn& column : bound.columns) bind_default(column, request.bind_context());
   if (!claim_name(statement.table.name, statement.if_not_exists, request.session()))
-    return {from_query ? "CREATE TABLE AS" : "CREATE TABLE"};
+    return {bound.from_query ? "CREATE TABLE AS" : "CREATE TABLE"};
 
   // The columns are those of the last binding, should a source change under the first.
   const auto bind_rows = [&](const BindContext& /*context*/) {
@@ -184,30 +170,25 @@ Outcome run(const CreateTableStatement& statement, Portal& portal) {
   if (query) append_all(*query, table);
   const std::size_t rows = request.record().figures().rows = table.rows();
   store_table(std::move(table), request.session());
-  return {from_query ? fmt::format("SELECT {}", rows) : "CREATE TABLE"};
-}
-
-Outcome run(const WriteStatement& statement, Portal& portal) {
-  constexpr std::string_view kCommands[] = {"INSERT", "UPDATE", "DELETE"};
-  const std::string_view command = kCommands[static_cast<std::size_t>(statement.kind)];
-  Request& request = *portal.request;
-  TemporaryTable table = writable_table(statement.table, command, request);
-  const std::size_t before = table.rows();
-  const auto bind = [&](const BindContext& context) { return bind_write(statement, context).rows; };
-  QueryRun query(portal.request, binder_of(bind, portal), {.for_client = false});
-  const bool inserting = statement.kind == WriteStatement::Kind::Insert;
-  std::uint64_t& rows = request.record().figures().rows;
-  if (inserting) append_all(query, table);
-  rows = inserting ? table.rows() - before : rewrite(query, statement.kind == WriteStatement::Kind::Delete, table);
-  store_table(std::move(table), request.session());
-  return {fmt::format("{} {}{}", command, inserting ? "0 " : "", rows)};
+  if (from_query) return {fmt::format("SELECT {}", rows)};
+  return {bound.from_query ? "CREATE TABLE AS" : "CREATE TABLE"};
 }
 
 Outcome run(const TruncateStatement& statement, Portal& portal) {
   Request& request = *portal.request;
   check_may_define("TRUNCATE TABLE", request);
-  for (const TableName& name : statement.tables)
-    store_table(writable_table(name, "TRUNCATE", request).emptied(), request.session());
+  Session& session = request.session();
+  std::vector<TablePtr> at_source;
+  for (const TableName& name : statement.tables) {
+    const TablePtr table =
+        bind_with_fresh_names(request, [&] { return resolve_written_table(name, *request.scope().catalog); });
+    if (table->source) {
+      at_source.push_back(table);
+    } else {
+      store_table(session.temporary_tables().find(table->oid)->emptied(statement.restart_identity), session);
+    }
+  }
+  truncate_source_tables(at_source, statement, request);
   return {"TRUNCATE TABLE"};
 }
 
@@ -215,7 +196,12 @@ Outcome run(const CreateIndexStatement& statement, Portal& portal) {
   Request& request = *portal.request;
   Session& session = request.session();
   check_may_define("CREATE INDEX", request);
-  TemporaryTable table = writable_table(statement.table, "CREATE INDEX", request);
+  const TablePtr target = resolve_written_table(statement.table, *request.scope().catalog);
+  if (target->source) {
+    check_may_write(*target->source, "CREATE INDEX", request);
+    throw unsupported("CREATE INDEX on a source's table");
+  }
+  TemporaryTable table = *session.temporary_tables().find(target->oid);
   std::string stem = table.definition()->name;
   for (const std::string& column : statement.columns) stem += "_" + column;
   Index index;
@@ -235,8 +221,10 @@ Outcome run(const DropStatement& statement, Portal& portal) {
   const bool tables = statement.kind == DropStatement::Kind::Table;
   const std::string tag = tables ? "DROP TABLE" : "DROP INDEX";
   check_may_define(tag, request);
-  for (const TableName& name : statement.names) {
-    tables ? drop_table(name, statement.if_exists, request) : drop_index(name, statement.if_exists, request.session());
+  if (tables) {
+    drop_tables(statement, portal);
+  } else {
+    for (const TableName& name : statement.names) drop_index(name, statement.if_exists, request.session());
   }
   return {tag};
 }

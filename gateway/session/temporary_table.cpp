@@ -8,6 +8,7 @@
 #include "catalog/statistics.h"
 #include "core/codec.h"
 #include "core/compare.h"
+#include "functions/casts.h"
 
 namespace sluice {
 namespace {
@@ -77,16 +78,26 @@ class TemporaryTable::Reader : public RowStream {
     const Batch whole = next_ < batches_.size() ? store_->at(batches_[next_++]) : std::exchange(tail_, {});
     if (whole.rows == 0) return std::nullopt;
     Batch chosen{{}, whole.rows};
-    for (const int column : columns_) chosen.columns.push_back(whole.columns[column]);
+    for (const int column : columns_)
+      chosen.columns.push_back(column < static_cast<int>(whole.columns.size()) ? whole.columns[column]
+                                                                               : row_numbers(whole.rows));
+    rows_read_ += whole.rows;
     return chosen;
   }
 
  private:
+  Vector row_numbers(std::size_t rows) const {
+    Vector numbers(types::Int8, rows);
+    std::iota(numbers.values<std::int64_t>(), numbers.values<std::int64_t>() + rows, rows_read_);
+    return numbers;
+  }
+
   std::shared_ptr<const BatchStore> store_;
   std::vector<std::size_t> batches_;
   Batch tail_;
   std::vector<int> columns_;
   std::size_t next_ = 0;
+  std::size_t rows_read_ = 0;
 };
 
 TemporaryTable::TemporaryTable(TablePtr definition, OnCommit on_commit, std::shared_ptr<MemoryAccount> memory,
@@ -95,12 +106,23 @@ TemporaryTable::TemporaryTable(TablePtr definition, OnCommit on_commit, std::sha
       on_commit_(on_commit),
       memory_(std::move(memory)),
       disk_limit_(disk_limit),
-      store_(std::make_shared<BatchStore>(memory_, disk_limit)) {
+      store_(std::make_shared<BatchStore>(memory_, disk_limit)),
+      serials_(std::make_shared<std::vector<std::int64_t>>(definition_->columns.size())) {
   while (key_hashes_.size() < definition_->indexes.size()) key_hashes_.push_back(std::make_shared<KeyHashes>());
 }
 
 std::unique_ptr<RowStream> TemporaryTable::scan(std::span<const int> columns) const {
   return std::make_unique<Reader>(*this, columns);
+}
+
+TemporaryTable TemporaryTable::emptied(bool restart_serials) const {
+  TemporaryTable empty(definition_, on_commit_, memory_, disk_limit_);
+  if (!restart_serials) empty.serials_ = serials_;
+  return empty;
+}
+
+Value TemporaryTable::next_serial(int column) {
+  return cast_value(Value::integer(++(*serials_)[column]), definition_->columns[column].type);
 }
 
 void TemporaryTable::append(const Batch& batch) {

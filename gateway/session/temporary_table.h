@@ -22,9 +22,11 @@ class TemporaryTable {
   const TablePtr& definition() const { return definition_; }
   OnCommit on_commit() const { return on_commit_; }
   std::size_t rows() const { return rows_; }
+  // The column after the last is each row's number, from 0.
   std::unique_ptr<RowStream> scan(std::span<const int> columns) const;
 
-  TemporaryTable emptied() const { return {definition_, on_commit_, memory_, disk_limit_}; }
+  TemporaryTable emptied(bool restart_serials = false) const;
+  Value next_serial(int column);  // is not given again after a rollback
   // A statement appends its rows, and then calls finish_writing(). Both throw when a constraint is broken.
   void append(const Batch& batch);
   void finish_writing();
@@ -52,6 +54,7 @@ class TemporaryTable {
   Batch tail_;                        // the last rows, while they are too few for a batch of their own
   std::size_t rows_ = 0;
   std::vector<std::shared_ptr<KeyHashes>> key_hashes_;  // by index
+  std::shared_ptr<std::vector<std::int64_t>> serials_;  // the last of each column
 };
 
 // A session's temporary tables at one moment.

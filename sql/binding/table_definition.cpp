@@ -1,5 +1,7 @@
 #include "sql/binding/table_definition.h"
 
+#include <pg_query.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -34,6 +36,47 @@ TableColumn& add_column(BoundTableDefinition& table, const std::string& name, Ty
   return column;
 }
 
+// The SQL of an expression.
+std::string text_of(const Node& expression) {
+  constexpr std::string_view kSelect = "SELECT ";
+  PgQuery__ResTarget target = PG_QUERY__RES_TARGET__INIT;
+  target.val = const_cast<Node*>(&expression);
+  Node item = PG_QUERY__NODE__INIT;
+  item.node_case = PG_QUERY__NODE__NODE_RES_TARGET;
+  item.res_target = &target;
+  Node* items[] = {&item};
+  PgQuery__SelectStmt select = PG_QUERY__SELECT_STMT__INIT;
+  select.n_target_list = 1;
+  select.target_list = items;
+  select.op = PG_QUERY__SET_OPERATION__SETOP_NONE;
+  select.limit_option = PG_QUERY__LIMIT_OPTION__LIMIT_OPTION_DEFAULT;
+  Node query = PG_QUERY__NODE__INIT;
+  query.node_case = PG_QUERY__NODE__NODE_SELECT_STMT;
+  query.select_stmt = &select;
+  PgQuery__RawStmt statement = PG_QUERY__RAW_STMT__INIT;
+  statement.stmt = &query;
+  PgQuery__RawStmt* statements[] = {&statement};
+  PgQuery__ParseResult tree = PG_QUERY__PARSE_RESULT__INIT;
+  tree.version = PG_VERSION_NUM;
+  tree.n_stmts = 1;
+  tree.stmts = statements;
+
+  std::string packed(protobuf_c_message_get_packed_size(&tree.base), '\0');
+  protobuf_c_message_pack(&tree.base, reinterpret_cast<std::uint8_t*>(packed.data()));
+  const PgQueryDeparseResult result = pg_query_deparse_protobuf({packed.size(), packed.data()});
+  const std::string text = result.error == nullptr ? result.query : "";
+  pg_query_free_deparse_result(result);
+  if (!text.starts_with(kSelect)) throw unsupported("this column default");
+  return text.substr(kSelect.size());
+}
+
+std::optional<Type> serial_type(const PgQuery__TypeName& name) {
+  const std::string_view written = name.n_names == 1 && name.n_array_bounds == 0 ? name.names[0]->string->sval : "";
+  if (written == "serial" || written == "serial4") return types::Int4;
+  if (written == "bigserial" || written == "serial8") return types::Int8;
+  return written == "smallserial" || written == "serial2" ? std::optional(types::Int2) : std::nullopt;
+}
+
 class DefinitionBinder {
  public:
   DefinitionBinder(std::string table_name, const NameResolver& names)
@@ -53,14 +96,29 @@ class DefinitionBinder {
 
  private:
   void bind_column(const PgQuery__ColumnDef& node) {
-    const std::string_view written = node.type_name->names[node.type_name->n_names - 1]->string->sval;
-    if (written.find("serial") != std::string_view::npos && !find_named_type(*node.type_name, names_)) {
-      throw unsupported("a serial column").at(node.type_name->location);
-    }
-    const Type type = resolve_type(*node.type_name, names_);
+    const std::optional<Type> serial = serial_type(*node.type_name);
+    const Type type = serial ? *serial : resolve_type(*node.type_name, names_);
     add_column(table_, node.colname, node.coll_clause != nullptr ? collated_type(type, *node.coll_clause) : type);
+    if (serial) make_identity('d', node.location);
     for (const Node* constraint : Nodes(node.constraints, node.n_constraints))
       bind_constraint(*constraint->constraint, {node.colname});
+  }
+
+  void make_identity(char kind, int offset) {
+    TableColumn& column = table_.columns.back();
+    if (!is_integer(column.type))
+      throw SqlError(SqlState::InvalidParameterValue, "identity column type must be smallint, integer, or bigint");
+    check_has_no_default(offset);
+    column.generated = kind;
+    column.not_null = true;
+  }
+
+  void check_has_no_default(int offset) const {
+    const TableColumn& column = table_.columns.back();
+    if (column.generated == 0 && column.default_expression.empty()) return;
+    throw SqlError(SqlState::SyntaxError, "multiple default values specified for column {} of table {}",
+                   quoted(column.name), quoted(table_name_))
+        .at(offset);
   }
 
   void copy_columns(const PgQuery__TableLikeClause& node) {
@@ -77,9 +135,14 @@ class DefinitionBinder {
       case PG_QUERY__CONSTR_TYPE__CONSTR_PRIMARY:
       case PG_QUERY__CONSTR_TYPE__CONSTR_UNIQUE: add_key(node, columns); break;
       case PG_QUERY__CONSTR_TYPE__CONSTR_DEFAULT:
-        if (node.raw_expr->node_case == PG_QUERY__NODE__NODE_A_CONST && node.raw_expr->a_const->isnull != 0) break;
-        throw unsupported("a column default").at(node.location);
-      default: throw unsupported("a constraint other than NOT NULL, PRIMARY KEY and UNIQUE").at(node.location);
+        check_has_no_default(node.location);
+        table_.columns.back().default_expression = text_of(*node.raw_expr);
+        break;
+      case PG_QUERY__CONSTR_TYPE__CONSTR_IDENTITY:
+        if (node.n_options > 0) throw unsupported("an identity column with sequence options").at(node.location);
+        make_identity(*node.generated_when, node.location);
+        break;
+      default: throw unsupported("a constraint other than NOT NULL, DEFAULT, PRIMARY KEY and UNIQUE").at(node.location);
     }
   }
 
@@ -132,6 +195,7 @@ BoundTableDefinition table_for_query(const PgQuery__IntoClause& into, BoundQuery
     const std::size_t index = table.columns.size();
     add_column(table, index < into.n_col_names ? into.col_names[index]->string->sval : column.name, column.column.type);
   }
+  table.from_query = true;
   if (into.skip_data == 0) table.rows = std::move(rows);
   return table;
 }
