@@ -3,6 +3,7 @@
 import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from itertools import combinations
 from pathlib import Path
 
 import psycopg
@@ -119,6 +120,15 @@ def test_the_example_gives_rows_and_what_each_source_was_sent(page, client):
     page.find(".outcome aside pre", "products")
     assert len(page.all(".outcome .plan path")) == len(page.all(".outcome .node")) - 1
     page.keep("explain")
+
+
+def test_no_card_of_a_bushy_plan_covers_another(page):
+    join = "SELECT o.id FROM shop.orders o JOIN crm.customers c ON c.id = o.customer_id JOIN stock.products p ON p.id = o.product_id"
+    page.run(f"{join} UNION ALL SELECT 1 UNION ALL {join} WHERE c.id < 9", "Explain")
+    page.find(".outcome .node", "Append")
+    cards = page.driver.execute_script("return [...document.querySelectorAll('.outcome .node')].map((card) => card.getBoundingClientRect())")
+    assert not any(a["top"] == b["top"] and a["left"] < b["right"] and b["left"] < a["right"] for a, b in combinations(cards, 2))
+    page.keep("bushy")
 
 
 def test_an_error_is_pointed_at(page):

@@ -6,6 +6,7 @@ import {badge, el, figures, fill} from './parts.js';
 const SVG = 'http://www.w3.org/2000/svg';
 const CARD = {width: 272, height: 96};
 const GAP = {x: 20, y: 30};
+const LEAST_ZOOM = 0.7;
 
 // Turns the result of EXPLAIN (FORMAT JSON) into rows like those of sys.operators.
 export function operatorsOfExplain(text) {
@@ -26,19 +27,23 @@ export function operatorsOfExplain(text) {
   return operators;
 }
 
-// Leaves stand side by side, and a parent over the middle of its inputs. Gives each node's top left corner.
+// Gives each node's top left corner. Inputs stand as close as their subtrees allow, with their parent over the middle.
 function layOut(operators) {
   const inputs = Map.groupBy(operators, (operator) => operator.parent_id);
-  const places = new Map();
-  let leaves = 0;
-  const place = (operator, depth) => {
-    const below = (inputs.get(operator.node_id) ?? []).map((input) => place(input, depth + 1));
-    const x = below.length > 0 ? (below[0] + below.at(-1)) / 2 : leaves++ * (CARD.width + GAP.x);
-    places.set(operator.node_id, {x, y: depth * (CARD.height + GAP.y)});
-    return x;
+  const shift = (levels, distance) => levels.flat().forEach((place) => (place.x += distance));
+  // The places of a subtree, by depth and from the left.
+  const levelsOf = ({node_id: id}) => {
+    const below = [];
+    for (const levels of (inputs.get(id) ?? []).map(levelsOf)) {
+      const overlaps = below.slice(0, levels.length).map((level, depth) => level.at(-1).x + CARD.width + GAP.x - levels[depth][0].x);
+      if (overlaps.length > 0) shift(levels, Math.max(...overlaps));
+      levels.forEach((level, depth) => (below[depth] ??= []).push(...level));
+    }
+    return [[{id, x: below.length > 0 ? (below[0][0].x + below[0].at(-1).x) / 2 : 0}], ...below];
   };
-  for (const root of inputs.get(null)) place(root, 0);
-  return places;
+  const levels = levelsOf(inputs.get(null)[0]);
+  shift(levels, -Math.min(...levels.map((level) => level[0].x)));
+  return new Map(levels.flatMap((level, depth) => level.map(({id, x}) => [id, {x, y: depth * (CARD.height + GAP.y)}])));
 }
 
 function drawEdge(from, to) {
@@ -89,11 +94,17 @@ function particulars(operator) {
 
 export function planPicture() {
   const canvas = el('div.canvas');
+  const field = el('div.field', canvas);
   const aside = el('aside.stack');
   const drawn = new Map();
   let operators = [];
   let shape = '';
   let selected = null;
+
+  // A wide plan shrinks for as long as it stays legible, and then scrolls.
+  new ResizeObserver(([{contentRect}]) => requestAnimationFrame(() => {
+    canvas.style.zoom = Math.max(LEAST_ZOOM, Math.min(1, contentRect.width / parseFloat(canvas.style.width)));
+  })).observe(field);
 
   function draw() {
     const places = layOut(operators);
@@ -125,7 +136,7 @@ export function planPicture() {
   }
 
   return {
-    element: el('div.plan', el('div.field', canvas), aside),
+    element: el('div.plan', field, aside),
     // The cards stay in place for as long as the plan is the same.
     show(latest) {
       operators = latest;

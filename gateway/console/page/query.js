@@ -59,12 +59,15 @@ export function queryPage({example}) {
     editor.dataset.pointed = [editor.selectionStart, editor.selectionEnd];
   }
 
-  const submit = (isExplain) => attempt(async () => {
+  const submit = (isExplain) => send(isExplain).catch((error) => outcome.append(el('p.problem', error.message)));
+
+  async function send(isExplain) {
     const {selectionStart: start, selectionEnd: end} = editor;
     const isSelected = start !== end && editor.dataset.pointed !== String([start, end]);
     const sql = isSelected ? editor.value.slice(start, end) : editor.value;
     const began = performance.now();
     for (const part of [outcome, details, status]) part.replaceChildren();
+    watched = null;
     setBusy(true);
     const answer = await call('query', {sql, explain: isExplain}).finally(() => setBusy(false));
     const transaction = TRANSACTION_BADGES[answer.transaction];
@@ -72,12 +75,13 @@ export function queryPage({example}) {
     fill(outcome, answer.notices.map((notice) => report('p.note.warn', notice)), answer.results.map(resultCard),
       answer.error && report('p.problem', answer.error));
     if (answer.error?.position > 0) pointAt(answer.error.position, sql, isSelected ? start : 0);
-    if (answer.results.at(-1)?.columns.length > 0 && !isExplain || details.hasChildNodes()) await watch('last_of_session');
-  });
+    const gaveRows = answer.results.at(-1)?.columns.length > 0;
+    if (watched || (gaveRows && !isExplain)) await watch('last_of_session');
+  }
 
   const hint = el('span.muted', 'Ctrl+Enter runs the selection, or all.');
   return {
     element: el('div.stack.query', el('section.card', editor, el('div.row', run, explain, cancel, hint, status)), outcome, details),
-    refresh: async () => run.disabled && watch('running_in_session'),
+    refresh: async () => (run.disabled ? watch('running_in_session') : watched?.page.refresh()),
   };
 }
