@@ -152,6 +152,9 @@ Rows limit_settings() {
               "End a statement that uses more of the gateway's processor time. 0 is no limit."),
       integer("temp_file_limit", "16777216", -1, kLargest, "kB",
               "Most disk space for the rows of one cursor, temporary table or unread result. -1 is no limit."),
+      integer("idle_source_transaction_timeout", "3600000", 0, kLargest, "ms",
+              "End a session that waits longer while its transaction holds a snapshot or locks at a source. 0 is no "
+              "limit."),
       integer("stalled_client_timeout", "5000", 1, kLargest, "ms",
               "When a client reads nothing for this long, the rest of its result goes to disk and sources are let go."),
   };

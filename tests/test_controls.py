@@ -126,7 +126,9 @@ def test_the_set_hint_lasts_for_one_query(connection, prepare):
 def test_each_unused_hint_gets_a_notice(connection):
     notices = notices_of(connection, "/*+ SET(nothing, 1) */ SELECT /*+ FAST JOIN_ORDER(a, z) */ 1 FROM lite.t a, pgc.t b")
     assert [notice.partition(" was not used: ")[0] for notice in notices] == [
-        "hint SET(nothing)", "hint FAST", "hint JOIN_ORDER(a, z)"]
+        "hint SET(nothing, 1)", "hint FAST", "hint JOIN_ORDER(a, z)"]
+    listed = [line for line, in connection.execute("/*+ SET(nothing, 1) */ EXPLAIN SELECT 1") if line.startswith("Hint")]
+    assert [line.partition(", since")[0] for line in listed] == ["Hint: SET(nothing, 1): not used"]
 
 
 def test_hints_are_attached_by_the_fingerprint_in_the_log(serve):

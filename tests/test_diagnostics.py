@@ -122,7 +122,7 @@ def test_tells_a_user_nothing_of_tables_behind_a_view(sources, start_gateway):
 def test_an_error_quotes_no_value_that_a_mask_hides(sources, start_gateway):
     sources["lite"].execute("CREATE TABLE t (id int, n int); INSERT INTO t VALUES (1, 'private')")
     gateway = start_gateway({"sources": {"lite": {"url": sources["lite"].url}}, "users": USERS,
-                             "roles": {"analyst": {"select": ["lite.t"]}}, "masks": {"lite.t.n": "n / 1000"}})
+                             "roles": {"analyst": {"select": ["lite.t"]}}, "tables": {"lite.t": {"masks": {"n": "n / 1000"}}}})
     with gateway.connect(user="bi", password="bi") as user, gateway.connect() as admin:
         with pytest.raises(psycopg.DataError) as raised:
             user.execute("SELECT n FROM lite.t")

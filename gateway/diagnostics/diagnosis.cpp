@@ -117,8 +117,27 @@ class Diagnosis {
       case Place::Planning:
         return {"planning", "Most of the time went to planning.",
                 "Prepare the statement, lower optimization_level, or give a JOIN_ORDER hint."};
-      default: return judge_plan().value_or(judge_work(largest));
+      default: break;
     }
+    if (const std::optional<Conclusion> index = judge_index(largest, true)) return *index;
+    return judge_plan().value_or(judge_work(largest));
+  }
+
+  // A source that is only handing over rows is faster than this.
+  bool was_busy_sending(const Share& source) const {
+    constexpr double kRowsPerMillisecond = 100;
+    return static_cast<double>(review_.rows_fetched) > source.ms * kRowsPerMillisecond;
+  }
+
+  // With `existing`, only an index that the source has and cannot use, which is a surer cause than any estimate.
+  std::optional<Conclusion> judge_index(const Share& largest, bool existing) const {
+    for (const auto& [source, advice] : review_.index_advice) {
+      if (largest.subject != "source " + source || was_busy_sending(largest)) continue;
+      for (const IndexAdvice& one : advice) {
+        if (!existing || !one.index.empty()) return Conclusion{largest.subject, one.text() + ".", one.remedy()};
+      }
+    }
+    return std::nullopt;
   }
 
   // A fault of the plan that explains the time, if there is one.
@@ -137,7 +156,8 @@ class Diagnosis {
           "Rewrite that expression with what sys.capabilities lists, add a filter that the source can run, "
           "or map the function in the source's capability file."};
     }
-    if (const auto& miss = review_.worst_estimate) {
+    // Expecting too many rows does harm only by making a join fetch more than it needs.
+    if (const auto& miss = review_.worst_estimate; miss && (miss->actual > miss->estimated || review_.has_join)) {
       const std::string cause = fmt::format("{} {}.", miss->node, estimate_text(*miss));
       if (miss->source.empty()) {
         return Conclusion{"estimate", cause,
@@ -162,17 +182,12 @@ class Diagnosis {
       return {"gateway", "Most of the time went to work in the gateway.",
               "EXPLAIN ANALYZE shows each operator's time."};
     }
-    // A source that is only handing over rows is faster than this.
-    constexpr double kRowsPerMillisecond = 100;
-    if (static_cast<double>(review_.rows_fetched) > largest.ms * kRowsPerMillisecond) {
+    if (was_busy_sending(largest)) {
       return {largest.subject, fmt::format("Most of the time went to fetching {} rows.", review_.rows_fetched),
               "Filter or aggregate sooner, or let a join send its keys with a MAKEDEP hint."};
     }
-    const std::string cause = "Most of the time went to waiting for the source, which sent few rows.";
-    for (const auto& [source, advice] : review_.index_advice) {
-      if (largest.subject == "source " + source) return {largest.subject, cause, advice.front().remedy()};
-    }
-    return {largest.subject, cause,
+    if (const std::optional<Conclusion> index = judge_index(largest, false)) return *index;
+    return {largest.subject, "Most of the time went to waiting for the source, which sent few rows.",
             "Explain the SQL in sys.source_commands at the source: it may lack an index, or have waited for a lock."};
   }
 

@@ -52,6 +52,7 @@ class Reviewer {
       inherited = review(*input, ran_to_end && node.as<Limit>() == nullptr) || inherited;
       rows_in += profile_[input->id].rows;
     }
+    review_.has_join = review_.has_join || node.as<JoinStep>() != nullptr;
     review_.spilled_bytes += ran.spilled_bytes;
     if (const auto* scan = node.as<SourceScan>()) {
       review_.rows_fetched += ran.rows;

@@ -45,6 +45,7 @@ struct PlanReview {
   };
 
   std::map<std::string, double> source_wait_ms;
+  bool has_join = false;
   std::uint64_t rows_fetched = 0;
   std::uint64_t spilled_bytes = 0;
   std::optional<Misestimate> worst_estimate;  // when one is far off

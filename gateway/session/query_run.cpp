@@ -119,6 +119,7 @@ void QueryRun::attempt(const Binder& bind, Attempts& attempts) {
   begin_report();
   bool is_cached = false;
   if (!bound_.query->bound().hints.empty()) {
+    request_->name_refusals_as_written(bound_.query->bound().hints);
     timer.reset();
     is_cached = consult_cache(attempts);
     timer.emplace(planning);

@@ -16,6 +16,8 @@ namespace sluice {
 
 namespace {
 
+std::string label_of_setting_hint(std::string_view name) { return fmt::format("SET({})", name); }
+
 void check_applies_to_one_query(std::string_view name) {
   const SettingInfo* setting = find_setting(name);
   if (setting == nullptr) return;
@@ -69,11 +71,11 @@ void Request::steer(std::string_view sql, const KeptSettings& kept) {
       session_.check_right_to_change(settings, changed);
       const bool is_cut_down = *changed.show(name) != *settings.with(name, value).show(name);
       if (is_cut_down) {
-        refuse_hint({fmt::format("SET({})", name), *changed.show(name) + " is the most that the configuration allows"});
+        refuse_hint({label_of_setting_hint(name), *changed.show(name) + " is the most that the configuration allows"});
       }
       settings = changed;
     } catch (const SqlError& error) {
-      refuse_hint({fmt::format("SET({})", name), error.what()});
+      refuse_hint({label_of_setting_hint(name), error.what()});
     }
   }
   use_settings(settings);
@@ -106,6 +108,16 @@ void Request::steer_as(std::string_view sql, const KeptSettings& kept) {
 void Request::refuse_hint(HintOutcome hint) {
   const auto is_same = [&](const HintOutcome& known) { return known.text == hint.text; };
   if (std::none_of(refused_hints_.begin(), refused_hints_.end(), is_same)) refused_hints_.push_back(std::move(hint));
+}
+
+void Request::name_refusals_as_written(std::span<const Hint> hints) {
+  for (HintOutcome& refused : refused_hints_) {
+    for (const Hint& hint : hints) {
+      if (hint.settings.size() == 1 && refused.text == label_of_setting_hint(hint.settings.front().first)) {
+        refused.text = hint.text;
+      }
+    }
+  }
 }
 
 void Request::report_unused_hints(const PhysicalPlan& plan) {

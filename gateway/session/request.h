@@ -55,6 +55,7 @@ class Request final : public SessionInfo, public LocalTables {
   std::string_view query_text() const { return query_text_; }  // that it was last steered by
   // The hints that the session could not follow, whatever a plan makes of them.
   void refuse_hint(HintOutcome hint);
+  void name_refusals_as_written(std::span<const Hint> hints);  // where a SET hint has no other setting
   std::span<const HintOutcome> refused_hints() const { return refused_hints_; }
   // Tells the client of those, and of the ones that this plan did not follow.
   void report_unused_hints(const PhysicalPlan& plan);

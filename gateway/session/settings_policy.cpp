@@ -12,15 +12,11 @@ namespace {
 
 // The settings that are limits, each with the value that stands for none.
 constexpr std::pair<std::string_view, std::int64_t> kLimits[] = {
-    {"statement_timeout", 0},
-    {"idle_in_transaction_session_timeout", 0},
-    {"idle_session_timeout", 0},
-    {"query_max_memory", 0},
-    {"query_max_rows", 0},
-    {"query_max_source_bytes", 0},
-    {"query_limit_sql_process_cpu", 0},
-    {"temp_file_limit", -1},
-    {"parallel_num_esps", 0},
+    {"statement_timeout", 0},      {"idle_in_transaction_session_timeout", 0},
+    {"idle_session_timeout", 0},   {"idle_source_transaction_timeout", 0},
+    {"query_max_memory", 0},       {"query_max_rows", 0},
+    {"query_max_source_bytes", 0}, {"query_limit_sql_process_cpu", 0},
+    {"temp_file_limit", -1},       {"parallel_num_esps", 0},
     {"max_pdqpriority", 100},
 };
 
