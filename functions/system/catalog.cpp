@@ -1,5 +1,6 @@
 #include "core/error.h"
 #include "core/text/identifier.h"
+#include "functions/row_kernel.h"
 #include "functions/system/families.h"
 
 namespace sluice {
@@ -125,6 +126,19 @@ bool list_keywords(const KernelCall& /*call*/, std::size_t /*row*/, std::uint64_
   return false;
 }
 
+void list_options(const Row& row, std::span<VectorBuilder> out) {
+  const ArrayView options = row.array(0);
+  for (std::size_t i = 0; i < options.size(); ++i) {
+    const Element option = options.at(i, row.arena);
+    if (!option) throw SqlError(SqlState::NullValueNotAllowed, "null array element not allowed in this context");
+    const auto text = option->as<std::string_view>();
+    const std::size_t equals = text.find('=');
+    out[0].append(Datum::of(text.substr(0, equals)));
+    append_element(equals == std::string_view::npos ? Element() : Datum::of(text.substr(equals + 1)), out[1]);
+  }
+}
+
+constexpr OutputColumn kOptionColumns[] = {{"option_name", Text}, {"option_value", Text}};
 constexpr OutputColumn kKeywordColumns[] = {
     {"word", Text}, {"catcode", Char}, {"barelabel", Bool}, {"catdesc", Text}, {"baredesc", Text}};
 constexpr OutputColumn kAncestorColumns[] = {{"relid", RegClass}};
@@ -168,6 +182,7 @@ constexpr Function kFunctions[] = {
     {"pg_get_expr", {NodeTree, ObjectId, Bool}, Text, Stable, vectorise<expression_text>},
     {"pg_get_userbyid", {ObjectId}, Name, Stable, vectorise<role_name>},
     {"pg_get_serial_sequence", {Text, Text}, Text, Stable, vectorise<serial_sequence>},
+    {"pg_options_to_table", {kTextArray}, Record, Stable, whole_set<list_options>, 0, kOptionColumns},
     {"pg_get_keywords", {}, Record, Stable, list_keywords, 0, kKeywordColumns},
     {"col_description", {ObjectId, Int4}, Text, Stable, vectorise<column_comment>},
     {"obj_description", {ObjectId}, Text, Stable, vectorise<any_comment>},

@@ -135,3 +135,5 @@ SELECT pg_size_bytes('1e30')
 
 SELECT jsonb_object('{b,1,a,NULL,b,2}'), jsonb_object('{}'), jsonb_object('{a}', '{x}'), repeat('ab', 7), lpad('x',
   12, 'abc'), rpad('x', 2, 'abc'), bit_count('\xff0103070f1f3f7fff01'::bytea)
+
+SELECT * FROM pg_options_to_table('{a=1,b=c=d,e,f=}')

@@ -75,8 +75,16 @@ std::optional<string_view> first_group(Search search) {
 std::optional<string_view> substring(const Row& row) { return first_group(search_with(row, parse_flags(row, ""))); }
 
 std::optional<string_view> substring_similar(const Row& row) {
-  return first_group({similar_to_regex(row.text(1), row.text(2)), parse_flags(row, "").options, row.text(0),
-                      row.call.context.cancellation});
+  struct Translation {
+    std::string pattern;
+    std::string escape;
+    std::string regex = similar_to_regex(pattern, escape);
+  };
+  thread_local Translation latest{"", ""};
+  if (latest.pattern != row.text(1) || latest.escape != row.text(2)) {
+    latest = {std::string(row.text(1)), std::string(row.text(2))};
+  }
+  return first_group({latest.regex, parse_flags(row, "").options, row.text(0), row.call.context.cancellation});
 }
 
 int64_t regexp_count(const Row& row) {

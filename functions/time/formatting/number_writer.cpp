@@ -8,6 +8,7 @@
 
 #include "core/error.h"
 #include "core/numeric/numeric.h"
+#include "core/scalar_text.h"
 #include "functions/time/formatting/number_picture.h"
 #include "functions/time/formatting/picture.h"
 
@@ -47,7 +48,9 @@ class NumberWriter {
 
  private:
   bool fill_mode() const { return picture_.has(FillMode); }
-  void blank() { out_.append(fill_mode() ? 0 : 1, ' '); }
+  void blank() {
+    if (!fill_mode()) out_.push_back(' ');
+  }
   void sign_if(bool applies) { applies ? out_.push_back(sign_) : blank(); }
 
   void plan_sign(int whole_places) {
@@ -206,7 +209,14 @@ void format_numeric(std::string& out, const NumberPicture& picture, NumericValue
   }
   if (picture.has(Shift)) value = numeric_multiply(value, power_of_ten(picture.shifted_digits, scratch), scratch);
   const int scale = picture.fraction_digits;
-  NumberWriter(out, picture, numeric_to_text(numeric_round(value, scale, scratch)), scale).write();
+  std::string digits;
+  if (is_small(value) && value.scale == 0) {
+    append_integer(value.coefficient, digits);
+    if (scale > 0) (digits += '.').append(scale, '0');
+  } else {
+    append_numeric_text(numeric_round(value, scale, scratch), digits);
+  }
+  NumberWriter(out, picture, std::move(digits), scale).write();
 }
 
 void format_float(std::string& out, const NumberPicture& picture, double value, int significant_digits) {
