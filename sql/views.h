@@ -10,11 +10,6 @@
 // The SQL that the model stores: the queries of views, and the expressions of policies and masks.
 namespace sluice {
 
-// Of the views, policies and masks in one query. Views that each read the one before twice double it at each level.
-inline constexpr std::size_t kMostStoredTexts = 2000;
-inline constexpr std::size_t kDeepestStoredText = 100;
-SqlError too_many_views();
-
 // The query of a view or materialised view of the gateway's, with its owner's rights. Its result is the table's
 // columns.
 BoundQuery bind_view_query(const TablePtr& view, const BindContext& context);

@@ -43,6 +43,7 @@ def test_column_grants(twins):
                     "SELECT has_table_privilege('my.staff', 'select'), has_any_column_privilege('my.staff', 'select'),"
                     " has_column_privilege('my.staff', 'pay', 'select')"]:
             twins.agree(sql, user)
+    twins.agree("SELECT has_table_privilege('public', 'my.teams', 'select'), has_table_privilege('public', 'my.staff', 'select')")
     assert twins.agree("SELECT pay FROM my.staff", "@ana").sqlstate == "42501"
     assert sqlstate(twins.sessions("@ana")[0], "COPY my.staff TO STDOUT") == "42501"
     twins.define("REVOKE SELECT ON my.staff FROM @bo")

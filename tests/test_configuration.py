@@ -42,7 +42,7 @@ def source(**keys):
     (source(url="mysql://u:${SLUICE_NOT_SET}@h/d"), "environment variable SLUICE_NOT_SET is not set"),
     (source(columns={"t.c": {"type": "texte"}}), '"texte" is not a type'),
     (source(columns={"t.c": {"collation": "nope"}}), 'collation "nope" does not exist'),
-    ({"users": {"u": {}}}, "users.u: needs one of the keys"),
+    ({"users": {"u": {"password": "a", "password_file": "b"}}}, "users.u: may have only one of the keys"),
     ({"users": {"u": {"password": ["hunter2"]}}}, "users.u.password: must be a string"),
     ({"users": {"u": {"password_file": "none"}}}, "users.u.password_file: could not read"),
     ({"users": {"u": {"password": "hunter2", "roles": ["r"]}}}, 'users.u.roles[0]: role "r" is not defined'),

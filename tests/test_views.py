@@ -142,10 +142,12 @@ def test_a_source_change_breaks_and_mends_views(sources, start_gateway):
         assert (broken(), rows(connection, "TABLE m.star")) == ({}, [(1, 5)])
 
 
-def test_views_that_double_at_each_level_are_refused(start_gateway):
+def test_views_that_are_too_large_together_are_refused(start_gateway):
     views = {f"m.v{n}": f"SELECT a.n FROM m.v{n - 1} a, m.v{n - 1} b" for n in range(1, 40)}
+    views |= {f"m.deep{n}": f"SELECT n{' + 1' * 1500} AS n FROM m.{f'deep{n + 1}' if n < 9 else 'v0'}" for n in range(10)}
     with start_gateway({"views": {"m.v0": "SELECT 1 AS n", **views}}).connect() as connection:
         assert (rows(connection, "TABLE m.v3"), sqlstate(connection, "TABLE m.v39")) == ([(1,)], "54001")
+        assert (rows(connection, "TABLE m.deep9"), sqlstate(connection, "TABLE m.deep0")) == ([(1501,)], "54001")
 
 
 def test_materialized_views_are_defined_like_views(twins):

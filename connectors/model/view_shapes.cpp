@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <unordered_map>
 
 #include "catalog/grant_index.h"
 #include "catalog/view.h"
 #include "connectors/model/kept_columns.h"
 #include "connectors/system/session_catalog.h"
-#include "core/memory.h"
+#include "core/thread_pool.h"
 #include "sql/views.h"
 
 namespace sluice {
@@ -25,27 +24,40 @@ class ViewDescriber {
     for (const PendingView& view : views) waiting_.emplace(view.table->oid, view);
   }
 
-  // Those that it reads come first.
+  // Those that it reads come first. No binding runs within another, since each may take much of the stack.
   void describe(Oid oid) {
-    const auto entry = waiting_.extract(oid);
-    if (!entry) return;
-    const auto [table, view] = entry.mapped();
-    const TablePtr before = parts_.previous != nullptr ? parts_.previous->find_table(oid) : nullptr;
-    open_.insert(oid);
+    if (waiting_.contains(oid)) open_.push_back(oid);
+    while (!open_.empty()) {
+      try {
+        describe_one(waiting_.at(open_.back()));
+        waiting_.erase(open_.back());
+        open_.pop_back();
+      } catch (const Undescribed& first) {
+        open_.push_back(first.view);
+      }
+    }
+  }
+
+ private:
+  struct Undescribed {
+    Oid view;
+  };
+
+  void describe_one(PendingView pending) {
+    const auto [table, view] = pending;
     try {
       table->columns = columns_of(*view, everything_);
       check_column_names(table->columns);
       check_owner(*view);
     } catch (const SqlError& error) {
       view->problem = moved(error);
+      const TablePtr before = parts_.previous != nullptr ? parts_.previous->find_table(table->oid) : nullptr;
       if (before && before->view) keep_known(*before, *table, *view);
       if (table->columns.empty() && view->definition.materialized)
         table->columns = parts_.kept_columns.of(*table, *everything_);
     }
-    open_.erase(oid);
   }
 
- private:
   static void keep_known(const Table& before, Table& table, View& view) {
     table.columns = before.columns;
     if (before.view->definition.sql != view.definition.sql) return;
@@ -79,12 +91,11 @@ class ViewDescriber {
   }
 
   void require_described(const Table& table) {
-    if (open_.contains(table.oid)) {
+    if (std::find(open_.begin(), open_.end(), table.oid) != open_.end()) {
       throw SqlError(SqlState::InvalidObjectDefinition, "infinite recursion detected in rules for relation {}",
                      quoted(table.name));
     }
-    if (open_.size() > kDeepestStoredText) throw too_many_views();
-    describe(table.oid);
+    if (waiting_.contains(table.oid)) throw Undescribed{table.oid};
     if (const SqlError* problem = why_unreadable(table))
       throw SqlError(problem->state(), "view {}.{}, which it reads, is broken", table.schema, table.name);
   }
@@ -93,16 +104,22 @@ class ViewDescriber {
   const CatalogParts& parts_;
   std::map<std::string, std::shared_ptr<const NameResolver>> owners_;
   std::unordered_map<Oid, PendingView> waiting_;
-  std::set<Oid> open_;
+  std::vector<Oid> open_;  // each waits for the next
 };
 
 }  // namespace
 
 void describe_views(std::span<const PendingView> views, const std::shared_ptr<const Catalog>& catalog,
                     const CatalogParts& parts) {
-  const MemoryScope outlives_the_statement(nullptr);
-  ViewDescriber describer(views, catalog, parts);
-  for (const PendingView& view : views) describer.describe(view.table->oid);
+  // A catalog may be made on any thread, and few have the stack to bind a deeply nested query.
+  static auto* const deep = new ThreadPool(1, std::nullopt);
+  std::packaged_task<void()> job([&] {
+    ViewDescriber describer(views, catalog, parts);
+    for (const PendingView& view : views) describer.describe(view.table->oid);
+  });
+  std::future<void> done = job.get_future();
+  deep->submit(std::move(job));
+  done.get();
 }
 
 }  // namespace sluice

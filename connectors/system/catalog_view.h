@@ -105,7 +105,7 @@ class CatalogView final : public SessionCatalog {
 
   static void add_parts(const Table& table, Parts& parts);
   void set_path();
-  const User* role_by_oid(Oid oid) const;
+  std::optional<User> role_by_oid(Oid oid) const;
   bool has_schema_privilege(const User& user, const std::string& name, Privilege privilege) const;
   const Schema* find_schema(std::string_view name) const;
   TablePtr table_in(const Schema& schema, std::string_view name) const;

@@ -154,12 +154,14 @@ bool CatalogView::is_direct_member(const Role& member, const Role& group) const 
   return holdings != all.end() && holdings->second.roles.contains(std::string(group.name));
 }
 
-const User* CatalogView::role_by_oid(Oid oid) const {
-  if (oid == scope_.user->oid) return scope_.user.get();
+std::optional<User> CatalogView::role_by_oid(Oid oid) const {
+  if (oid == scope_.user->oid) return *scope_.user;
+  if (oid == 0) return make_user(scope_.config->model, std::string(kPublic));
   for (const Role& role : roles()) {
-    if (role.oid == oid) return role.user;
+    if (role.oid == oid)
+      return role.user != nullptr ? *role.user : make_user(scope_.config->model, std::string(role.name));
   }
-  return nullptr;
+  return std::nullopt;
 }
 
 bool CatalogView::has_schema_privilege(const User& user, const std::string& name, Privilege privilege) const {
@@ -171,9 +173,9 @@ bool CatalogView::has_schema_privilege(const User& user, const std::string& name
 std::optional<bool> CatalogView::has_privilege(Oid role, ObjectKind kind, Oid oid, Privilege privilege) const {
   const std::optional<std::string> name = bare_name(kind, oid);
   if (!name) return std::nullopt;
-  const User* user = role_by_oid(role);
-  if (kind == ObjectKind::Role) return role == oid || (user != nullptr && user->owns(*name));
-  if (user == nullptr) return false;
+  const std::optional<User> user = role_by_oid(role);
+  if (kind == ObjectKind::Role) return role == oid || (user && user->owns(*name));
+  if (!user) return false;
   if (kind == ObjectKind::Relation) {
     const Table* table = table_by_oid(oid);
     const std::optional<Right> right = table != nullptr ? right_for(privilege, *table) : std::nullopt;
@@ -186,9 +188,9 @@ std::optional<bool> CatalogView::has_privilege(Oid role, ObjectKind kind, Oid oi
 std::optional<bool> CatalogView::has_column_privilege(Oid role, Oid relation, int column, Privilege privilege) const {
   const Table* table = table_by_oid(relation);
   if (table == nullptr) return std::nullopt;
-  const User* user = role_by_oid(role);
+  const std::optional<User> user = role_by_oid(role);
   const std::optional<Right> right = right_for(privilege, *table);
-  if (user == nullptr || !right) return false;
+  if (!user || !right) return false;
   return column == 0 ? user->may_on_some_column(*right, *table)
                      : user->may(*right, *table, table->columns[column - 1].name);
 }

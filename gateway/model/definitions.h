@@ -28,7 +28,6 @@ class Definitions {
 
   explicit Definitions(Config file);
 
-  bool are_kept() const { return store_.keeps_anything(); }
   Layers layers() const;
   Config merged() const;
 

@@ -63,7 +63,7 @@ Model ModelStore::load() {
 }
 
 void ModelStore::write_secrets(Model& model) const {
-  if (!keeps_anything()) return;
+  if (!state_.keeps_anything()) return;
   for_each_secret(model, [&](auto& holder) {
     if (holder.password.empty() || !holder.password_file.empty()) return;
     holder.password_file = write_secret(folder_ + "/secrets", 's' + random_token(), holder.password);
@@ -82,7 +82,7 @@ void ModelStore::save(const Model& model) {
 }
 
 void ModelStore::remove_other_secrets(const Model& model) const {
-  if (!keeps_anything()) return;
+  if (!state_.keeps_anything()) return;
   std::set<std::filesystem::path> named;
   for_each_secret(model,
                   [&](const auto& holder) { named.insert(std::filesystem::path(holder.password_file).filename()); });

@@ -13,7 +13,6 @@ class ModelStore {
  public:
   explicit ModelStore(const std::string& folder) : folder_(folder), state_(folder) {}
 
-  bool keeps_anything() const { return state_.keeps_anything(); }
   Model load();
 
   // Writes each password that has no file yet into a new one, which the model then names.

@@ -114,6 +114,33 @@ std::vector<ProtectionStatus> protection_statuses(const SessionCatalog& names) {
   return statuses;
 }
 
+std::vector<std::string> model_problems(Federation& federation) {
+  static auto* const system = new SystemTables();
+  federation.apply_model(*system);
+  const std::shared_ptr<const Catalog> catalog = federation.latest_catalog();
+  const CatalogView names(*system, {catalog, catalog->config(), gateway_role(), "", std::nullopt, {}});
+  const auto is_broken = [&](const RelationName& name) {
+    const Table* read = names.table_by_name(name);
+    return read != nullptr && why_unreadable(*read) != nullptr;
+  };
+  std::vector<std::string> lines;
+  for_each_visible(names, [&](const Table& table) {
+    if (!table.view || !table.view->problem) return;
+    // Only a gateway has the views of sys.
+    const auto& read = table.view->dependencies;
+    const bool reads_sys = std::string_view(table.view->problem->what()).starts_with("relation \"sys.");
+    const bool is_circle = table.view->problem->state() == SqlState::InvalidObjectDefinition;
+    if (reads_sys || (!is_circle && std::any_of(read.begin(), read.end(), is_broken))) return;
+    lines.push_back(fmt::format("view {}.{}: {}", table.schema, table.name, table.view->problem->what()));
+  });
+  for (const ProtectionStatus& status : protection_statuses(names)) {
+    if (!status.problem) continue;
+    lines.push_back(fmt::format("{} {} of {}: {}", status.mask != nullptr ? "mask" : "policy", status.name,
+                                status.table.dotted(), status.problem->what()));
+  }
+  return lines;
+}
+
 void add_model_views(Gateway& gateway) {
   SystemTables& system = gateway.system_tables();
   system.define("views",

@@ -9,6 +9,7 @@
 
 namespace sluice {
 
+class Federation;
 class Gateway;
 class SessionCatalog;
 
@@ -24,6 +25,9 @@ struct ProtectionStatus {
 
 // They point into the catalog's model.
 std::vector<ProtectionStatus> protection_statuses(const SessionCatalog& names);
+
+// What is wrong with the views, policies and masks, a line for each cause. For a process that runs no gateway.
+std::vector<std::string> model_problems(Federation& federation);
 
 // sys.views and sys.policies, and pg_matviews.
 void add_model_views(Gateway& gateway);

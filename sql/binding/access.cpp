@@ -42,7 +42,7 @@ Expr bind_protection(Binding& binding, const std::string& sql, const LiteralStyl
   }
   try {
     const User& subject = binding.policy_subject();
-    NestedBinding inner(binding, binding.context.names.as_role(""), style);
+    NestedBinding inner(binding, binding.context.names.as_role(""), sql, style);
     inner->subject = &subject;
     inner->protected_table = column == nullptr ? table.oid : 0;
     return bind_row_expression(*inner, sql, row, column);

@@ -57,6 +57,7 @@ class Binding {
   // Of a view, policy or mask within a statement (see NestedBinding).
   Binding* outer = nullptr;
   std::size_t depth = 0;
+  std::size_t nesting = 0;        // of the stored texts down to this one, together
   const User* subject = nullptr;  // in a policy or mask: whom it is applied to
   Oid protected_table = 0;        // in a policy: its table
   std::size_t stored_texts = 0;   // in the outermost: how many were bound

@@ -11,10 +11,19 @@
 #include "sql/binding/queries.h"
 #include "sql/parser.h"
 #include "sql/parsing/lexer.h"
-#include "sql/views.h"
+#include "sql/parsing/nesting.h"
 
 namespace sluice::binding {
 namespace {
+
+// Views that each read the one before twice would otherwise double a query at each level.
+constexpr std::size_t kMostStoredTexts = 2000;
+constexpr std::size_t kDeepestStoredText = 100;
+
+SqlError too_many_views() {
+  return SqlError(SqlState::StatementTooComplex, "the query holds too many views and policies")
+      .with_detail(fmt::format("The limit is {}, nested at most {} deep.", kMostStoredTexts, kDeepestStoredText));
+}
 
 // Stored SQL is bound for each new query, and for each new catalog.
 QueryStatement parse_once(const std::string& text) {
@@ -68,8 +77,8 @@ EvalContext with_style(const EvalContext& evaluation, const LiteralStyle& style,
   return styled;
 }
 
-NestedBinding::NestedBinding(Binding& outer, std::shared_ptr<const NameResolver> names, const LiteralStyle& style,
-                             const WrittenHints& hints, int offset)
+NestedBinding::NestedBinding(Binding& outer, std::shared_ptr<const NameResolver> names, const std::string& sql,
+                             const LiteralStyle& style, const WrittenHints& hints, int offset)
     : outer_(outer),
       offset_(offset),
       names_(std::move(names)),
@@ -77,6 +86,8 @@ NestedBinding::NestedBinding(Binding& outer, std::shared_ptr<const NameResolver>
       context_{*names_, evaluation_},
       inner_(context_, {}, hints) {
   if (++outer.outermost().stored_texts > kMostStoredTexts || outer.depth >= kDeepestStoredText) throw too_many_views();
+  inner_.nesting = outer.nesting + nesting_of(sql);
+  if (inner_.nesting > kMaxNesting) throw too_deeply_nested();
   inner_.continue_from(outer);
 }
 

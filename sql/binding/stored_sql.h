@@ -18,8 +18,8 @@ Syntax stored_expression(const std::string& sql);
 // to be used.
 class NestedBinding {
  public:
-  NestedBinding(Binding& outer, std::shared_ptr<const NameResolver> names, const LiteralStyle& style,
-                const WrittenHints& hints = nullptr, int offset = -1);
+  NestedBinding(Binding& outer, std::shared_ptr<const NameResolver> names, const std::string& sql,
+                const LiteralStyle& style, const WrittenHints& hints = nullptr, int offset = -1);
   ~NestedBinding();
   NestedBinding(const NestedBinding&) = delete;
   NestedBinding& operator=(const NestedBinding&) = delete;

@@ -61,7 +61,7 @@ Subquery bind_as_owner(Binding& binding, const Table& view, int offset) {
   const QueryStatement query = stored_query(definition.sql);
   const NameResolver& session = binding.outermost().context.names;
   NestedBinding inner(binding, session.as_role(definition.security_invoker ? session.user().name : definition.owner),
-                      definition.style, query.hints, offset);
+                      definition.sql, definition.style, query.hints, offset);
   return bind_definition(*inner, definition, query);
 }
 
@@ -93,11 +93,6 @@ Relation expand_view(Binding& binding, const TablePtr& view, int offset) {
 }
 
 }  // namespace binding
-
-SqlError too_many_views() {
-  return SqlError(SqlState::StatementTooComplex, "the query holds too many views and policies")
-      .with_detail(fmt::format("The limit is {}, nested at most {} deep.", kMostStoredTexts, kDeepestStoredText));
-}
 
 BoundQuery bind_view_query(const TablePtr& view, const BindContext& context) {
   binding::Binding state(context, {}, nullptr);

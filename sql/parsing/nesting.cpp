@@ -73,6 +73,8 @@ struct Group {
 
 class NestingMeter {
  public:
+  std::size_t deepest() const { return groups_.size() + groups_.front().depth(); }  // at the end of one statement
+
   void add(const Token& token) {
     if (token.kind == TokenKind::Word && !after_dot_) add_word(token);
     if (token.kind == TokenKind::Other) add_mark(token.text.front());
@@ -153,10 +155,14 @@ SqlError too_deeply_nested() {
 }
 
 void check_nesting(std::string_view text) {
-  if (text.size() < kMaxNesting) return;
+  if (text.size() >= kMaxNesting) nesting_of(text);
+}
+
+std::size_t nesting_of(std::string_view text) {
   NestingMeter meter;
   Lexer lexer(text);
   for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) meter.add(token);
+  return meter.deepest();
 }
 
 }  // namespace sluice
