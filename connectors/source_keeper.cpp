@@ -290,7 +290,13 @@ void SourceKeeper::set_statistics(const Table& table, const ManualStatistics& st
     merge_into(manual[{table.source_schema, table.name}], statistics);
     replace_if_changed(knowledge.manual, std::move(manual));
   });
-  save();
+  try {
+    save();
+  } catch (const SqlError&) {
+    // As a copy, so that the next save writes it, in case this one got part of the way.
+    update([&](SourceKnowledge& knowledge) { knowledge.manual = std::make_shared<ManualFigures>(*saved_.manual); });
+    throw;
+  }
 }
 
 }  // namespace sluice

@@ -1,14 +1,19 @@
 """What a client may send and keep: up to each limit it works, and past it the refusal leaves the session usable."""
 
+import hashlib
+import hmac
 import resource
 import struct
+from base64 import b64encode
 from pathlib import Path
 
 import psycopg
 import pytest
 
 from harness.relay import eventually
-from harness.wire import SYNC, Wire, bind, close, parse, query, report_fields
+from harness.wire import SYNC, Wire, bind, close, execute, parse, query, report_fields
+
+SLEEP = "SELECT pg_sleep(600)"
 
 
 def outcome(wire, *messages):
@@ -17,6 +22,18 @@ def outcome(wire, *messages):
     replies = wire.read_until_ready()
     assert replies[-1][0] == "Z"
     return next((report_fields(body)["C"] for kind, body in replies if kind == "E"), None)
+
+
+def quick_verifier(password):
+    """With one iteration, so that a thousand logins take no time."""
+    salted = hashlib.pbkdf2_hmac("sha256", password, b"salt", 1)
+    client, server = (hmac.digest(salted, name, "sha256") for name in (b"Client Key", b"Server Key"))
+    return "SCRAM-SHA-256$1:{}${}:{}".format(*(b64encode(part).decode() for part in (b"salt", hashlib.sha256(client).digest(), server)))
+
+
+@pytest.fixture
+def many_descriptors():
+    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
 
 
 @pytest.fixture
@@ -79,14 +96,53 @@ def test_an_unfinished_message_cannot_pass_the_memory_limit(start_gateway):
         assert connection.execute("SELECT length(%s::text)", ["x" * (1 << 20)]).fetchone() == (1 << 20,)
 
 
-def test_connections_that_do_not_log_in_make_way(start_gateway):
-    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+def test_connections_that_do_not_log_in_make_way(start_gateway, many_descriptors):
     gateway = start_gateway({"listen": {"max_connections": 10}})
     silent = [Wire.dial(gateway.port) for _ in range(1010)]
     gateway.connect().close()
     assert [report_fields(wire.read()[1])["C"] for wire in silent[:10]] == ["53300"] * 10
     for wire in silent:
         wire.close()
+
+
+def test_what_gets_through_when_every_worker_is_taken(start_gateway, sources, many_descriptors):
+    sources["lite"].execute("CREATE TABLE t (n int)")
+    gateway = start_gateway({
+        "sources": {"s": {"url": sources["lite"].url}}, "roles": {"reader": {"select": ["*"]}},
+        "users": {"test": {"password": "test", "admin": True}, "bi": {"password": quick_verifier(b"test"), "roles": ["reader"]}},
+    })
+    admin, holder, first = gateway.connect(), gateway.connect(user="bi"), gateway.connect(user="bi")
+
+    def sleepers():
+        return admin.execute("SELECT count(*) FROM pg_stat_activity WHERE state = 'active' AND query = %s", [SLEEP]).fetchone()[0]
+
+    holder.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; TABLE s.t")
+    first.pgconn.send_query(SLEEP.encode())
+    crowd = [Wire.logged_in(gateway.connect(user="bi")) for _ in range(1040)]
+    for wire in crowd:
+        wire.send(query(SLEEP))
+    assert eventually(lambda: sleepers() >= 1023, 60)
+    holder.execute("COMMIT")
+    gateway.connect().close()
+    first.cancel()
+    assert first.pgconn.get_result().error_field(psycopg.pq.DiagnosticField.SQLSTATE) == b"57014"
+    assert sleepers() <= 1024
+    admin.execute("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = 'bi'")
+    for wire in crowd:
+        with wire:
+            assert b"57P01" in wire.read_until_ready()[-1][1]
+
+
+@pytest.mark.parametrize("messages", [[query("TABLE s.t")], [parse("TABLE s.t"), bind(), execute()]], ids=["idle", "without a sync"])
+def test_a_forgotten_transaction_lets_go_of_its_source(start_gateway, sources, messages):
+    sources["pg"].execute("CREATE TABLE t (n int)")
+    gateway = start_gateway({"sources": {"s": {"url": sources["pg"].url}}, "settings": {"idle_source_transaction_timeout": "100ms"}})
+    with gateway.connect() as harmless, Wire.logged_in(gateway.connect()) as forgetful:
+        harmless.execute("BEGIN; TABLE s.t")
+        forgetful.send(query("BEGIN ISOLATION LEVEL REPEATABLE READ"), *messages)
+        assert report_fields(list(iter(forgetful.read, None))[-1][1])["C"] == "25P03"
+        sources["pg"].execute("SET lock_timeout = '10s'; TRUNCATE t")
+        harmless.execute("COMMIT")
 
 
 def test_threads_come_and_go_with_the_load(start_gateway):

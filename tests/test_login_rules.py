@@ -10,7 +10,7 @@ import pytest
 
 from harness.certificates import Authority
 from harness.relay import eventually
-from harness.wire import Wire, message, query, report_fields, startup_packet, string
+from harness.wire import Wire, message, report_fields, startup_packet, string
 
 USERS = {"test": {"password": "test", "admin": True}, "bi": {"password": "test"}}
 
@@ -168,20 +168,6 @@ def test_a_slot_is_kept_for_an_admin(start_gateway):
         refused(gateway, "too many clients", user="bi")
         with gateway.connect():
             refused(gateway, "too many clients")
-
-
-def test_an_admin_is_served_when_every_worker_is_taken(start_gateway):
-    gateway = start_gateway({"users": USERS})
-    crowd = [Wire.logged_in(gateway.connect(user="bi")) for _ in range(260)]
-    for wire in crowd:
-        wire.send(query("SELECT pg_sleep(600)"))
-    with gateway.connect() as admin:
-        busy = "SELECT count(*) FROM pg_stat_activity WHERE usename = 'bi' AND state = 'active'"
-        assert eventually(lambda: admin.execute(busy).fetchone()[0] >= 250, 60)
-        admin.execute("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = 'bi'")
-    for wire in crowd:
-        with wire:
-            assert b"57P01" in list(iter(wire.read, None))[-1][1]
 
 
 def test_connection_limit_and_expiry_of_a_user(start_gateway):

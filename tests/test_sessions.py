@@ -91,26 +91,6 @@ def test_idle_connections_take_no_thread(start_gateway):
             assert one(connection, "SELECT 1") == 1
 
 
-def test_a_cancel_gets_through_when_every_worker_is_taken(start_gateway):
-    gateway = start_gateway()
-    first = gateway.connect()
-    others = [Wire.logged_in(gateway.connect()) for _ in range(270)]
-
-    def crowd_and_cancel():
-        for wire in others:
-            wire.send(query("CREATE TEMP TABLE t (n int); COPY t FROM STDIN"))
-        time.sleep(0.5)
-        first.cancel()
-
-    threading.Timer(0.2, crowd_and_cancel).start()
-    with first, pytest.raises(psycopg.errors.QueryCanceled):
-        first.execute(ENDLESS)
-    for wire in others:
-        wire.close()
-    with gateway.connect() as connection:
-        await_value(connection, "SELECT count(*) FROM pg_stat_activity", 1)
-
-
 @pytest.mark.parametrize("first_rows", [0, 10])
 def test_a_stalled_client_lets_go_of_its_source(served, first_rows):
     with served.connect() as watcher, Wire.logged_in(served.connect(options="-c stalled_client_timeout=200")) as wire:

@@ -11,8 +11,8 @@
 #include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
-#include <deque>
 #include <list>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <thread>
@@ -31,9 +31,10 @@ using Tcp = asio::ip::tcp;
 using ErrorCode = boost::system::error_code;
 using Descriptor = asio::posix::stream_descriptor;
 
-constexpr std::size_t kMaxWorkers = 256;
+constexpr std::size_t kMaxWorkers = 1024;
+constexpr std::size_t kUnblockingWorkers = 128;
 constexpr std::size_t kReservedWorkers = 32;
-constexpr std::size_t kMaxLingering = kMaxWorkers / 2;
+constexpr std::size_t kMaxLingering = 128;
 constexpr std::chrono::milliseconds kTick{10};
 constexpr unsigned kTicksPerSweep = 5;
 // Threads beyond these end once a whole period has not needed them, and their stacks and caches go back to the system.
@@ -53,7 +54,11 @@ struct Slot {
 
 using SlotRef = std::list<Slot>::iterator;
 
-bool takes_reserve(SlotRef slot) { return slot->connection->need() == Conversation::Need::ReservedWorker; }
+// How many workers there may be, with this one's.
+std::size_t worker_limit(Conversation::Need need) {
+  return kMaxWorkers + (need >= Conversation::Need::UnblockingWorker ? kUnblockingWorkers : 0) +
+         (need == Conversation::Need::ReservedWorker ? kReservedWorkers : 0);
+}
 
 // With more busy clients than cores, a worker that preempts whoever woke it only adds a switch of context. It then
 // waits for its turn instead, which is worth a tenth of the rate of short queries.
@@ -108,7 +113,7 @@ class Server::Loop {
   std::size_t most_workers_before_ = 0;
   std::list<Slot> slots_;
   std::unordered_set<Conversation*> working_;
-  std::deque<SlotRef> waiting_;  // for a worker
+  std::multimap<Conversation::Need, SlotRef, std::greater<>> waiting_;  // for a worker
   bool accepting_ = false;
   unsigned ticks_ = 0;
 };
@@ -252,11 +257,9 @@ void Server::Loop::wake(SlotRef slot) {
     resume(slot, false);
     return;
   }
-  const bool reserved = need == Conversation::Need::ReservedWorker;
   // One thread always stays in the event loop, for cancel requests and timeouts.
-  if (workers_ >= kMaxWorkers + (reserved ? kReservedWorkers : 0) ||
-      (workers_ + 1 >= threads_.size() && !add_thread())) {
-    waiting_.push_back(slot);
+  if (workers_ >= worker_limit(need) || (workers_ + 1 >= threads_.size() && !add_thread())) {
+    waiting_.emplace(need, slot);
     crowded_ = true;
     return;
   }
@@ -272,9 +275,8 @@ void Server::Loop::work(SlotRef slot) {
     lock.unlock();
     resume(slot, true);
     lock.lock();
-    if (waiting_.empty() || (workers_ > kMaxWorkers && !takes_reserve(waiting_.front()))) break;
-    slot = waiting_.front();
-    waiting_.pop_front();
+    if (waiting_.empty() || workers_ > worker_limit(waiting_.begin()->first)) break;
+    slot = waiting_.extract(waiting_.begin()).mapped();
     crowded_ = !waiting_.empty();
   }
   --workers_;

@@ -31,7 +31,8 @@ class Conversation {
   enum class Need : std::uint8_t {
     Moment,  // it never waits, and runs even when every worker is busy
     Worker,
-    ReservedWorker,  // one of a few more, if the others are taken
+    UnblockingWorker,  // it holds what the others may be waiting for, so there are more of these
+    ReservedWorker,    // and a few more still
   };
 
   virtual ~Conversation() = default;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <utility>
 
 #include "gateway/wire/limits.h"
 #include "gateway/wire/protocol.h"
@@ -31,7 +32,7 @@ class ClientConnection : public Conversation {
   Pause serve(const std::function<bool()>& may_linger);
   void check_deadlines();
   void check_shutdown();
-  void set_deadlines(bool idle);
+  void set_deadlines(bool heard);
 
   Gateway& gateway_;
   Client client_;
@@ -40,7 +41,9 @@ class ClientConnection : public Conversation {
   std::optional<Protocol> protocol_;
   Instant give_up_at_ = kNever;
   Instant spool_at_ = kNever;
-  bool may_drain_ = true;  // nothing is lost by closing it
+  bool may_drain_ = true;   // nothing is lost by closing it
+  bool in_request_ = true;  // or its answer is still on the way
+  bool holds_sources_ = false;
   bool admin_ = false;
   std::atomic<bool> logged_in_ = false;  // for supervise()
   Instant hang_up_checked_;
@@ -48,7 +51,8 @@ class ClientConnection : public Conversation {
 
 Conversation::Need ClientConnection::need() const {
   if (startup_) return startup_->may_wait() ? Need::ReservedWorker : Need::Moment;
-  return admin_ ? Need::ReservedWorker : Need::Worker;
+  if (admin_) return Need::ReservedWorker;
+  return holds_sources_ ? Need::UnblockingWorker : Need::Worker;
 }
 
 Conversation::Pause ClientConnection::resume(const std::function<bool()>& may_linger) {
@@ -73,7 +77,7 @@ Conversation::Pause ClientConnection::log_in() {
     admin_ = startup_->is_admin();
     startup_.reset();
     logged_in_ = true;
-    set_deadlines(/*idle=*/true);
+    set_deadlines(/*heard=*/true);
   }
   const bool sent = channel.send();
   if (channel.closed() || (startup_ && startup_->abandoned())) return Pause::Closed;
@@ -105,7 +109,7 @@ Conversation::Pause ClientConnection::serve(const std::function<bool()>& may_lin
     if (!may_linger() || !channel.receive(/*linger=*/true)) break;
   }
   if (channel.closed()) return Pause::Closed;
-  set_deadlines(/*idle=*/heard || give_up_at_ == kNever);
+  set_deadlines(heard);
   return channel.backed_up() ? Pause::ForOutput : Pause::ForInput;
 }
 
@@ -113,7 +117,7 @@ void ClientConnection::check_deadlines() {
   const Instant now = Clock::now();
   Session& session = protocol_->session();
   if (now >= give_up_at_) {
-    throw session.transaction().in_block()
+    throw session.transaction().state() != Transaction::State::Idle
         ? SqlError(SqlState::IdleInTransactionTimeout, "terminating connection due to idle-in-transaction timeout")
         : SqlError(SqlState::IdleSessionTimeout, "terminating connection due to idle-session timeout");
   }
@@ -125,22 +129,26 @@ void ClientConnection::check_shutdown() {
   if (may_drain_ && gateway_.draining()) throw terminated_by_administrator();
 }
 
-// With `idle`, the time that the client may stay silent starts afresh.
-void ClientConnection::set_deadlines(bool idle) {
+// The time that the client may stay silent starts afresh when it was heard, or has taken the rest of an answer.
+void ClientConnection::set_deadlines(bool heard) {
   Session& session = protocol_->session();
-  const Settings settings = session.settings().current()->settings;
+  const std::shared_ptr<const SettingsDigest> digest = session.settings().current();
   const auto after = [&](std::string_view setting) {
-    const std::chrono::milliseconds limit(settings.integer(setting));
+    const std::chrono::milliseconds limit(digest->settings.integer(setting));
     return limit.count() > 0 ? Clock::now() + limit : kNever;
   };
-  spool_at_ = session.has_live_portal() ? after("stalled_client_timeout") : kNever;
-  if (client_.channel().backed_up()) may_drain_ = false;
-  if (client_.channel().backed_up() || !protocol_->between_requests()) {
-    give_up_at_ = kNever;
-  } else if (idle) {
-    give_up_at_ =
-        after(session.transaction().in_block() ? "idle_in_transaction_session_timeout" : "idle_session_timeout");
-  }
+  const Transaction& transaction = session.transaction();
+  const bool transaction_holds = transaction.has_written() || (digest->holds_snapshots && transaction.has_queried());
+  const bool portal_holds = session.has_live_portal();
+  holds_sources_ = transaction_holds || portal_holds;
+  spool_at_ = portal_holds ? after("stalled_client_timeout") : kNever;
+
+  const bool backed_up = client_.channel().backed_up();
+  if (backed_up) may_drain_ = false;
+  if (!std::exchange(in_request_, backed_up || !protocol_->between_requests()) && !heard) return;
+  const char* usual = transaction.in_block() ? "idle_in_transaction_session_timeout" : "idle_session_timeout";
+  give_up_at_ = std::min(in_request_ ? kNever : after(usual),
+                         transaction_holds ? after("idle_source_transaction_timeout") : kNever);
 }
 
 bool ClientConnection::due(Instant now) const {
