@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "algebra/properties.h"
+#include "planner/barriers.h"
 #include "planner/estimates/required_filters.h"
 #include "planner/rewrites/rewrites.h"
 
@@ -387,6 +388,7 @@ double SourceWork::compute(const Plan& plan, const Probe* probe) {
   }
   if (is_join_region(plan)) return of_joins(estimator_.graph_of(plan), estimator_.graph_of(plan).all(), probe);
   if (const auto* aggregate = plan->as<Aggregate>()) return of_aggregate(plan, *aggregate, probe);
+  if (is_barrier(plan)) return of(plan->input(), probe);
   if (const auto* limit = plan->as<Limit>()) return of_limit(plan, *limit);
   if (plan->as<Sort>() != nullptr) return of_sort(plan, 1, probe);
   const SourceCosts& costs = costs_for(plan);
