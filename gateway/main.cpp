@@ -34,9 +34,9 @@ int run_command(int argc, char** argv) {
   add_address_options(demo, address);
   CLI::App& check = *app.add_subcommand("check", "Validate a configuration file and try each source.");
   check.add_option("-c,--config", path, "The configuration file")->required();
-  CLI::Option* probe = check.add_flag("--probe", "Also try each source's capabilities on awkward values");
+  CLI::Option* probe = check.add_flag("--probe")->description("Also try each source's capabilities on awkward values");
   const CLI::Option* offline =
-      check.add_flag("--offline", "Validate the file only, and try no source")->excludes(probe);
+      check.add_flag("--offline")->description("Validate the file only, and try no source")->excludes(probe);
   CLI::App& exported =
       *app.add_subcommand("export", "Print a configuration file, with all that was defined through SQL.");
   exported.add_option("-c,--config", path, "The configuration file")->required();

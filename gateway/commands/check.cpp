@@ -9,6 +9,7 @@
 #include "gateway/commands/commands.h"
 #include "gateway/gateway.h"
 #include "gateway/model/definitions.h"
+#include "gateway/model/model_views.h"
 #include "pushdown/probe.h"
 
 namespace sluice {
@@ -82,7 +83,9 @@ int check_file(const std::string& path, CheckDepth depth) {
   for (const auto& table : config.partitioned_tables) {
     all_sound = check_partitions(*catalog->find_schema(table->name.schema)->tables.at(table->name.name)) && all_sound;
   }
-  return all_sound ? EXIT_SUCCESS : EXIT_FAILURE;
+  const std::vector<std::string> problems = model_problems(federation);
+  for (const std::string& problem : problems) fmt::print("{}\n", problem);
+  return all_sound && problems.empty() ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 }  // namespace sluice
