@@ -17,9 +17,19 @@ struct Settings::Values {
   std::string planning_key;
 
   static std::size_t position_of(std::string_view name) {
+    // Most names are literals, so their address says where to look first.
+    struct Found {
+      std::string_view name;
+      std::size_t position;
+    };
+    constexpr std::size_t kSlots = 127;
+    thread_local std::array<Found, kSlots> recent{};
+    Found& found = recent[reinterpret_cast<std::uintptr_t>(name.data()) % kSlots];
+    if (found.name == name && !name.empty()) return found.position;
     const SettingInfo* setting = find_setting(name);
     if (setting == nullptr) throw unknown_setting(name);
-    return static_cast<std::size_t>(setting - all_settings().data());
+    found = {setting->name, static_cast<std::size_t>(setting - all_settings().data())};
+    return found.position;
   }
   const SettingValue& at(std::string_view name) const { return built_in[position_of(name)]; }
   void assign(std::string_view name, SettingValue value);

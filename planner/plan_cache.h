@@ -19,10 +19,12 @@ namespace sluice {
 class CachedQuery {
  public:
   // `literals` are those that it was bound with.
-  explicit CachedQuery(BoundQuery bound, std::span<const Literal> literals = {})
-      : bound_(std::move(bound)), guard_(literals, bound_) {}
+  explicit CachedQuery(BoundQuery bound, std::span<const Literal> literals = {}, std::string fingerprint = {})
+      : bound_(std::move(bound)), guard_(literals, bound_), fingerprint_(std::move(fingerprint)) {}
 
   const BoundQuery& bound() const { return bound_; }
+  // Of all texts of its shape, if these are known to hold no secret. Otherwise empty.
+  const std::string& fingerprint() const { return fingerprint_; }
   // One that suits the request's parameters; `reused` says whether it was there already.
   std::shared_ptr<const PhysicalPlan> plan(const PlanRequest& request, bool& reused) const;
 
@@ -31,6 +33,7 @@ class CachedQuery {
 
   BoundQuery bound_;
   LiteralGuard guard_;
+  std::string fingerprint_;
   mutable std::atomic<bool> used_ = false;  // since eviction last passed it
   mutable std::shared_mutex mutex_;
   mutable std::vector<std::shared_ptr<const PhysicalPlan>> plans_;

@@ -64,6 +64,15 @@ def test_plans_are_shared_between_literals_and_sessions(serve):
     assert [event["cached_plan"] for event in ends] == [False, True, False, False]
 
 
+def test_a_cached_plan_keeps_the_fingerprint_of_its_text(gateway):
+    with gateway.connect() as connection:
+        for prepare in False, False, True, True:
+            connection.execute("SELECT 'shape'", prepare=prepare)
+            connection.execute("SELECT 'x', 'y'", prepare=prepare)
+        counts = "SELECT count(*), count(DISTINCT fingerprint) FROM sys.commands WHERE sql ~ %s"
+        assert [connection.execute(counts, [start]).fetchone() for start in ("^SELECT 'shape", "^SELECT 'x'")] == [(4, 1)] * 2
+
+
 def test_literals_can_be_left_out(serve):
     gateway = serve(log={"literals": False})
     with gateway.connect() as connection:

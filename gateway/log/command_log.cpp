@@ -1,12 +1,13 @@
 #include "gateway/log/command_log.h"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cstdio>
 #include <ctime>
 #include <utility>
 
 #include "core/json/json_text.h"
-#include "core/scalar_text.h"
 #include "core/text/utf8.h"
 #include "gateway/log/log_files.h"
 #include "sql/fingerprint.h"
@@ -33,6 +34,16 @@ void append_time(std::string& out) {
   for (std::size_t digit = 6; digit-- > 0; micros /= 10)
     text[kFractionAt + digit] = static_cast<char>('0' + micros % 10);
   out.append(text, sizeof text - 1);
+}
+
+// A field is put together on the stack, since each append to a string costs more than its bytes.
+using FieldBuffer = std::array<char, 64>;
+
+char* write_key(std::string_view key, FieldBuffer& field) {
+  constexpr std::size_t kLongestKey = 32;
+  char* end = std::copy_n(",\"", 2, field.data());
+  end += key.copy(end, kLongestKey);
+  return std::copy_n("\":", 2, end);
 }
 
 std::string& line_buffer() {
@@ -121,7 +132,10 @@ LogEvent::LogEvent(CommandLog& log, std::string_view event) : log_(log), line_(l
   line_.append(R"(","event":")").append(event).push_back('"');
 }
 
-std::string& LogEvent::add_key(std::string_view key) { return line_.append(",\"").append(key).append("\":"); }
+std::string& LogEvent::add_key(std::string_view key) {
+  FieldBuffer field;
+  return line_.append(field.data(), static_cast<std::size_t>(write_key(key, field) - field.data()));
+}
 
 LogEvent& LogEvent::text(std::string_view key, std::string_view value) {
   append_json_string(is_valid_utf8(value) ? value : "(not UTF-8)", add_key(key));
@@ -129,7 +143,9 @@ LogEvent& LogEvent::text(std::string_view key, std::string_view value) {
 }
 
 LogEvent& LogEvent::number(std::string_view key, std::uint64_t value) {
-  append_integer(static_cast<std::int64_t>(value), add_key(key));
+  FieldBuffer field;
+  const char* end = std::to_chars(write_key(key, field), field.data() + field.size(), value).ptr;
+  line_.append(field.data(), static_cast<std::size_t>(end - field.data()));
   return *this;
 }
 

@@ -54,12 +54,12 @@ void CommandRecord::start_unrecorded() {
 }
 
 void CommandRecord::start(std::string_view user, std::string_view application, std::string_view band,
-                          std::string_view sql) {
+                          std::string_view sql, std::string fingerprint) {
   start_unrecorded();
-  const std::optional<std::string> cleaned = without_secrets(sql);
+  const std::optional<std::string> cleaned = fingerprint.empty() ? without_secrets(sql) : std::nullopt;
   has_secrets_ = cleaned.has_value();
   if (cleaned) sql = *cleaned;
-  std::string fingerprint = fingerprint_of(sql);
+  if (fingerprint.empty()) fingerprint = fingerprint_of(sql);
   if (log_.enabled()) {
     LogEvent line = event("command_start");
     line.text("user", user).text("application", application);

@@ -34,7 +34,9 @@ class CommandRecord : public SourceObserver {
   CommandTrace* live() const { return live_.get(); }  // null until it starts
   void set_options(Options options) { options_ = options; }
 
-  void start(std::string_view user, std::string_view application, std::string_view band, std::string_view sql);
+  // A `fingerprint` that is not empty also vouches that `sql` holds no secret.
+  void start(std::string_view user, std::string_view application, std::string_view band, std::string_view sql,
+             std::string fingerprint);
   void start_unrecorded();                    // it gets an id, and leaves no trace
   void end(const SqlError* error = nullptr);  // only the first counts
   // Around the time in which a portal waits to be asked for more rows.

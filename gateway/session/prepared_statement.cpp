@@ -5,6 +5,7 @@
 #include "core/big_endian.h"
 #include "gateway/session/session.h"
 #include "gateway/session/statements.h"
+#include "sql/fingerprint.h"
 #include "sql/parser.h"
 
 namespace sluice {
@@ -38,7 +39,10 @@ std::vector<std::shared_ptr<PreparedStatement>> PreparedStatement::from_text(Req
   // The last scope will do, since bind() checks it; taking the present one could make a SET wait for the catalog.
   if (const BindingScope* scope = request.session().last_binding_scope()) {
     auto cached = std::make_shared<PreparedStatement>(request.text(), nullptr, declared, true);
-    if (cached->find_cached(request, *scope)) return {std::move(cached)};
+    if (cached->find_cached(request, *scope)) {
+      request.offer_fingerprint(cached->sql(), cached->query()->fingerprint());
+      return {std::move(cached)};
+    }
   }
   std::vector<Statement> parsed = parse_sql(*request.text());
   std::vector<std::shared_ptr<PreparedStatement>> statements;
@@ -86,7 +90,8 @@ void PreparedStatement::bind_anew(Request& request) {
   context.infer_parameters = declared_.infer;
   context.literals = scanned.literals;
   auto query =
-      std::make_shared<const CachedQuery>(bind_query(*statement_->as<QueryStatement>(), context), scanned.literals);
+      std::make_shared<const CachedQuery>(bind_query(*statement_->as<QueryStatement>(), context), scanned.literals,
+                                          shared && !without_secrets(*text_) ? fingerprint_of(*text_) : "");
   if (shared) request.session().gateway().plan_cache().add(cache_key(request.scope(), scanned), query);
   std::vector<Value> lifted;
   for (const LiftedLiteral& literal : query->bound().lifted) lifted.push_back(literal.value);
@@ -105,8 +110,9 @@ void PreparedStatement::adopt(std::shared_ptr<const CachedQuery> query, std::vec
 
 void PreparedStatement::bind(Request& request) {
   request.steer_as(sql(), kept_settings);
-  if (query_ && scope_serial_ == request.scope().serial) return;
-  if (!find_cached(request, request.scope())) bind_with_fresh_names(request, [&] { bind_anew(request); });
+  const bool is_bound = query_ && scope_serial_ == request.scope().serial;
+  if (!is_bound && !find_cached(request, request.scope())) bind_with_fresh_names(request, [&] { bind_anew(request); });
+  request.offer_fingerprint(sql(), query_->fingerprint());
 }
 
 void PreparedStatement::infer_parameters(Request& request) {

@@ -173,7 +173,7 @@ void Request::start() {
     view_versions_ = of_transaction;
   }
   if (session_.activity().identity().monitor) return record_.start_unrecorded();
-  record_.start(connection().session_user, digest_->application, digest_->band, sql_);
+  record_.start(connection().session_user, digest_->application, digest_->band, sql_, std::move(fingerprint_));
   session_.activity().note_query(text_, evaluation_.statement_start);
 }
 

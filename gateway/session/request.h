@@ -46,6 +46,10 @@ class Request final : public SessionInfo, public LocalTables {
   const SettingsDigest& digest() const { return *digest_; }
   const EvalContext& evaluation() const { return evaluation_; }
   CommandRecord& record() { return record_; }
+  // Spares it the lexing of its text, if that is `sql`. See CachedQuery::fingerprint().
+  void offer_fingerprint(std::string_view sql, const std::string& fingerprint) {
+    if (record_.id() == 0 && sql.data() == sql_.data() && sql.size() == sql_.size()) fingerprint_ = fingerprint;
+  }
   void start();  // once it is known to run, or to have failed
   // While the result lives, a cancel, a timeout or a lost client stops the request.
   Activity::Running run();
@@ -108,6 +112,7 @@ class Request final : public SessionInfo, public LocalTables {
   SharedText text_;
   std::string_view sql_;
   std::string_view query_text_;
+  std::string fingerprint_;
   Cancellation cancellation_;
   std::shared_ptr<const SettingsDigest> digest_;
   std::vector<std::shared_ptr<const SettingsDigest>> replaced_digests_;  // callers may still refer to them
