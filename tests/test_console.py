@@ -89,6 +89,12 @@ def test_results_are_bounded(admin):
     assert (len(endless["rows"]), endless["truncated"], len(wide["rows"]), wide["truncated"]) == (1000, True, 2, True)
 
 
+def test_a_write_is_whole_although_its_rows_are_cut_short(admin):
+    sql = "CREATE TEMP TABLE w (n int); INSERT INTO w SELECT generate_series(1, 5000) RETURNING n"
+    assert admin.call("query", sql=sql)["results"][1]["truncated"]
+    assert admin.call("query", sql="SELECT count(*) FROM w")["results"][0]["rows"] == [["5000"]]
+
+
 def test_a_lost_session_is_reported_before_another_starts(served, admin):
     admin.call("query", sql="BEGIN")
     session = admin.call("session")["session_id"]
