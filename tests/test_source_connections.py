@@ -121,11 +121,11 @@ def test_mariadb_certificate_is_verified(start_gateway, monkeypatch):
             elsewhere = database.url.replace("@127.0.0.1", "@127.1")
             session = start_gateway({"sources": {
                 "good": {"url": f"{database.url}?sslrootcert={authorities[0].certificate}", "writable": True},
-                "foreign": {"url": f"{database.url}?sslrootcert={authorities[1].certificate}"},
+                "stranger": {"url": f"{database.url}?sslrootcert={authorities[1].certificate}"},
                 "misnamed": {"url": f"{elsewhere}?sslrootcert={authorities[0].certificate}"},
                 "unvouched": {"url": elsewhere}}}).connect()
             assert rows(session, "INSERT INTO good.t VALUES (2) RETURNING id") == [(2,)]
-            assert [sqlstate(session, f"SELECT * FROM {name}.t") for name in ("foreign", "misnamed", "unvouched")] == ["08001"] * 3
+            assert [sqlstate(session, f"SELECT * FROM {name}.t") for name in ("stranger", "misnamed", "unvouched")] == ["08001"] * 3
 
 
 @pytest.mark.parametrize("kind", [*SERVERS, "lite"])

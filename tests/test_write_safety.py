@@ -100,7 +100,7 @@ def test_no_update_is_lost(serve, sources, kind, sql, total):
 
 @pytest.mark.parametrize("kind", SERVERS)
 def test_other_rows_are_not_locked_and_a_stale_snapshot_cannot_write(serve, kind):
-    gateway = serve(kind, lock_timeout=1)
+    gateway = serve(kind, lock_timeout="2s")
     first, second = gateway.connect(), gateway.connect()
     first.execute("BEGIN; UPDATE s.t SET n = 1 WHERE (id::text::xml)::text = '1'")
     assert second.execute("UPDATE s.t SET n = 2 WHERE id = 2").rowcount == 1
@@ -150,6 +150,14 @@ def test_lost_write_is_not_sent_again_and_lost_commit_says_so(serve, sources, ki
         relay.cut_after_bytes = 0
         assert sqlstate(session, "COMMIT") == "08007"
         assert rows(session, "SELECT max(n) FROM s.t") == [(3,)]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_table_that_is_gone_is_reported_so(serve, sources, kind):
+    session = serve(kind).connect()
+    session.execute("UPDATE s.bag SET n = 1")
+    sources[kind].execute("DROP TABLE bag")
+    assert sqlstate(session, "UPDATE s.bag SET n = 1") == "42P01"
 
 
 def test_deferred_constraint_fails_the_commit(serve, sources):

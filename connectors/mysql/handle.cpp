@@ -19,6 +19,7 @@ namespace {
 constexpr unsigned int kMysqlQueryTimeout = 3024;
 constexpr unsigned int kMysqlIdleTimeout = 4031;
 constexpr unsigned int kMysqlCheckViolated = 3819;
+constexpr unsigned int kMysqlCannotConvertText = 3988;
 constexpr unsigned int kMysqlTableReferenced = 3730;
 
 constexpr std::string_view kOptions[] = {"socket", "sslmode", "sslrootcert", "sslcert", "sslkey"};
@@ -89,6 +90,7 @@ SqlState state_of(unsigned int error) {
     case ER_DATA_TOO_LONG: return SqlState::StringTooLong;
     case WARN_DATA_TRUNCATED: return SqlState::DataException;
     case ER_TRUNCATED_WRONG_VALUE: return SqlState::DatetimeOverflow;
+    case kMysqlCannotConvertText:
     case ER_TRUNCATED_WRONG_VALUE_FOR_FIELD: return SqlState::UntranslatableCharacter;
     case ER_BAD_NULL_ERROR:
     case ER_WARN_NULL_TO_NOTNULL:

@@ -1,6 +1,7 @@
 #include "connectors/postgres/channel.h"
 
 #include <absl/strings/match.h>
+#include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
 #include <libpq-fe.h>
 #include <openssl/err.h>
@@ -71,8 +72,23 @@ Keywords connection_keywords(const SourceConfig& config, const std::optional<std
   return keywords;
 }
 
-PGconn* open_connection(const SourceConfig& config, const std::optional<std::string>& password) {
-  const Keywords keywords = connection_keywords(config, password);
+// libpq tries no further host after one that takes the connection and closes it, as a proxy without a server does.
+bool drop_hosts_tried(const PGconn* failed, Keywords& keywords) {
+  if (!absl::StrContains(PQerrorMessage(failed), "server closed the connection") || keywords.contains("hostaddr"))
+    return false;
+  const std::vector<std::string> hosts = absl::StrSplit(keywords["host"], ',');
+  std::vector<std::string> ports = absl::StrSplit(keywords["port"], ',');
+  ports.resize(hosts.size(), std::string(ports.front()));
+  for (std::ptrdiff_t next = 1; next < std::ssize(hosts); ++next) {
+    if (hosts[next - 1] != PQhost(failed) || (!ports[next - 1].empty() && ports[next - 1] != PQport(failed))) continue;
+    keywords["host"] = absl::StrJoin(hosts.begin() + next, hosts.end(), ",");
+    keywords["port"] = absl::StrJoin(ports.begin() + next, ports.end(), ",");
+    return true;
+  }
+  return false;
+}
+
+PGconn* open_connection(const SourceConfig& config, Keywords keywords) {
   std::vector<const char*> names;
   std::vector<const char*> values;
   for (const auto& [name, value] : keywords) {
@@ -88,7 +104,9 @@ PGconn* open_connection(const SourceConfig& config, const std::optional<std::str
   const bool concerns_tls = absl::StrContains(reason, "SSL") || absl::StrContains(reason, "certificate");
   const bool advises = concerns_tls && !parse_url(config.url).options.contains("sslmode");
   const SqlError error = source_unreachable(config.name, fmt::format("{}{}", reason, advises ? kTlsAdvice : ""));
+  const bool has_more_hosts = !rejected && drop_hosts_tried(connection, keywords);
   PQfinish(connection);
+  if (has_more_hosts) return open_connection(config, std::move(keywords));
   if (rejected) throw PasswordRejected(error);
   throw SqlError(error);
 }
@@ -99,7 +117,7 @@ void PostgresChannel::Finish::operator()(PGconn* connection) const { PQfinish(co
 
 PostgresChannel::PostgresChannel(const SourceConfig& config, const std::optional<std::string>& password)
     : source_(config.name),
-      connection_(open_connection(config, password)),
+      connection_(open_connection(config, connection_keywords(config, password))),
       socket_(PQsocket(connection_.get())),
       tls_(static_cast<SSL*>(PQsslStruct(connection_.get(), "OpenSSL"))),
       wait_(socket_),

@@ -146,8 +146,9 @@ class SqliteConnection final : public WritableConnection {
   void enter_transaction() {
     if (const std::optional<Isolation> level = std::exchange(wanted_level_, std::nullopt)) {
       writing_ = true;
-      const std::string sql = fmt::format("PRAGMA query_only = OFF; BEGIN {}",
-                                          level == Isolation::ReadCommitted ? "IMMEDIATE" : "DEFERRED");
+      keeps_snapshot_ = level != Isolation::ReadCommitted;
+      const std::string sql =
+          fmt::format("PRAGMA query_only = OFF; BEGIN {}", keeps_snapshot_ ? "DEFERRED" : "IMMEDIATE");
       check(sqlite3_exec(database_.get(), sql.c_str(), nullptr, nullptr, nullptr));
     }
     // Some errors, and an interrupted write, make SQLite roll back by itself.
@@ -240,6 +241,9 @@ class SqliteConnection final : public WritableConnection {
     const std::string& source = functions_.source;
     const std::string_view message = sqlite3_errmsg(database_.get());
     if (must_stop()) throw source_error(source, SqlState::QueryCanceled, "the query ran past its statement_timeout");
+    // One that has read cannot wait for the write lock, whose holder waits for its read to end.
+    if (status == SQLITE_BUSY && writing_ && keeps_snapshot_)
+      throw source_error(source, SqlState::SerializationFailure, message);
     // These have no codes of their own.
     if (message.starts_with("no such table") || message.starts_with("no such column"))
       throw source_changed(source, message);
@@ -258,6 +262,7 @@ class SqliteConnection final : public WritableConnection {
   StatementCache<SqliteStatement> statements_;
   std::optional<Isolation> wanted_level_;  // of a transaction that the next query is to begin
   bool writing_ = false;
+  bool keeps_snapshot_ = false;
 
   // Of the current query.
   const SourceQuery* query_ = nullptr;

@@ -196,6 +196,12 @@ Outcome run(const CreateIndexStatement& statement, Portal& portal) {
   Request& request = *portal.request;
   Session& session = request.session();
   check_may_define("CREATE INDEX", request);
+  if (const TablePtr named = resolve_table(statement.table, *request.scope().catalog);
+      named->view && named->kind == TableKind::MaterializedView) {
+    throw unsupported("an index on a materialized view")
+        .with_hint(
+            "Its scans skip by the ranges of values, so give its query an ORDER BY. REFRESH needs no unique index.");
+  }
   const TablePtr target = resolve_written_table(statement.table, *request.scope().catalog);
   if (target->source) {
     check_may_write(*target->source, "CREATE INDEX", request);

@@ -105,8 +105,8 @@ void for_each_table(Request& request, Visit visit) {
 const Table* referencing_table(std::span<const TablePtr> tables, Request& request) {
   const auto is_among = [&](const Table* other) {
     return other != nullptr && std::any_of(tables.begin(), tables.end(), [&](const TablePtr& table) {
-             return table->source == other->source && table->source_schema == other->source_schema &&
-                    table->name == other->name;
+             return other->source && table->source->name == other->source->name &&
+                    table->source_schema == other->source_schema && table->name == other->name;
            });
   };
   const Table* found = nullptr;

@@ -149,17 +149,26 @@ void WriteRun::start_query(QueryRun::Options options) {
 
 std::uint64_t WriteRun::run(bool timed) {
   timed_ = timed;
-  if (whole_.query) {
-    const ScopedTimer timer(request_.record().figures().executing);
-    count_ = SourceWriter(write_, {}, request_, written_sink()).run_whole(*whole_.query);
-  } else if (write_.kind != Kind::Insert) {
-    count_ = change();
-  } else {
-    count_ = write_.conflict && !write_.conflict->at_source ? resolve_conflicts() : insert();
+  try {
+    count_ = write_rows();
+  } catch (const StalePlan&) {
+    // It is not sent again, but a table or column that is gone is reported as such.
+    request_.look_at_catalog();
+    bind(conflicts_);
+    throw;
   }
   if (write_.returning) evaluate_returning();
   if (!shown_columns(write_)) request_.record().figures().rows = *count_;
   return *count_;
+}
+
+std::uint64_t WriteRun::write_rows() {
+  if (whole_.query) {
+    const ScopedTimer timer(request_.record().figures().executing);
+    return SourceWriter(write_, {}, request_, written_sink()).run_whole(*whole_.query);
+  }
+  if (write_.kind != Kind::Insert) return change();
+  return write_.conflict && !write_.conflict->at_source ? resolve_conflicts() : insert();
 }
 
 std::uint64_t WriteRun::copy(RowStream& input) {

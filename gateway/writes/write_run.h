@@ -49,6 +49,7 @@ class WriteRun {
   std::unique_ptr<TableWriter> make_writer();
   WrittenSink written_sink();
   void start_query(QueryRun::Options options);
+  std::uint64_t write_rows();
   std::uint64_t insert();
   std::uint64_t change();
   std::uint64_t resolve_conflicts();
