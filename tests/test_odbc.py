@@ -163,7 +163,7 @@ def test_secrets_are_not_shown(start_gateway):
 def test_fetch_rows_sizes_the_round_trips(serve):
     connection = serve("pg", "CREATE TABLE t AS SELECT generate_series(1, 9000) AS n")
     connection.execute("SET batch_rows = 10000")
-    for size, batches in (10000, 1), (3000, 3):
+    for size, batches in (4500, 2), (3000, 3):
         connection.execute(f"SET fetch_rows = {size}")
         assert f"Batches: {batches} " in str(rows(connection, "EXPLAIN ANALYZE SELECT n FROM s.t"))
         assert sorted(rows(connection, "SELECT n FROM s.t")) == [(n,) for n in range(1, 9001)]
