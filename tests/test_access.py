@@ -1,5 +1,6 @@
 """Grants, policies and masks give PostgreSQL's answers, and nothing tells of what they hide."""
 
+import itertools
 import random
 import re
 import secrets
@@ -7,7 +8,7 @@ import secrets
 import psycopg
 import pytest
 
-from harness.twins import PASSWORD, Twins, plan_of, rows, sqlstate
+from harness.twins import Twins, plan_of, rows, sqlstate
 
 HOMES = ["pgc", "my", "lite"]
 # The rows of team 0 are hidden from everybody, and fail in any division by `d` or cast of `s`.
@@ -130,15 +131,18 @@ PROBES = ["SELECT id FROM {t} WHERE 100 / d > 20", "SELECT id FROM {t} WHERE id 
 
 
 # Pushed, costly for the source, computed by the gateway, and joined within the source and across sources.
-@pytest.mark.parametrize("policy", ["team <> 0", "length(md5(md5(s || s))) * team + pay * 0 > 0", "to_char(team, 'FM9') <> '0'",
-                                    "team IN (SELECT id FROM pgc.teams WHERE open = 1)"])
-def test_no_expression_meets_a_hidden_row(twins, policy):
-    twins.define("GRANT SELECT ON ALL TABLES IN SCHEMA pgc, my, lite TO @all")
+POLICIES = ["team <> 0", "length(md5(md5(s || s))) * team + pay * 0 > 0", "to_char(team, 'FM9') <> '0'",
+            "team IN (SELECT id FROM pgc.teams WHERE open = 1)"]
+
+
+def test_no_expression_meets_a_hidden_row(twins):
+    twins.define("CREATE VIEW m.staff AS TABLE pgc.staff; GRANT SELECT ON ALL TABLES IN SCHEMA pgc, my, lite, m TO @all")
     for home in HOMES:
-        twins.define(f"ALTER TABLE {home}.staff ENABLE ROW LEVEL SECURITY; CREATE POLICY p ON {home}.staff USING ({policy})")
-    twins.define(f"CREATE VIEW m.staff WITH (security_barrier) AS SELECT * FROM pgc.staff WHERE {policy}; GRANT SELECT ON m.staff TO @all")
-    for home in [*HOMES, "m"]:
-        for probe in PROBES:
+        twins.define(f"ALTER TABLE {home}.staff ENABLE ROW LEVEL SECURITY; CREATE POLICY p ON {home}.staff")
+    for policy in POLICIES:
+        twins.define("".join(f"ALTER POLICY p ON {home}.staff USING ({policy});" for home in HOMES))
+        twins.define(f"CREATE OR REPLACE VIEW m.staff WITH (security_barrier) AS SELECT * FROM pgc.staff WHERE {policy}")
+        for home, probe in itertools.product([*HOMES, "m"], PROBES):
             for other, prelude in [("pgc", ""), ("my", ""), ("pgc", "SET pushdown = off")]:
                 if other == "pgc" or "{other}" in probe:
                     assert twins.agree(probe.format(t=f"{home}.staff", other=other), "@ana", prelude).sqlstate is None
@@ -171,17 +175,22 @@ def test_masks_stand_for_their_columns_everywhere(twins):
     assert [sqlstate(admin, f"CREATE MASK ON my.staff {rest}") for rest in ("(s) USING (1)", "(x) USING (1)", "(d) USING (now())", "(d) USING 1")] == [
         "42710", "42703", "42804", "42601"]
     assert sqlstate(ana, "DROP MASK ON my.staff (s)") == "42501"
+    admin.execute(twins.named("CREATE MASK ON my.teams (id) USING (0); GRANT SELECT ON my.teams TO @ana"))
+    assert sqlstate(ana, "SELECT id, open FROM my.teams GROUP BY id") == "42803"
     admin.execute("DROP MASK ON my.staff (s)")
     assert rows(ana, "SELECT s FROM my.staff WHERE id = 3") == [("hush3",)]
 
 
 @pytest.mark.parametrize("change, outcome", [
-    ("REVOKE SELECT ON lite.staff FROM @all", "42P01"), ("REVOKE @all FROM @ana", "42P01"), ("REVOKE USAGE ON SCHEMA lite FROM @all", "42P01"),
+    ("REVOKE SELECT ON lite.staff FROM team", "42P01"), ("REVOKE team FROM ana", "42P01"), ("REVOKE USAGE ON SCHEMA lite FROM team", "42P01"),
     ("ALTER TABLE lite.staff ENABLE ROW LEVEL SECURITY", [(None,)]), ("CREATE MASK ON lite.staff (pay) USING (7)", [(7,)])])
-def test_a_change_binds_at_once(twins, change, outcome):
-    twins.define("GRANT SELECT ON lite.staff TO @all")
+def test_a_change_binds_at_once(sources, start_gateway, change, outcome):
+    sources["lite"].execute(STAFF)
+    gateway = start_gateway({"sources": {"lite": {"url": sources["lite"].url}}})
+    admin = gateway.connect()
+    admin.execute("CREATE USER ana PASSWORD 'x'; CREATE ROLE team ROLE ana; GRANT SELECT ON lite.staff TO team")
     query = "SELECT max(pay) FROM lite.staff"
-    ana, in_block = twins.sessions("@ana")[0], twins.gateway.connect(user=twins.named("@ana"), password=PASSWORD)
+    ana, in_block = gateway.connect(user="ana", password="x"), gateway.connect(user="ana", password="x")
     ana.execute(f"PREPARE p AS {query}")
     in_block.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
     ways = [lambda: ana.execute(query), lambda: ana.execute("EXECUTE p"), lambda: ana.execute(query, prepare=True, binary=True),
@@ -194,7 +203,7 @@ def test_a_change_binds_at_once(twins, change, outcome):
             return error.sqlstate
 
     assert [answer(way) for way in ways] == [[(30000,)]] * len(ways)
-    twins.sessions()[0].execute(twins.named(change))
+    admin.execute(change)
     assert [answer(way) for way in ways] == [outcome] * len(ways)
 
 

@@ -162,3 +162,13 @@ def test_concurrent_definitions_are_all_kept(start_gateway):
         worker.join()
     with gateway.connect() as connection:
         assert rows(connection, "SELECT count(*) FROM information_schema.table_privileges WHERE grantee = 'staff'") == [(20,)]
+
+
+def test_check_reports_what_does_not_fit_the_sources(sources, tmp_path, sluice_binary):
+    sources["lite"].execute("CREATE TABLE t (n int)")
+    (tmp_path / "c.json").write_text(json.dumps({
+        "users": {}, "sources": {"lite": {"url": sources["lite"].url}}, "tables": {"lite.typo": {"policies": {"p": {"using": "n > 0"}}}},
+        "views": {"m.good": "TABLE t", "m.bad": "SELECT x FROM t", "m.above": "TABLE m.bad", "m.own": "TABLE sys.sources"}}))
+    done = subprocess.run([sluice_binary, "check", "--config", tmp_path / "c.json"], capture_output=True, text=True)
+    assert done.returncode == 1 and done.stdout.splitlines()[-2:] == [
+        'view m.bad: column "x" does not exist', 'policy p of lite.typo: relation "lite.typo" does not exist']

@@ -97,7 +97,7 @@ std::vector<Assignment> apply_masks(Binding& binding, Relation& relation) {
     }
     const Expr value = bind_protection(binding, mask.expression, mask.style, stored, &*column);
     masked.push_back({binding.columns.make(column->type, column->name), value});
-    relation.columns[column - table.columns.begin()].value = {column_ref(masked.back().column)};
+    relation.columns[column - table.columns.begin()] = {column->name, {column_ref(masked.back().column)}};
     binding.keep_secret(Secrecy::Rows);
   }
   return masked;

@@ -107,7 +107,9 @@ class Grouper {
     return relation.table &&
            std::any_of(relation.table->indexes.begin(), relation.table->indexes.end(), [&](const Index& index) {
              return index.primary && std::all_of(index.columns.begin(), index.columns.end(), [&](int position) {
-                      return in_every_set(relation.columns[static_cast<std::size_t>(position)].value.expr);
+                      const Target& key = relation.columns[static_cast<std::size_t>(position)];
+                      const bool is_masked = key.column_number == 0;
+                      return !is_masked && in_every_set(key.value.expr);
                     });
            });
   }
