@@ -5,7 +5,6 @@ import hmac
 import resource
 import struct
 from base64 import b64encode
-from pathlib import Path
 
 import psycopg
 import pytest
@@ -152,7 +151,7 @@ def test_threads_come_and_go_with_the_load(start_gateway):
         wire.send(query("SELECT pg_sleep(0.5)"))
     for wire in crowd:
         wire.read_until_ready()
-    assert eventually(lambda: len(list(Path(f"/proc/{gateway.process.pid}/task").iterdir())) < 25, 60)
+    assert eventually(lambda: gateway.threads() < 25, 60)
     assert {outcome(wire, query("SELECT 1")) for wire in crowd} == {None}
 
 

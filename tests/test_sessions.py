@@ -3,7 +3,6 @@
 import signal
 import threading
 import time
-from pathlib import Path
 
 import psycopg
 import pytest
@@ -85,7 +84,7 @@ def test_terminating_a_backend(gateway, sql):
 def test_idle_connections_take_no_thread(start_gateway):
     gateway = start_gateway()
     connections = [gateway.connect() for _ in range(200)]
-    assert len(list(Path(f"/proc/{gateway.process.pid}/task").iterdir())) < 20
+    assert gateway.threads() < 20
     for connection in connections:
         with connection:
             assert one(connection, "SELECT 1") == 1

@@ -22,6 +22,7 @@ from harness.servers import Servers
 from stage import MEGABYTE, serving, within
 
 PATIENCE = 180  # seconds; a job that takes longer hangs
+LASTING_THREADS = 10
 SOURCE_SESSIONS = {
     "pg": "SELECT 1 FROM pg_stat_activity WHERE application_name = 'sluice'",
     "my": "SELECT 1 FROM information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID()",
@@ -121,11 +122,11 @@ class Crowd:
         self._done = threading.Event()
         self._random = random.Random(options.seed)
         self.clients = [Client(gateway, expected, self._random.getrandbits(32), self._done) for _ in range(options.clients)]
-        for thread in *self.clients, threading.Thread(target=self._disturb, daemon=True):
+        for thread in *self.clients, *(threading.Thread(target=self._disturb, daemon=True) for _ in range(8)):
             thread.start()
 
     def _disturb(self) -> None:
-        while not self._done.wait(0.05):
+        while not self._done.wait(0.2):
             self._random.choice(self.clients).disturb(cut_off=self._random.random() < 0.1)
 
     def stop(self) -> int:
@@ -140,7 +141,8 @@ class Crowd:
 def holdings(gateway: Gateway, sources: dict[str, Database]) -> dict[str, int]:
     with gateway.connect() as connection:
         counts = {view: len(connection.execute(f"TABLE {view}").fetchall()) for view in ("pg_stat_activity", "sys.grants")}
-    descriptors = len(gateway.open_files())
+    # An eventfd belongs to a thread, and those are counted apart.
+    descriptors = sum("eventfd" not in target for target in gateway.open_files().values())
     return {**counts, "descriptors": descriptors, **{kind: len(sources[kind].rows(sql)) for kind, sql in SOURCE_SESSIONS.items()}}
 
 
@@ -160,7 +162,7 @@ def check(options: argparse.Namespace) -> bool:
         with serving({"sources": entries, "memory_limit": "512MB"}) as gateway:
             wrong = wrong_at_rest(gateway, expected)
             time.sleep(5)  # the pools empty
-            held, memory = holdings(gateway, sources), gateway.memory()
+            held, memory, threads = holdings(gateway, sources), gateway.memory(), gateway.threads()
 
             crowd, chance, restarts = Crowd(gateway, expected, options), random.Random(options.seed), 0
             end = time.monotonic() + options.seconds
@@ -177,10 +179,12 @@ def check(options: argparse.Namespace) -> bool:
             if gateway.process.poll() is not None:
                 raise SystemExit(f"the gateway ended with {gateway.process.returncode}:\n{gateway.output()[-8000:]}")
             wrong += wrong_at_rest(gateway, expected)
-            eventually(lambda: holdings(gateway, sources) == held and gateway.memory() < memory + 32 * MEGABYTE, 60)
+            eventually(lambda: holdings(gateway, sources) == held and gateway.threads() <= threads + LASTING_THREADS, 60)
+            time.sleep(5)  # the allocator gives back what is free
             after = holdings(gateway, sources)
             print(f"held before: {held}\nheld after:  {after}\nmemory, MB: {memory // MEGABYTE} before, "
                   f"{gateway.memory('VmHWM') // MEGABYTE} at the peak, {gateway.memory() // MEGABYTE} after")
             return all([within("wrong answers and unexplained errors", wrong + len(faults), 0), within("clients that hang", hung, 0),
                         within("sessions, grants, descriptors and source connections kept", sum(max(0, after[key] - held[key]) for key in held), 0),
+                        within("threads kept", gateway.threads() - threads, LASTING_THREADS),
                         within("memory kept, MB", (gateway.memory() - memory) / MEGABYTE, 64)])

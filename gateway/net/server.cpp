@@ -61,12 +61,13 @@ std::size_t worker_limit(Conversation::Need need) {
 }
 
 // With more busy clients than cores, a worker that preempts whoever woke it only adds a switch of context. It then
-// waits for its turn instead, which is worth a tenth of the rate of short queries.
-void adjust_scheduling(std::size_t workers) {
+// waits for its turn instead, which is worth a tenth of the rate of short queries. But behind a long statement, which
+// uses its whole time slice, that turn would be slow to come.
+void adjust_scheduling(std::size_t workers, bool any_runs_long) {
   static const std::size_t cores = std::thread::hardware_concurrency();
   static const int usual_policy = sched_getscheduler(0);
   thread_local int policy = sched_getscheduler(0);
-  const int wanted = workers > cores && usual_policy == SCHED_OTHER ? SCHED_BATCH : usual_policy;
+  const int wanted = workers > cores && !any_runs_long && usual_policy == SCHED_OTHER ? SCHED_BATCH : usual_policy;
   const sched_param priority{};
   if (std::exchange(policy, wanted) != wanted) sched_setscheduler(0, wanted, &priority);
 }
@@ -105,6 +106,7 @@ class Server::Loop {
   Factory factory_;
   std::atomic<std::size_t> workers_ = 0;  // threads in a resume() that may take long
   std::atomic<bool> crowded_ = false;
+  std::atomic<bool> any_runs_long_ = false;
 
   mutable std::mutex mutex_;  // guards all below, the acceptor, and each slot's `paused`
   std::vector<pthread_t> threads_;
@@ -206,6 +208,7 @@ void Server::Loop::tick() {
   const std::lock_guard lock(mutex_);
   if (!accepting_ && acceptor_.is_open()) accept();
   for (Conversation* connection : working_) connection->supervise(now);
+  any_runs_long_ = std::any_of(working_.begin(), working_.end(), std::mem_fn(&Conversation::runs_long));
   if (++ticks_ % kTicksPerSweep == 0) {
     for (Slot& slot : slots_) {
       if (slot.paused.is_open() && slot.connection->due(now)) slot.paused.cancel();
@@ -286,9 +289,9 @@ void Server::Loop::resume(SlotRef slot, bool as_worker) {
   // Asio made the socket non-blocking, and lingering is a blocking read.
   int non_blocking = 0;
   if (as_worker) ioctl(slot->descriptor, FIONBIO, &non_blocking);
-  adjust_scheduling(workers_);
+  adjust_scheduling(workers_, any_runs_long_);
   const auto may_linger = [this, as_worker] {
-    adjust_scheduling(workers_);
+    adjust_scheduling(workers_, any_runs_long_);
     return as_worker && workers_ <= kMaxLingering && !crowded_;
   };
   pause(slot, slot->connection->resume(may_linger));

@@ -46,6 +46,7 @@ class Conversation {
   virtual bool due(Instant now) const = 0;
   // Called every few milliseconds during resume(), from another thread.
   virtual void supervise(Instant now) = 0;
+  virtual bool runs_long() const { return false; }  // as the last supervise() found
 };
 
 // Accepts clients, and runs each on whichever thread finds its request. A connection that waits holds no thread.

@@ -26,6 +26,7 @@ class ClientConnection : public Conversation {
   Pause resume(const std::function<bool()>& may_linger) override;
   bool due(Instant now) const override;
   void supervise(Instant now) override;
+  bool runs_long() const override { return runs_long_; }
 
  private:
   Pause log_in();
@@ -46,6 +47,7 @@ class ClientConnection : public Conversation {
   bool holds_sources_ = false;
   bool admin_ = false;
   std::atomic<bool> logged_in_ = false;  // for supervise()
+  bool runs_long_ = false;
   Instant hang_up_checked_;
 };
 
@@ -160,7 +162,8 @@ bool ClientConnection::due(Instant now) const {
 void ClientConnection::supervise(Instant now) {
   if (!logged_in_) return;
   Activity& activity = protocol_->session().activity();
-  if (activity.enforce_timeout(now) < kHangUpCheckInterval || now - hang_up_checked_ < kHangUpCheckInterval) return;
+  runs_long_ = activity.enforce_timeout(now) >= kHangUpCheckInterval;
+  if (!runs_long_ || now - hang_up_checked_ < kHangUpCheckInterval) return;
   hang_up_checked_ = now;
   if (client_.channel().hung_up()) activity.terminate(client_lost());
 }

@@ -55,6 +55,9 @@ class Gateway(Daemon):
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(re.findall(rf"{field}:\s+(\d+)", status)[0]) << 10
 
+    def threads(self) -> int:
+        return len(list(Path(f"/proc/{self.process.pid}/task").iterdir()))
+
     def open_files(self) -> dict[Path, str]:
         """The process's descriptors, as links, and what each leads to."""
         targets = {}
