@@ -378,6 +378,14 @@ def test_pooler_is_left_with_no_state(serve, pooler_url):
         assert value(neighbour, "SELECT count(*) FROM pg_prepared_statements") == 0
 
 
+def test_write_through_a_pooler(sources, serve, pooler_url):
+    connection = serve("pg", ONE_ROW, url=pooler_url, writable=True)
+    connection.execute("BEGIN; UPDATE s.t SET n = 11; INSERT INTO s.t SELECT g, 0 FROM generate_series(2, 3000) g")
+    assert value(connection) == 11
+    connection.execute("COMMIT")
+    assert sources["pg"].rows("SELECT count(*), sum(n) FROM t") == [(3000, 11)]
+
+
 def test_postgres_over_verified_tls(serve, pooler_url, tmp_path):
     verified = f"{pooler_url}?sslmode=verify-full&sslrootcert={tmp_path}"
     connection = serve("pg", ONE_ROW + LONG_VIEWS, url=f"{verified}/own.pem", max_scan_connections=1)

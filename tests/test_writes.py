@@ -230,6 +230,8 @@ def test_tables_are_made_and_dropped(pair, home):
     both = pair(home)
     for sql in ["CREATE TABLE @made (id bigserial PRIMARY KEY, s varchar(5) NOT NULL DEFAULT 'a''b', d decimal(5,1) DEFAULT -1.25, u varchar(9) UNIQUE)",
                 "INSERT INTO @made (u) VALUES ('x'), ('X'), ('x ') RETURNING *", "INSERT INTO @made (u) VALUES ('x')",
+                "CREATE TABLE @dated (id bigint, at timestamp DEFAULT current_timestamp)",
+                "INSERT INTO @dated VALUES (1) RETURNING now() - at < '1 day'",
                 "CREATE TABLE @made (a int)", "CREATE TABLE IF NOT EXISTS @made AS SELECT 1",
                 "CREATE TABLE @joined AS SELECT i.*, tag FROM @items i JOIN other.picks USING (id)", "SELECT * FROM @joined",
                 "CREATE TABLE @failed AS SELECT 1 / (id - 4) AS q FROM other.picks", "SELECT * FROM @failed",
@@ -248,13 +250,14 @@ def test_tables_are_made_and_dropped(pair, home):
 def test_every_postgresql_type_arrives(pair):
     both = pair("pg", """CREATE TYPE mood AS ENUM ('sad', 'o\\k'); CREATE DOMAIN positive AS int CHECK (VALUE > 0);
         CREATE TABLE wide (id int GENERATED ALWAYS AS IDENTITY, b bool, c char(3), f float4, n numeric, at timestamptz, t timetz, span interval,
-                           raw bytea, j jsonb, u uuid, list text[], m mood, net inet, p positive);""")
+                           raw bytea, j jsonb, u uuid, list varchar(3)[], m mood, net inet, p positive);""")
     row = r"""true, 'a', 'NaN', 1.50, '2020-01-01 10:00+02', '10:00+03', '-1 mon +2 days -3 s', '\x005c', '{"a": "\\\n"}',
               'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', '{"a b",NULL,"\\"}', 'o\k', '10.0.0.1/8', 1"""
     columns = "b, c, f, n, at, t, span, raw, j, u, list, m, net, p"
     both.ours.execute("SET write_batch_rows = 2")
     for sql in [f"INSERT INTO @wide ({columns}) VALUES ({row})", f"INSERT INTO @wide ({columns}) SELECT {row} FROM other.picks",
                 f"UPDATE @wide SET ({columns}) = ({row}) WHERE id IN (SELECT id FROM other.picks)", "UPDATE @wide SET p = 0",
+                "UPDATE @wide SET list = ARRAY['four']",
                 "INSERT INTO @wide (id) VALUES (9)", "INSERT INTO @wide (id) OVERRIDING SYSTEM VALUE VALUES (9)",
                 "INSERT INTO @wide (id) OVERRIDING USER VALUE VALUES (99) RETURNING id"]:
         both.agree(sql)
@@ -301,6 +304,13 @@ def test_value_is_kept_or_refused(serve, kind):
         assert rows(session, f"SELECT c FROM s.t{n}") == rows(session, f"SELECT c FROM model{n}"), declaration
         found_by_value = session.execute(f"DELETE FROM s.t{n} WHERE c IN (SELECT c FROM model{n})")
         assert found_by_value.rowcount == 1, declaration
+
+
+def test_sqlite_defaults_and_tables_without_rowid(serve):
+    session = serve("lite", """CREATE TABLE t (k text PRIMARY KEY, a text DEFAULT "it's", b text DEFAULT word, c int DEFAULT true) WITHOUT ROWID""")
+    assert rows(session, "INSERT INTO s.t VALUES ('k', DEFAULT, DEFAULT, DEFAULT), ('K', '', '', 0) RETURNING *") == [
+        ("k", "it's", "word", 1), ("K", "", "", 0)]
+    assert rows(session, "UPDATE s.t SET k = md5(k), b = DEFAULT WHERE k = 'K' RETURNING a, b") == [("", "word")]
 
 
 @pytest.mark.parametrize("kind", ["my", "mysql"])

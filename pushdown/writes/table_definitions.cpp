@@ -99,16 +99,15 @@ bool is_present_time(const Expr& value) {
          std::find(std::begin(kNames), std::end(kNames), value->function->name) != std::end(kNames);
 }
 
-// The source's session is in UTC, so the present time suits only a type that has a zone.
 std::string default_sql(const Table& table, int position, const Expr& value, const EvalContext& session) {
   const TableColumn& column = table.columns[position];
   const WriteDialect dialect = write_dialect(*table.source);
-  if (column.type.is(TypeId::TimestampTz) && is_present_time(value))
-    return dialect == WriteDialect::Postgres ? "CURRENT_TIMESTAMP" : "CURRENT_TIMESTAMP(6)";
+  if ((column.type.is(TypeId::TimestampTz) || column.type.is(TypeId::Timestamp)) && is_present_time(value))
+    return is_mysql_family(dialect) ? "CURRENT_TIMESTAMP(6)" : "CURRENT_TIMESTAMP";
   if (contains(value,
                [](const Expr& part) { return part->function != nullptr && part->function->volatility != Immutable; }))
     throw unsupported(
-        fmt::format("a default at a source that is neither a constant nor now() for a timestamptz ({})", column.name));
+        fmt::format("a default at a source that is neither a constant nor now() for a timestamp ({})", column.name));
   const Value constant = evaluate_once(value, {session});
   if (constant.is_null()) return "NULL";
   check_storable(dialect, table, position, constant);

@@ -1,5 +1,8 @@
 #include "pushdown/writes/write_text.h"
 
+#include <absl/strings/str_replace.h>
+#include <re2/re2.h>
+
 #include "pushdown/operand.h"
 #include "pushdown/writes/stored_values.h"
 
@@ -27,8 +30,15 @@ std::string WriteText::name_of(int column) const {
 std::string WriteText::default_of(int column) const {
   if (dialect_ != WriteDialect::Sqlite) return "DEFAULT";
   const TableColumn& definition = table_.columns[column];
-  return definition.default_expression.empty() || definition.generated != 0 ? "NULL"
-                                                                            : '(' + definition.default_expression + ')';
+  const std::string& sql = definition.default_expression;
+  if (sql.empty() || definition.generated != 0) return "NULL";
+  // In a definition, but not here, a name stands for a string.
+  static const RE2 kName(R"re("((?:[^"]|"")*)"|([A-Za-z_]\w*))re");
+  static const RE2 kKeyword("(?i)null|true|false|current_(date|time|timestamp)");
+  std::string in_quotes;
+  std::string bare;
+  if (!RE2::FullMatch(sql, kName, &in_quotes, &bare) || RE2::FullMatch(sql, kKeyword)) return '(' + sql + ')';
+  return '\'' + absl::StrReplaceAll(in_quotes + bare, {{"\"\"", "\""}, {"'", "''"}}) + '\'';
 }
 
 std::string WriteText::bind(int column, const Value& value) {

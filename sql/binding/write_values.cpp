@@ -118,6 +118,9 @@ Expr assigned(Binding& binding, const Operand& value, const TableColumn& column)
   const Operand converted = coerce(binding, value, column.type);
   const bool limited =
       is_collatable(column.type) && column.type.typmod >= 0 && converted.type().typmod != column.type.typmod;
+  // Only PostgreSQL has such arrays, and it checks the lengths itself.
+  if (limited && column.type.is_array && !column.native_type.empty())
+    return cast(converted.expr, column.type.with_typmod(-1));
   return cast(limited ? fit_length(binding, converted, column.type) : converted.expr, column.type);
 }
 
