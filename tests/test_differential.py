@@ -6,12 +6,12 @@ import pytest
 
 from differential.cases import shrunk_case
 from differential.queries import random_query
-from differential.rounds import Round
+from differential.rounds import FEATURES, Round
 from differential.schema import random_tables
 from differential.shrink import shrink_query
 
 SOURCES = ["pg", "pgc", "my", "lite"]
-ROUNDS = {1: [], 2: [], 3: ["views"], 4: ["views", "policies"]}
+ROUNDS = {1: [], 2: [], 3: ["views"], 4: ["views", "policies"], 5: ["writes"], 6: FEATURES}
 
 
 @pytest.mark.parametrize("seed", ROUNDS)
@@ -20,7 +20,8 @@ def test_random_statements_agree_with_postgres(federation, seed):
     with closing(Round(federation, seed, SOURCES, outcomes, ROUNDS[seed])) as current:
         for failure in current.failures(count=150, other_modes=2):
             pytest.fail(shrunk_case(current, failure), pytrace=False)
-    assert outcomes["same"] > 30 and (outcomes["same effect"] > 30) == ("writes" in ROUNDS[seed]), outcomes
+    assert outcomes["same"] > 30, outcomes
+    assert outcomes["same effect of a write"] > 20 or "writes" not in ROUNDS[seed], outcomes
 
 
 def test_shrinking_keeps_only_what_the_failure_needs():

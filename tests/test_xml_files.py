@@ -2,6 +2,7 @@
 
 import gzip
 import re
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import psycopg
@@ -34,12 +35,13 @@ def state_of(connection, query):
 
 def test_files_give_the_rows_that_their_text_does(serve):
     latin = '<?xml version="1.0" encoding="ISO-8859-1"?><a><b>é</b></a>'.encode("latin-1")
-    files = {"one.xml": ORDERS, "many/1.xml": ORDERS, "many/2.xml.gz": gzip.compress(ORDERS.encode()), "latin.xml": latin}
-    with serve(files).connect() as connection:
+    files = {"one.xml": ORDERS, "many/1.xml": ORDERS, "many/2.xml.gz": gzip.compress(ORDERS.encode())}
+    with serve(files | {"latin.xml": latin}).connect() as connection:
         rows = [(1, 1, 2.5, "north"), (2, 2, None, "north")]
         for path in "/shop/orders/order", "//order[@id]":
             assert connection.execute(f"SELECT * FROM {table(path, 'one')}").fetchall() == rows
-            assert connection.execute(f"SELECT n, id FROM {table(path, 'many')}").fetchall() == [(1, 1), (2, 2), (3, 1), (4, 2)]
+            numbered = connection.execute(f"SELECT n, id FROM {table(path, 'many')}").fetchall()
+            assert numbered == [(1, 1), (2, 2), (3, 1), (4, 2)]
         assert connection.execute(f"SELECT * FROM {table('/a', 'latin', 'COLUMNS b text')}").fetchall() == [("é",)]
         assert connection.execute("SELECT xpath('string(/a/b)', xml_file('drop.latin'))::text").fetchall() == [("{é}",)]
         assert state_of(connection, "SELECT xml_file('drop.many')") == "21000"
@@ -50,7 +52,8 @@ def test_the_plan_says_whether_it_streams(serve):
 
         def streaming(row_path, column_path):
             query = table(row_path, "one", f"COLUMNS c text PATH '{column_path}'")
-            return re.search(r"Streaming: (.*)", "\n".join(row[0] for row in connection.execute(f"EXPLAIN SELECT * FROM {query}")))[1]
+            plan = "\n".join(row[0] for row in connection.execute(f"EXPLAIN SELECT * FROM {query}"))
+            return re.search(r"Streaming: (.*)", plan)[1]
 
         assert streaming("/shop/*/order", "concat(total[1], ../@id)") == streaming("//order", ".//a div 2") == "yes"
         assert streaming("/shop/orders/order[1]", "total") == "no, since the row path has more than names of elements"
@@ -95,20 +98,31 @@ def test_a_streamed_file_is_not_held(serve):
         connection.execute("SELECT c FROM drop.large LIMIT 1")
         connection.execute("SET query_max_memory = '16MB'")
         before = peak_kilobytes(gateway)
-        assert connection.execute(f"SELECT sum(c) FROM {table('/a/b', 'large', 'COLUMNS c int')}").fetchall() == [(100_000,)]
+        total = connection.execute(f"SELECT sum(c) FROM {table('/a/b', 'large', 'COLUMNS c int')}")
+        assert total.fetchall() == [(100_000,)]
         assert peak_kilobytes(gateway) - before < 30_000
         for path in "/a", "/a/b[c]":
             assert state_of(connection, f"SELECT * FROM {table(path, 'large', 'COLUMNS e int')}") == "53200"
 
 
-@pytest.mark.parametrize("name, start, row", [("t.csv", "a\n", "1\n"), ("t.jsonl", "", '{"a":1}\n'), ("t.xml", "<r>", "<o a='1'/>")])
-def test_a_timeout_stops_a_scan(serve, name, start, row):
+STARTS_AND_ROWS = {"t.csv": ("a\n", "1\n"), "t.jsonl": ("", '{"a":1}\n'), "t.xml": ("<r>", "<o a='1'/>")}
+
+
+@pytest.mark.parametrize("name", STARTS_AND_ROWS)
+def test_a_timeout_or_a_cancel_stops_a_scan(serve, name):
+    start, row = STARTS_AND_ROWS[name]
     endless = gzip.compress(start.encode()) + gzip.compress(row.encode() * 1_000_000) * 500
     queries = ["SELECT count(*) FROM drop.t WHERE a = 2"]
     if name == "t.xml":
         queries.append(f"SELECT * FROM {table('/r/absent', 't')}")
     with serve({f"{name}.gz": endless}).connect() as connection:
         connection.execute("SELECT a FROM drop.t LIMIT 1")
+        for query in queries:
+            with ThreadPoolExecutor() as threads:
+                running = threads.submit(state_of, connection, query)
+                while wait([running], timeout=0.1).not_done:
+                    connection.cancel()
+            assert running.result() == "57014"
         connection.execute("SET statement_timeout = 100")
         for query in queries:
             assert state_of(connection, query) == "57014"

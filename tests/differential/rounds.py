@@ -5,16 +5,18 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
 import psycopg
 
 from harness import answers
-from harness.answers import Answer, difference
+from harness.answers import Answer
 from harness.federation import Federation
 from harness.gateway import Gateway
 
 from . import model
+from .comparison import OUT_OF_RANGE, Effect, answer_difference, effect_difference, has_overflowed
 from .controls import random_settings
 from .queries import UNCONDITIONAL, View, random_query
 from .schema import Table, random_tables, script_of
@@ -36,7 +38,6 @@ MODES = answers.MODES | {
     "random": "",  # each round draws its own
 }
 COMMITTED = "committed"  # a further mode, of writes
-ARRAY_OIDS = {1000, 1005, 1007, 1009, 1015, 1016}
 TIME_ZONES = ["UTC", "UTC", "America/New_York", "Asia/Kolkata"]
 MOST_ROWS = 2000
 FEATURES = ["views", "policies", "writes"]
@@ -44,11 +45,8 @@ VIEWS = 5
 MOST_ROWS_IN_VIEW = 100
 READER = "reader"
 READER_AT_REFERENCE = "pg_monitor"  # any role that policies bind will do, and this one need not be dropped
-# Which of these a write meets first depends on the order of its rows.
-BAD_ROW = {"22001", "22003", "23502", "23505", "42501"}
 CONNECTION_LOST = "08006"
 TIMED_OUT = "57014"
-OUT_OF_RANGE = re.compile("out of range|overflow|cannot convert (NaN|infinity)")
 
 
 @dataclass(frozen=True)
@@ -62,23 +60,21 @@ class Failure:
     def symptom(self) -> str:
         """The same for failures that are likely to have one cause."""
         if not self.sqlstate:
-            if "expected error" in self.problem:
-                return "no error"
-            return next((f"other {what}" for what in ("columns", "tag", "table") if self.problem.startswith(what)), "other rows")
+            what = next((what for what in ("columns", "tag", "table") if self.problem.startswith(what)), "rows")
+            return "no error" if "expected error" in self.problem else f"other {what}"
         return re.sub(r"""\d+|"[^"]*"|'[^']*'""", "_", self.problem.splitlines()[0].partition(", expected")[0])
-
-
-class Effect(NamedTuple):
-    answer: Answer
-    tag: str
-    table: Answer  # afterwards
 
 
 class Round:
     """`outcomes` counts the statements by what became of them. With policies, they run as a user whom those bind."""
 
     def __init__(
-        self, federation: Federation, seed: int, sources: Sequence[str], outcomes: Counter[str], features: Collection[str] = ()
+        self,
+        federation: Federation,
+        seed: int,
+        sources: Sequence[str],
+        outcomes: Counter[str],
+        features: Collection[str] = (),
     ) -> None:
         self.federation = federation
         self.seed = seed
@@ -219,26 +215,30 @@ class Round:
         if has_overflowed(got):
             self.outcomes["runs that overflowed in the gateway alone"] += 1
             return None
-        problem = compared(got, want, str(query))
+        problem = answer_difference(got, want, str(query))
         return Failure(query, mode, got.sqlstate, problem) if problem else None
 
     def write_failures(self) -> Iterator[Failure]:
-        statement = random_write(self.rng, self.tables, self.views)
+        while True:
+            statement = random_write(self.rng, self.tables, self.views)
+            want = self.effect(self.ask_reference, self.reference, statement, "default")
+            if want.is_certain and (want.summary == "effect" or self.rng.random() < 0.3):
+                break
         modes = ["default", self.rng.choice(sorted(MODES.keys() - {"default"}))]
         modes += [COMMITTED] if self.rng.random() < 0.1 else []
         failure = next(filter(None, (self.check_write(statement, mode) for mode in modes)), None)
-        self.outcomes["different" if failure else "same effect"] += 1
+        self.outcomes["different" if failure else f"same {want.summary} of a write"] += 1
         if failure:
             yield failure
 
-    def effect(self, ask: Callable[[str, bool], Answer], sessions: Sessions, statement: Node, mode: str) -> Effect:
+    def effect(self, ask: Callable[..., Answer], sessions: Sessions, statement: Node, mode: str) -> Effect:
         """In a transaction that is rolled back."""
-        ask("BEGIN; SAVEPOINT before", False)
-        answer, tag = ask(script_for(statement, mode), mode == "binary"), sessions.tag
+        ask("BEGIN; SAVEPOINT before")
+        answer, tag = ask(script_for(statement, mode), binary=mode == "binary"), sessions.tag
         if answer.sqlstate:
-            ask("ROLLBACK TO before", False)
-        table = ask(f"TABLE {target_of(statement, self.tables).qualified_name}", False)
-        ask("ROLLBACK", False)
+            ask("ROLLBACK TO before")
+        table = ask(f"TABLE {target_of(statement, self.tables).qualified_name}")
+        ask("ROLLBACK")
         return Effect(answer, tag, table)
 
     def committed_effects(self, statement: Node) -> tuple[Effect, Effect]:
@@ -255,22 +255,14 @@ class Round:
             got, want = self.committed_effects(statement)
         else:
             want = self.effect(self.ask_reference, self.reference, statement, mode)
-            got = self.effect(lambda script, binary: self.ask_gateway(script, mode, binary), self.gateway, statement, mode)
-        ours, theirs = got.answer, want.answer
-        if want.table.sqlstate or (theirs.sqlstate and (theirs.sqlstate not in BAD_ROW or has_overflowed(theirs))):
+            got = self.effect(partial(self.ask_gateway, mode=mode), self.gateway, statement, mode)
+        if not want.is_certain or has_overflowed(got.answer) or has_overflowed(got.table):
             return None
-        if has_overflowed(ours) or has_overflowed(got.table):
-            return None
-        is_unfit = (ours.sqlstate or "").startswith("22") and may_not_fit(statement, target_of(statement, self.tables))
-        if is_unfit and not theirs.sqlstate:
+        problem, state = effect_difference(got, want, str(statement)), got.answer.sqlstate
+        if problem and state and state.startswith("22") and may_not_fit(statement, target_of(statement, self.tables)):
             self.outcomes["runs whose values did not fit a source"] += 1
             return None
-        problem = None if theirs.sqlstate and (is_unfit or ours.sqlstate in BAD_ROW) else compared(ours, theirs, str(statement))
-        if not problem and not ours.sqlstate and got.tag != want.tag:
-            problem = f"tag {got.tag}, expected {want.tag}"
-        if not problem and (afterwards := difference(got.table, want.table, "TABLE")):
-            problem = f"table afterwards: {afterwards}"
-        return Failure(statement, mode, None if theirs.sqlstate in BAD_ROW and ours.sqlstate in BAD_ROW else ours.sqlstate, problem) if problem else None
+        return Failure(statement, mode, state, problem) if problem else None
 
     def load(self, table: Table) -> None:
         self.loaded[table.name] = table
@@ -287,31 +279,3 @@ def script_for(query: Node, mode: str) -> str:
     if not literals:
         return str(query)
     return f"DEALLOCATE ALL; PREPARE q ({types}) AS {body}; EXECUTE q ({listed(literals)})"
-
-
-def has_overflowed(answer: Answer) -> bool:
-    return answer.sqlstate in ("22003", "0A000") and bool(OUT_OF_RANGE.search(answer.message))
-
-
-def compared(got: Answer, want: Answer, query: str) -> str | None:
-    return difference(with_folded_typmods(without_null_flags(got), want, query), without_null_flags(want), query)
-
-
-def with_folded_typmods(got: Answer, want: Answer, query: str) -> Answer:
-    """A conditional or UNION that PostgreSQL's planner folds into one branch may get that branch's typmod."""
-    if len(got.columns) != len(want.columns) or not re.search("CASE|coalesce|UNION", query):
-        return got
-    pairs = zip(got.columns, want.columns)
-    columns = [ours._replace(typmod=theirs.typmod) if ours.typmod < 0 else ours for ours, theirs in pairs]
-    return replace(got, columns=columns)
-
-
-def without_null_flags(answer: Answer) -> Answer:
-    """PostgreSQL may flag a binary array as having NULLs because the one it was made from had some."""
-    if not answer.binary:
-        return answer
-
-    def plain(value: bytes | None, column: answers.Column) -> bytes | None:
-        return value[:4] + value[8:] if value and column.oid in ARRAY_OIDS else value
-
-    return replace(answer, rows=[tuple(map(plain, row, answer.columns)) for row in answer.rows])

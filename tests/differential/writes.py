@@ -24,6 +24,8 @@ class WriteMaker:
         self.table = rng.choice(self.queries.tables)
         self.row = [sql(f"w.{column.name}", kind=column.type.kind) for column in self.table.columns]
         self.target = f"{self.table.qualified_name} AS w"
+        self.settles_conflicts = bool(self.table.columns[0].constraint) and self.chance(0.3)
+        self.first_id = 1 if self.settles_conflicts or self.chance(0.1) else FIRST_FREE_ID
 
     def statement(self) -> Node:
         body = self.rng.choice([self.insert_values, self.insert_query, self.update, self.update, self.delete])()
@@ -43,22 +45,31 @@ class WriteMaker:
 
     def insert(self, columns: Sequence[Column], rows: Node) -> Node:
         names = listed(["id", *(sql(column.name, label=column.name) for column in columns)])
-        return sql(f"INSERT INTO {self.target} (", names, ") ", rows)
+        return sql(f"INSERT INTO {self.target} (", names, ") ", rows, self.on_conflict())
+
+    def on_conflict(self) -> Node | str:
+        if not self.settles_conflicts:
+            return ""
+        if self.chance(0.3):
+            return self.rng.choice([" ON CONFLICT DO NOTHING", " ON CONFLICT (id) DO NOTHING"])
+        refused = [sql(f"excluded.{column.name}", kind=column.type.kind) for column in self.table.columns]
+        scope = Scope([*self.row, *refused], allows_subqueries=False)
+        test = self.make.optional(" WHERE ", self.make.any("bool", scope, 1)) if self.chance(0.4) else ""
+        return sql(" ON CONFLICT (id) DO UPDATE SET ", self.changes(scope), test)
 
     def values(self, identity: str, columns: Sequence[Column], scope: Scope) -> Node:
         return listed([identity, *(sql(self.value(column, scope), label=column.name) for column in columns)])
 
     def insert_values(self) -> Node:
         columns, scope = self.filled_columns(), Scope(allows_subqueries=False)
-        first = 1 if self.chance(0.1) else FIRST_FREE_ID
-        identities = range(first, first + self.rng.choice([1, 1, 2, 4]))
+        identities = range(self.first_id, self.first_id + self.rng.choice([1, 1, 2, 4]))
         rows = (self.make.optional("(", self.values(str(identity), columns, scope), ")") for identity in identities)
         return self.insert(columns, sql("VALUES ", listed(rows)))
 
     def insert_query(self) -> Node:
         columns, source = self.filled_columns(), self.queries.base_table()
         scope = Scope(source.columns)
-        values = self.values(f"{source.columns[0]} + {FIRST_FREE_ID}", columns, scope)
+        values = self.values(f"{source.columns[0]} + {self.first_id}", columns, scope)
         return self.insert(columns, sql("SELECT ", values, " FROM ", source.node, self.queries.where(scope)))
 
     def condition(self, keyword: str) -> tuple[Scope, Node]:
@@ -78,11 +89,13 @@ class WriteMaker:
         more = self.make.optional(" AND ", test) if self.chance(0.4) else ""
         return readable, sql(f" {keyword} ", other.node, " WHERE ", link, more)
 
+    def changes(self, scope: Scope) -> Node:
+        columns = self.rng.sample(self.table.columns[1:], self.rng.choice([1, 1, 2, 3]))
+        return listed(self.make.optional(f"{column.name} = ", self.value(column, scope)) for column in columns)
+
     def update(self) -> Node:
         scope, ending = self.condition("FROM")
-        columns = self.rng.sample(self.table.columns[1:], self.rng.choice([1, 1, 2, 3]))
-        changes = (self.make.optional(f"{column.name} = ", self.value(column, scope)) for column in columns)
-        return sql(f"UPDATE {self.target} SET ", listed(changes), ending)
+        return sql(f"UPDATE {self.target} SET ", self.changes(scope), ending)
 
     def delete(self) -> Node:
         return sql(f"DELETE FROM {self.target}", self.condition("USING")[1])
