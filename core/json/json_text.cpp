@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "core/error.h"
@@ -17,10 +18,19 @@ namespace {
 constexpr std::string_view kEscapeLetters = "\"\\bfnrt/";
 constexpr std::string_view kEscapedBytes = "\"\\\b\f\n\r\t/";
 
+// By byte, the letter after the backslash that it is written with, or 0.
+constexpr auto kEscapes = [] {
+  std::array<char, 256> letters{};
+  std::fill_n(letters.begin(), ' ', 'u');
+  for (std::size_t i = 0; kEscapedBytes[i] != '/'; ++i)
+    letters[static_cast<unsigned char>(kEscapedBytes[i])] = kEscapeLetters[i];
+  return letters;
+}();
+
 thread_local int nesting = 0;
 
 bool is_json_space(char byte) { return byte == ' ' || byte == '\n' || byte == '\t' || byte == '\r'; }
-bool needs_escape(char byte) { return static_cast<unsigned char>(byte) < 0x20 || byte == '"' || byte == '\\'; }
+bool needs_escape(char byte) { return kEscapes[static_cast<unsigned char>(byte)] != '\0'; }
 
 [[noreturn]] void fail(std::string detail) {
   throw SqlError(SqlState::InvalidTextRepresentation, "invalid input syntax for type json")
@@ -208,14 +218,13 @@ void append_json_string(std::string_view text, std::string& out) {
   check_value_size(out.size() + text.size());
   out += '"';
   while (true) {
-    const std::size_t plain = std::find_if(text.begin(), text.end(), needs_escape) - text.begin();
+    const std::size_t plain =
+        std::find_if(text.begin(), text.end(), [](char byte) { return needs_escape(byte); }) - text.begin();
     out += text.substr(0, plain);
     if (plain == text.size()) break;
-    if (const std::size_t known = kEscapedBytes.find(text[plain]); known != std::string_view::npos) {
-      out.append({'\\', kEscapeLetters[known]});
-    } else {
-      append_hex(text.substr(plain, 1), out += "\\u00");
-    }
+    const char letter = kEscapes[static_cast<unsigned char>(text[plain])];
+    (out += '\\') += letter;
+    if (letter == 'u') append_hex(text.substr(plain, 1), out += "00");
     text.remove_prefix(plain + 1);
   }
   out += '"';

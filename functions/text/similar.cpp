@@ -1,5 +1,8 @@
 #include "functions/text/similar.h"
 
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
 #include <utility>
 
 #include "core/error.h"
@@ -59,10 +62,21 @@ void check_escape_string(std::size_t characters) {
 
 std::string similar_to_regex(std::string_view pattern, std::string_view escape) {
   check_escape_string(count_characters(escape));
-  std::string out = "^(?:";
+  std::string out;
+  out.reserve(2 * pattern.size() + 8);
+  out += "^(?:";
   BracketTracker bracket;
   int separators = 0;
   for (bool after_escape = false; !pattern.empty();) {
+    const auto is_plain = [&](char byte) {
+      return (absl::ascii_isalnum(byte) || byte == ' ') && !escape.starts_with(byte);
+    };
+    if (!after_escape && !bracket.inside() && is_plain(pattern[0])) {
+      const std::string_view plain(pattern.begin(), std::find_if_not(pattern.begin(), pattern.end(), is_plain));
+      out += plain;
+      pattern.remove_prefix(plain.size());
+      continue;
+    }
     const std::string_view character = pattern.substr(0, character_bytes(pattern[0]));
     pattern.remove_prefix(character.size());
     if (std::exchange(after_escape, false)) {
@@ -79,7 +93,8 @@ std::string similar_to_regex(std::string_view pattern, std::string_view escape) 
       out += translated(character);
     }
   }
-  return out + ")$";
+  out += ")$";
+  return out;
 }
 
 }  // namespace sluice
