@@ -19,12 +19,20 @@ std::string obstacle_to(const BoundWrite& write, const Settings& settings) {
     return "it reads a table that is elsewhere";
   if (write.allowed) return "a policy checks its new rows";
   if (write.returning && !write.returning->carried.empty()) return "RETURNING reads another table";
+  const bool is_postgres = write_dialect(*write.table->source) == WriteDialect::Postgres;
+  const std::vector<ForeignKey>& keys = write.table->foreign_keys;
+  const auto cascades_here = [&](const ForeignKey& key) {
+    return key.target_table == write.table->oid && key.on_delete != 'a' && key.on_delete != 'r';
+  };
+  // Other sources act on a foreign key after each row, which changes the rows that are still to be looked at.
+  if (write.kind == WriteStatement::Kind::Delete && !is_postgres &&
+      std::any_of(keys.begin(), keys.end(), cascades_here))
+    return "a deletion changes other rows of the table";
   if (write.kind != WriteStatement::Kind::Insert) return {};
   const bool is_plain =
       !write.conflict && !write.inserted.empty() && scans([](const Table& /*table*/) { return true; }) &&
       std::none_of(write.inserted.begin(), write.inserted.end(), [](const WrittenColumn& it) { return it.is_default; });
-  return is_plain && write_dialect(*write.table->source) == WriteDialect::Postgres ? ""
-                                                                                   : "the gateway computes its rows";
+  return is_plain && is_postgres ? "" : "the gateway computes its rows";
 }
 
 }  // namespace

@@ -41,10 +41,9 @@ struct BoundConflict {
   bool updates = false;
   std::vector<std::vector<std::size_t>> keys = {};  // of the unique indexes that count
 
-  // Unless the source resolves conflicts, the query has looked for them. With DO NOTHING it leaves those rows out, and
-  // with DO UPDATE it has these two bools.
+  // Unless the source resolves conflicts, the query has looked for them, and has these two bools.
   std::size_t found = 0;
-  std::size_t wanted = 0;  // found, and the WHERE holds
+  std::size_t wanted = 0;  // found, and to be updated
 
   struct AtSource {
     std::vector<int> columns;  // none for any unique index

@@ -41,6 +41,7 @@ INSERTS = [
 ]
 UPDATES = [
     "UPDATE @items SET n = n + 1 WHERE id = 1",
+    "UPDATE @items SET name = name WHERE id IN (SELECT id + 2 FROM other.picks UNION SELECT 1) RETURNING name",
     "UPDATE @items SET n = n WHERE name = 'ann'",
     "UPDATE @items SET n = n * 10, price = n / 3.0 WHERE name LIKE 'a%' RETURNING id, n, price",
     "UPDATE @items SET n = 100, price = n WHERE name > 'Z'",
@@ -87,6 +88,8 @@ CONFLICTS = [
     "INSERT INTO @pairs VALUES ('c', 1, 0, 10), ('c', 2, 0, NULL), ('c', 3, 0, NULL), ('a', 2.5, 0, 30) ON CONFLICT DO NOTHING",
     "INSERT INTO @pairs VALUES ('d', 1, 0, 10) ON CONFLICT (j, k) DO NOTHING",
     "INSERT INTO @pairs VALUES ('d', 1, 0, 10) ON CONFLICT (code) DO UPDATE SET v = 99",
+    "INSERT INTO @items (id, n) VALUES (1, NULL) ON CONFLICT DO NOTHING",
+    "INSERT INTO @items (id, n) VALUES (1, NULL) ON CONFLICT (id) DO UPDATE SET n = 1",
     "INSERT INTO @items (id) VALUES (1) ON CONFLICT (name) DO NOTHING",
     "INSERT INTO @items (id) VALUES (1) ON CONFLICT DO UPDATE SET n = 1",
 ]
@@ -223,6 +226,15 @@ def test_constraints_have_their_sqlstates(pair, kind):
                 "UPDATE @parents SET twice = 1", "UPDATE @parents SET n = n + 5 RETURNING twice", "TRUNCATE @parents",
                 "DROP TABLE @parents", "TRUNCATE @parents, @children", "SELECT * FROM @parents"]:
         both.agree(sql)
+
+
+@pytest.mark.parametrize("kind", SOURCES)
+@pytest.mark.parametrize("action", ["CASCADE", "SET NULL"])
+def test_delete_chooses_its_rows_before_a_foreign_key_acts(pair, kind, action):
+    both = pair(kind, f"""CREATE TABLE tree (id bigint PRIMARY KEY, parent bigint, FOREIGN KEY (parent) REFERENCES tree (id) ON DELETE {action});
+                          INSERT INTO tree VALUES (1, NULL), (2, 1), (3, 2), (4, 1), (5, NULL);""")
+    both.agree("DELETE FROM @tree WHERE parent IS NULL OR id = 3 RETURNING id")
+    both.agree("SELECT * FROM @tree")
 
 
 @pytest.mark.parametrize("home", HOMES)

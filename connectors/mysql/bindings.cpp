@@ -83,7 +83,8 @@ MysqlParameters::MysqlParameters(std::span<const Value> values) : binds_(values.
       bind.buffer = &numbers_[index];
     } else if (is_string(value.type()) || value.type().is(TypeId::Bytea)) {
       const auto bytes = value.as<std::string_view>();
-      bind.buffer_type = value.type().is(TypeId::Bytea) ? MYSQL_TYPE_BLOB : MYSQL_TYPE_STRING;
+      // As a STRING it would make a CHAR of a derived table's column, which drops blanks at the end.
+      bind.buffer_type = value.type().is(TypeId::Bytea) ? MYSQL_TYPE_BLOB : MYSQL_TYPE_VAR_STRING;
       bind.buffer = const_cast<char*>(bytes.data());
       bind.buffer_length = bytes.size();
     } else {

@@ -9,6 +9,7 @@
 #include "core/codec.h"
 #include "core/compare.h"
 #include "functions/casts.h"
+#include "pushdown/writes/stored_values.h"
 
 namespace sluice {
 namespace {
@@ -61,8 +62,7 @@ void check_not_null(const Table& table, const Batch& batch) {
     const Vector& values = batch.columns[column];
     for (std::size_t row = 0; table.columns[column].not_null && values.may_have_nulls() && row < batch.rows; ++row) {
       if (!values.is_null(row)) continue;
-      throw SqlError(SqlState::NotNullViolation, "null value in column {} of relation {} violates not-null constraint",
-                     quoted(table.columns[column].name), quoted(table.name));
+      throw null_not_allowed(table, table.columns[column]);
     }
   }
 }

@@ -9,7 +9,7 @@
 #include "gateway/writes/source_writer.h"
 #include "gateway/writes/stored_rows.h"
 #include "planner/whole_write.h"
-#include "pushdown/writes/row_statements.h"
+#include "pushdown/writes/stored_values.h"
 
 namespace sluice {
 namespace {
@@ -48,6 +48,22 @@ class AllowedRows final : public RowStream {
   const BoundWrite& write_;
   RowStream& rows_;
 };
+
+// A proposed row must pass this even if it is never stored.
+void check_not_null(const BoundWrite& write, const Batch& rows, std::size_t row) {
+  const Table& table = *write.table;
+  for (int position = 0; position < static_cast<int>(table.columns.size()); ++position) {
+    const TableColumn& column = table.columns[position];
+    if (!column.not_null && !column.declaration.ends_with(" not null")) continue;
+    const auto given = std::find_if(write.inserted.begin(), write.inserted.end(),
+                                    [&](const WrittenColumn& it) { return it.column == position; });
+    const bool takes_default =
+        given == write.inserted.end() || (given->is_default && is_true(rows.columns[*given->is_default], row));
+    const bool has_default = column.generated != 0 || !column.default_expression.empty();
+    if (takes_default ? has_default : !rows.columns[given->place.value_or(0)].is_null(row)) continue;
+    throw null_not_allowed(table, column);
+  }
+}
 
 SqlError affects_row_twice() {
   return SqlError(SqlState::CardinalityViolation, "ON CONFLICT DO UPDATE command cannot affect row a second time")
@@ -212,18 +228,20 @@ void WriteRun::sort_rows(RowStream& rows, Sorted& sorted) const {
                                                (!write_.conflict->updates || write_.conflict->at_source->condition));
   if (leaves_all) return sorted.added.add_all(rows);
   const BoundConflict& conflict = *write_.conflict;
-  const bool has_looked = conflict.updates && !conflict.at_source;
+  const bool has_looked = !conflict.at_source;
   SeenKeys seen(conflict.keys, request_.session().gateway().memory());
   while (const std::optional<Batch> batch = rows.next()) {
     seen.look_at(*batch);
     std::vector<RowIndex> added;
     std::vector<RowIndex> existing;
     for (RowIndex row = 0; row < batch->rows; ++row) {
-      if (seen.has(row)) {
+      const bool found = has_looked && is_true(batch->columns[conflict.found], row);
+      const bool is_repeated = seen.has(row);
+      if (found || is_repeated) check_not_null(write_, *batch, row);
+      if (is_repeated) {
         if (conflict.updates) throw affects_row_twice();
         continue;
       }
-      const bool found = has_looked && is_true(batch->columns[conflict.found], row);
       if (found && !is_true(batch->columns[conflict.wanted], row)) continue;
       (found ? existing : added).push_back(row);
       seen.add(row);

@@ -191,13 +191,17 @@ bool has_text_affinity(const TableColumn& column) {
   return !has("int") && (has("char") || has("clob") || has("text"));
 }
 
+SqlError null_not_allowed(const Table& table, const TableColumn& column) {
+  return {SqlState::NotNullViolation, "null value in column {} of relation {} violates not-null constraint",
+          quoted(column.name), quoted(table.name)};
+}
+
 void check_storable(WriteDialect dialect, const Table& table, int column, const Value& value) {
   if (dialect == WriteDialect::Postgres) return;
   const TableColumn& definition = table.columns[column];
   if (value.is_null()) {
     if (!must_not_be_null(table, column)) return;
-    throw SqlError(SqlState::NotNullViolation, "null value in column {} of relation {} violates not-null constraint",
-                   quoted(definition.name), quoted(table.name));
+    throw null_not_allowed(table, definition);
   }
   Verdict loss = check_range(value);
   if (!loss) loss = (dialect == WriteDialect::Sqlite ? check_for_sqlite : check_for_mysql)(definition, value);

@@ -1,8 +1,11 @@
 #pragma once
 
+#include "core/error.h"
 #include "pushdown/writes/write_text.h"
 
 namespace sluice {
+
+SqlError null_not_allowed(const Table& table, const TableColumn& column);
 
 // Throws if the source would store, without complaint, something other than this value of the column's type.
 void check_storable(WriteDialect dialect, const Table& table, int column, const Value& value);

@@ -73,7 +73,7 @@ class ConflictBinder {
     // The first of several rows with one key wins, and a join keeps no order.
     const Column number = binding_.columns.make(types::Int8, "row number");
     Plan plan = make_plan(Window{{}, {}, {{number, functions_named("row_number").front()}}}, {std::move(proposed)});
-    plan = conflict_.updates ? with_existing_rows(plan) : without_existing_keys(plan);
+    plan = conflict_.updates ? with_existing_rows(plan) : with_taken_keys(plan);
     return make_plan(Sort{{{number}}}, {plan});
   }
 
@@ -118,11 +118,16 @@ class ConflictBinder {
     return conjunction(terms);
   }
 
-  Plan without_existing_keys(Plan plan) {
+  Plan with_taken_keys(Plan plan) {
+    std::vector<Expr> taken;
     for (std::size_t key = 0; key < indexes_.size(); ++key) {
       const Plan scan = scan_target(state_, state_.table, relation_).plan;
-      plan = joined(JoinKind::Anti, plan, scan, same_key(key, scan->output));
+      const Column& stored = scan->output[indexes_[key]->columns.front()];
+      taken.push_back(negation(is_null(column_ref(stored))));
+      plan = joined(JoinKind::Left, plan, scan, same_key(key, scan->output));
     }
+    conflict_.found = state_.place(disjunction(taken));
+    conflict_.wanted = state_.place(boolean(false));
     return plan;
   }
 
