@@ -7,6 +7,7 @@
 
 #include "core/codec.h"
 #include "functions/casts.h"
+#include "functions/xml/input.h"
 #include "sql/parsing/lexer.h"
 
 namespace sluice {
@@ -28,9 +29,8 @@ Value written_value(const Literal& literal, bool negated) {
 Value converted_value(const Value& written, Type type, const EvalContext& context) {
   if (written.is_null()) return Value::null(type);
   if (written.type() == type) return written;
-  // XML is checked by its cast, not by its input function.
-  if (written.type().is(TypeId::Unknown) && !type.is(TypeId::Xml)) {
-    return value_from_text(written.as<std::string_view>(), type, context);
+  if (written.type().is(TypeId::Unknown)) {
+    return checked_if_xml(value_from_text(written.as<std::string_view>(), type, context), context);
   }
   if (is_relabel(written.type(), type)) return {type, written.datum()};
   return cast_value(written, type, context);

@@ -89,7 +89,7 @@ class Round:
             own = [table for table in self.tables if table.source == source]
             federation.sources[source].execute(script_of(own, at_source=True))
             federation.set_up_reference(source, script_of(own, at_source=False))
-            federation.source_options[source] = {"writable": "writes" in features}
+            federation.source_options[source] = {"writable": True} if "writes" in features else {}
         self.reference = Sessions(federation.reference.connect)
         self.gateway = Sessions(self.connect)
         self.owner = Sessions(lambda: self.informed().connect())

@@ -129,3 +129,7 @@ SELECT count(*), sum(v), max(n) FROM xmltable('/a/b' PASSING xmlparse(DOCUMENT '
 
 SELECT count(*), sum(v), max(n) FROM xmltable('/a/b[. > 1]' PASSING xmlparse(DOCUMENT '<a>' || repeat('<b>2</b>',
   5000) || '</a>') COLUMNS v int PATH '.', n FOR ORDINALITY)
+
+SELECT '{<a/>,NULL}'::xml[]
+
+SELECT '{<a/>,<b>}'::xml[]
