@@ -167,3 +167,10 @@ def test_fetch_rows_sizes_the_round_trips(serve):
         connection.execute(f"SET fetch_rows = {size}")
         assert f"Batches: {batches} " in str(rows(connection, "EXPLAIN ANALYZE SELECT n FROM s.t"))
         assert sorted(rows(connection, "SELECT n FROM s.t")) == [(n,) for n in range(1, 9001)]
+
+
+@pytest.mark.parametrize("kind", ["pg", "lite"])
+def test_rows_stream(serve, kind):
+    connection = serve(kind, "CREATE VIEW endless AS WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT n FROM r")
+    connection.execute("SET pushdown = off; SET statement_timeout = '20s'")
+    assert len(connection.execute("SELECT n FROM s.endless LIMIT 3").fetchall()) == 3

@@ -21,13 +21,21 @@ namespace {
 SQLULEN whole_seconds(std::chrono::milliseconds time) { return std::chrono::ceil<std::chrono::seconds>(time).count(); }
 
 // MySQL's drivers convert text by the character set that they connected with, which must be the session's.
-bool asks_for_utf8mb4(const std::string& source, const std::string& settings) {
+void require_utf8mb4(const std::string& source, const std::string& settings) {
   for (const auto& [key, value] : parse_settings(settings)) {
-    if (key != "charset") continue;
-    if (!absl::EqualsIgnoreCase(value, "utf8mb4")) throw source_unreachable(source, "its Charset must be utf8mb4");
-    return true;
+    if (key == "charset" && !absl::EqualsIgnoreCase(value, "utf8mb4"))
+      throw source_unreachable(source, "its Charset must be utf8mb4");
   }
-  return false;
+}
+
+std::string missing_settings(const OdbcProduct& product, const std::string& settings) {
+  const auto given = parse_settings(settings);
+  std::string missing;
+  for (const auto& wanted : product.driver_settings) {
+    if (std::none_of(given.begin(), given.end(), [&](const auto& setting) { return setting.first == wanted.first; }))
+      missing += fmt::format(";{}={}", wanted.first, wanted.second);
+  }
+  return missing;
 }
 
 // While it lives, a cancel reaches the statement. SQLCancel() may block, and does nothing between two calls, so a
@@ -76,9 +84,11 @@ OdbcConnection::OdbcConnection(const SourceConfig& config, const std::optional<s
   if (password) settings += fmt::format(";PWD={{{}}}", absl::StrReplaceAll(*password, {{"}", "}}"}}));
   connect(config, settings);
   product_ = product_of(handle_, config);
-  if (product_.is_mysql() && !asks_for_utf8mb4(source_, settings)) {
+  if (product_.is_mysql()) require_utf8mb4(source_, settings);
+  // Only a connection tells which product it is.
+  if (const std::string missing = missing_settings(product_, settings); !missing.empty()) {
     SQLDisconnect(handle_.get());
-    connect(config, settings + ";CHARSET=utf8mb4");
+    connect(config, settings + missing);
   }
   const std::string quote = info_text(handle_, SQL_IDENTIFIER_QUOTE_CHAR);
   server_.dialect = product_.dialect;

@@ -16,6 +16,7 @@ OdbcProduct mysql_product(const SourceConfig& config, bool is_mariadb) {
   return {.dialect = is_mariadb ? "mariadb" : "mysql",
           .speaks_utf8 = true,
           .has_snapshots = true,
+          .driver_settings = {{"charset", "utf8mb4"}},
           .session = mysql_session_statements(config, is_mariadb),
           .session_has_timeout = true,
           .random_fraction = "RAND()"};
@@ -25,6 +26,7 @@ OdbcProduct mysql_product(const SourceConfig& config, bool is_mariadb) {
 OdbcProduct postgres_product(const SourceConfig& config) {
   return {.refinements = R"({"syntax": {"limit": "LIMIT {0}"}})",
           .has_snapshots = true,
+          .driver_settings = {{"usedeclarefetch", "1"}, {"fetch", "10000"}},  // or it holds a whole result
           .session = {postgres_settings_query(config, false), "SET default_transaction_isolation = 'repeatable read'"},
           .default_schema_query = "SELECT current_schema()",
           .session_has_timeout = true,
@@ -51,6 +53,7 @@ OdbcProduct sqlite_product() {
           .speaks_utf8 = true,
           .has_sqlite_types = true,
           .has_snapshots = true,
+          .driver_settings = {{"stepapi", "1"}},  // or it holds a whole result
           .session = {"PRAGMA query_only = ON"}};
 }
 

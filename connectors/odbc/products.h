@@ -21,6 +21,8 @@ struct OdbcProduct {
   bool speaks_utf8 = false;             // in the narrow calls, whatever else its driver offers
   bool has_sqlite_types = false;        // any column may hold any value, of any length
   bool has_snapshots = false;           // a transaction reads one, and takes no locks for it
+  // Added to the connection string unless it has the key, which is in lower case here.
+  std::vector<std::pair<std::string_view, std::string_view>> driver_settings = {};
   std::vector<std::string> session = {};
   std::string_view default_schema_query = {};
   bool session_has_timeout = false;        // so the driver need not be asked for one
