@@ -23,7 +23,7 @@ struct RelationName {
   std::string name = {};
 
   std::string dotted() const { return schema + '.' + name; }
-  auto operator<=>(const RelationName&) const = default;
+  auto operator<=>(const RelationName&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 struct Grant {
@@ -31,7 +31,7 @@ struct Grant {
   RelationName on = {};     // either part may be kEveryName; a right on a schema has no table
   std::string column = {};  // empty for all
 
-  auto operator<=>(const Grant&) const = default;
+  auto operator<=>(const Grant&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 // What a role holds. The configuration file and SQL may each give it some.
@@ -143,7 +143,7 @@ struct CommentTarget {
   RelationName relation = {};
   std::string column = {};
 
-  auto operator<=>(const CommentTarget&) const = default;
+  auto operator<=>(const CommentTarget&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 struct Model {
