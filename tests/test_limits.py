@@ -10,7 +10,7 @@ import psycopg
 import pytest
 
 from harness.relay import eventually
-from harness.wire import SYNC, Wire, bind, close, execute, parse, query, report_fields
+from harness.wire import SYNC, Wire, bind, close, execute, message, parse, query, report_fields
 
 SLEEP = "SELECT pg_sleep(600)"
 
@@ -165,3 +165,9 @@ def test_running_out_of_descriptors_only_delays_clients(start_gateway):
         for wire in crowd:
             wire.close()
     gateway.connect().close()
+
+
+def test_xml_from_a_client_must_be_well_formed(wire):
+    for sql, value, code in ("SELECT $1::xml", b"<a>", 0), ("SELECT $1::xml", b"<a>", 1), ("SELECT $1::xml[]", b"{<a>}", 0):
+        assert outcome(wire, parse(sql), bind(value, formats=[code]), SYNC) == "2200N"
+    assert outcome(wire, query("CREATE TEMP TABLE t (x xml); COPY t FROM STDIN"), message("d", b"<a>\n"), message("c")) == "2200N"

@@ -5,6 +5,7 @@
 
 #include "core/codec.h"
 #include "core/text/utf8.h"
+#include "functions/xml/input.h"
 #include "gateway/wire/row_writer.h"
 
 namespace sluice {
@@ -232,7 +233,8 @@ class CopyReader : public RowStream {
     std::size_t position = 0;
     for (const std::optional<std::string>& field : split(*line)) {
       VectorBuilder& column = columns[position++];
-      field ? column.append(value_from_text(*field, column.type(), context_)) : column.append_null();
+      field ? column.append(checked_if_xml(value_from_text(*field, column.type(), context_), context_))
+            : column.append_null();
     }
     return true;
   }

@@ -6,6 +6,7 @@
 #include "core/codec.h"
 #include "core/text/utf8.h"
 #include "core/time/time_zone.h"
+#include "functions/xml/input.h"
 
 namespace sluice {
 namespace {
@@ -80,12 +81,12 @@ bool prints_by_default(std::span<const ResultColumn> columns, const EvalContext&
 
 Value read_client_value(std::string_view bytes, bool binary, Type type, const Client& client,
                         const EvalContext& context) {
-  if (!binary) return value_from_text(client.decode(bytes), type, context);
-  if (!client.converts()) return value_from_binary(bytes, type, context);
-  if (binary_form_is_text(type)) return value_from_binary(client.decode(bytes), type, context);
-  Value value = value_from_binary(bytes, type, context);
-  check_binary_container(value.datum(), type, context);
-  return value;
+  if (!binary) return checked_if_xml(value_from_text(client.decode(bytes), type, context), context);
+  const bool converted = client.converts() && binary_form_is_text(type);
+  Value value =
+      converted ? value_from_binary(client.decode(bytes), type, context) : value_from_binary(bytes, type, context);
+  if (client.converts() && !converted) check_binary_container(value.datum(), type, context);
+  return checked_if_xml(std::move(value), context);
 }
 
 struct RowWriter::Printed {

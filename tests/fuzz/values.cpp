@@ -45,6 +45,7 @@ void try_input(std::string_view input) {
   const Value value = binary ? value_from_binary(input, *type, context) : value_from_text(input, *type, context);
   const std::string text = to_text(value, context);
   expect(is_valid_utf8(text), "a value's text is UTF-8");
+  if (type->id == TypeId::Xml) return;  // as in PostgreSQL, each output may drop a declaration or a line end
   const std::string bytes = to_binary(value, context);
   expect(to_text(value_from_binary(bytes, *type, context), context) == text, "the binary form keeps the value");
 }

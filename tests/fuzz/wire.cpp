@@ -44,12 +44,14 @@ Gateway& gateway() {
   return shared;
 }
 
-// Does the server's part in stopping a statement whose client has left.
+// Ends the client's input when a statement runs long or waits for more, and does the server's part in stopping it.
 class Supervisor {
  public:
-  void watch(Conversation* conversation) {
+  void watch(Conversation* conversation, int client) {
     const std::lock_guard lock(mutex_);
     watched_ = conversation;
+    client_ = client;
+    rounds_ = 0;
   }
 
  private:
@@ -57,12 +59,16 @@ class Supervisor {
     while (!stop.stop_requested()) {
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
       const std::lock_guard lock(mutex_);
-      if (watched_ != nullptr) watched_->supervise(Clock::now());
+      if (watched_ == nullptr || ++rounds_ < 3) continue;
+      shutdown(client_, SHUT_WR);
+      watched_->supervise(Clock::now());
     }
   }
 
   std::mutex mutex_;
   Conversation* watched_ = nullptr;
+  int client_ = -1;
+  int rounds_ = 0;
   std::jthread thread_{[this](const std::stop_token& stop) { run(stop); }};
 };
 
@@ -97,15 +103,15 @@ void try_input(std::string_view input) {
 
   const std::unique_ptr<Conversation> conversation = make_client_connection(gateway(), ends[1], peer);
   static Supervisor supervisor;
-  supervisor.watch(conversation.get());
+  supervisor.watch(conversation.get(), ends[0]);
   const auto may_linger = [] { return false; };
   std::string replies;
-  // The first turn takes all the input, so the second has it although the client has stopped sending.
-  for (int turn = 0; conversation->resume(may_linger) != Conversation::Pause::Closed; ++turn) {
+  using Pause = Conversation::Pause;
+  for (Pause pause = Pause::ForOutput; pause != Pause::Closed; pause = conversation->resume(may_linger)) {
     take_replies(ends[0], replies);
-    if (turn == 0) shutdown(ends[0], SHUT_WR);
+    if (pause == Pause::ForInput) shutdown(ends[0], SHUT_WR);
   }
-  supervisor.watch(nullptr);
+  supervisor.watch(nullptr, -1);
   take_replies(ends[0], replies);
   close(ends[0]);
   if (logged_in) check_replies(replies);
