@@ -82,6 +82,8 @@ std::string returned_form(Scope& scope, const Operand& operand, SourceColumn& co
     const StoredColumn& stored = *operand.stored;
     column.origin = stored.origin();
     column.retyped = stored.column->retyped;
+    // A folded conditional has no typmod, and SQLite's decimals get their scale from it.
+    if (column.type == types::Numeric && stored.column->type.is(TypeId::Numeric)) column.type = stored.column->type;
     return stored.rule != nullptr && stored.rule->output ? stored.fill(stored.rule->output, {stored.sql}) : stored.sql;
   }
   if (!operand.returned.value_or(scope.capabilities.rule_for(operand.type)->returned)) {

@@ -134,7 +134,8 @@ class Round:
         if gateway is not self.informed_gateway:
             self.informed_gateway = gateway
             with gateway.connect() as connection:
-                for statement in [*(call for table in self.tables for call in table.claiming()), *self.set_up]:
+                claims = (call for table in self.tables for call in table.claiming())
+                for statement in [self.zone, *claims, *self.set_up]:
                     connection.execute(statement.encode())
         return gateway
 

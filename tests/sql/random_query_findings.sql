@@ -33,3 +33,12 @@ SELECT float8 '-0', count(*) FROM my.huge GROUP BY 1, id
 
 -- A group key inside a longer AND.
 SELECT id > 1 AND f > 0 FROM my.huge GROUP BY 1 HAVING count(*) > 0 AND (id > 1 AND f > 0)
+
+-- setup: pg my lite
+CREATE TABLE whole_prices (id bigint PRIMARY KEY, price decimal(12,2) NOT NULL);
+INSERT INTO whole_prices VALUES (1, 1.00), (2, 2.50);
+
+-- A column keeps its digits when a conditional around it is folded away.
+SELECT array_agg(p ORDER BY id) FROM (SELECT id, coalesce(NULL, price) AS p FROM {a}.whole_prices LIMIT 5) t
+
+SELECT price::numeric FROM {a}.whole_prices
