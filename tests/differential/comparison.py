@@ -7,7 +7,8 @@ from typing import NamedTuple
 from harness.answers import Answer, Column, difference
 
 ARRAY_OIDS = {1000, 1005, 1007, 1009, 1015, 1016}
-OUT_OF_RANGE = re.compile("out of range|overflow|cannot convert (NaN|infinity)")
+# The last stands for a source's message, which a user whom policies bind is not shown.
+OUT_OF_RANGE = re.compile("out of range|overflow|cannot convert (NaN|infinity)|failed at a source")
 # Which of these a write meets first depends on the order of its rows.
 BAD_ROW = {"22001", "22003", "23502", "23505", "42501"}
 
