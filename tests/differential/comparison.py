@@ -59,8 +59,8 @@ def answer_difference(got: Answer, want: Answer, query: str) -> str | None:
 
 
 def effect_difference(got: Effect, want: Effect, statement: str) -> str | None:
-    # PostgreSQL refuses a constant that is too long even when no row would get it.
-    is_unreached = want.answer.sqlstate == "22001" and got.summary == "no rows"
+    # Either side may refuse a constant that is too long even when no row would get it.
+    is_unreached = "22001" in (got.answer.sqlstate, want.answer.sqlstate) and "no rows" in (got.summary, want.summary)
     if not is_unreached and not {got.answer.sqlstate, want.answer.sqlstate} <= BAD_ROW:
         if problem := answer_difference(got.answer, want.answer, statement):
             return problem
