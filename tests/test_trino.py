@@ -99,6 +99,9 @@ def test_a_large_join_is_handed_over(stand_in, sources, start_gateway):
         for table in "pg.a", "my.b":
             connection.execute(f"CALL sys.set_table_stats('{table}', 1000)")
         assert "lake" not in plan(join)
+        connection.execute("SET trino_delegation_threshold = '1kB'")
+        assert "Handed to lake" in plan(join)
+        connection.execute("RESET trino_delegation_threshold")
         for table in "pg.a", "my.b":
             connection.execute(f"CALL sys.set_table_stats('{table}', 1e10)")
         assert '"their_pg"."public"."a"' in plan(join) and '"their_my".' in plan(join) and "Handed to lake" in plan(join)

@@ -17,7 +17,7 @@ inline constexpr SqlState kReservedName{pack_sql_state("42939")};
 // One statement's change to the stored model, with what it needs to look up.
 class ModelEditor {
  public:
-  ModelEditor(Request& request, Model& stored);
+  ModelEditor(Request& statement, Model& edited);
 
   Request& request;
   Model& stored;  // the one to change

@@ -14,6 +14,22 @@ namespace {
 
 constexpr std::size_t kMostRelations = 128;
 
+// A column of which nothing is known most likely refers to the key that it is joined with, and has no other values.
+void bound_by_key(const std::vector<Column>& group, std::unordered_map<ColumnId, ColumnEstimate>& columns) {
+  double keys = 0;
+  for (const Column column : group) {
+    const ColumnEstimate& known = columns.at(column.id);
+    if (known.table != nullptr && known.table->rows && known.statistics->distinct >= known.table->rows)
+      keys = std::max(keys, *known.table->rows);
+  }
+  for (const Column column : group) {
+    ColumnEstimate& unknown = columns.at(column.id);
+    if (!unknown.guessed || keys < 1) continue;
+    unknown.domain = std::min(unknown.domain, keys);
+    unknown.distinct = std::min(unknown.distinct, keys);
+  }
+}
+
 }  // namespace
 
 std::size_t first_of(Relations set) {
@@ -159,6 +175,7 @@ void JoinGraph::add_predicates(const std::vector<Expr>& terms) {
     Relations owners = 0;
     for (const Column column : group) owners |= owner_of(column.id);
     if (members_of(owners).size() != group.size() || group.size() > kLargestGroup) continue;
+    bound_by_key(group, columns_);
     std::sort(group.begin(), group.end(),
               [&](Column a, Column b) { return columns_.at(a.id).domain < columns_.at(b.id).domain; });
     for (std::size_t i = 0; i < group.size(); ++i) {

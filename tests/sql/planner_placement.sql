@@ -93,3 +93,13 @@ INSERT INTO pairs WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM 
 
 -- A long list of keys with two columns.
 SELECT count(*), sum(r.b) FROM pg.pairs l JOIN /*+ MAKEDEP */ my.pairs r USING (a, b)
+
+-- setup: lite
+CREATE TABLE kinds (id integer PRIMARY KEY, label text);
+INSERT INTO kinds VALUES (0, 'even'), (1, 'odd');
+CREATE TABLE things (kind integer);
+INSERT INTO things WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3000) SELECT i % 2 FROM n
+
+-- A column without statistics is taken to refer to the key that it is joined with.
+-- plan has: ^[^\n]* rows=3000\b
+SELECT label FROM lite.things JOIN lite.kinds ON kind = id
