@@ -45,6 +45,7 @@ constexpr Failure kOverflow{"22003", "value overflows numeric format"};
 // A date or time is a string, as it is given out, that also knows what it means.
 struct Item : Jsonb {
   Item(Jsonb value, const Moment* meaning = nullptr) : Jsonb(value), moment(meaning) {}  // NOLINT(*-explicit-*)
+  Jsonb json() const { return Jsonb(bytes()); }
   bool is_string() const { return kind() == JsonKind::String && moment == nullptr; }
 
   const Moment* moment;
@@ -150,7 +151,7 @@ class Evaluator {
         const Moment* moment = to_moment(step, item, sink);
         return moment != nullptr && next({string(text_of(*moment)), moment});
       }
-      case Operation::KeyValue: return is_object ? for_pairs(item, next) : sink.fail(kNoPairs);
+      case Operation::KeyValue: return is_object ? for_pairs(item.json(), next) : sink.fail(kNoPairs);
       case Operation::Size:
         if (!is_array && !lax_) return missing(kNotAnArray);
         return next(number(NumericValue::small(is_array ? static_cast<std::int64_t>(item.size()) : 1)));
@@ -285,7 +286,7 @@ class Evaluator {
       return std::nullopt;
     }
     if (!std::isfinite(value)) return std::nullopt;
-    return item.kind() == JsonKind::Number ? Jsonb(item) : number(numeric_from_double(value, arena_));
+    return item.kind() == JsonKind::Number ? item.json() : number(numeric_from_double(value, arena_));
   }
 
   std::optional<std::int64_t> index_of(const Chain& chain, Item item, Focus focus, Sink& sink) {
@@ -307,7 +308,7 @@ class Evaluator {
       if (!from || !to) return false;
       if (!focus.forgiving && (*from < 0 || *from > *to || *to > focus.last_index)) return sink.fail(kOutOfBounds);
       for (std::int64_t index = std::max<std::int64_t>(*from, 0); index <= std::min(*to, focus.last_index); ++index) {
-        if (!run(steps.subspan(1), is_array ? item.child(index) : item, focus, sink)) return false;
+        if (!run(steps.subspan(1), is_array ? Item(item.child(index)) : item, focus, sink)) return false;
       }
     }
     return true;
@@ -349,7 +350,7 @@ class Evaluator {
       const bool has_null = left.kind() == JsonKind::Null || right.kind() == JsonKind::Null;
       return has_null ? truth_of(operation == Operation::NotEqual) : Truth::Unknown;
     }
-    return is_container(left.kind()) ? Truth::Unknown : satisfies(operation, compare_jsonb(left, right));
+    return is_container(left.kind()) ? Truth::Unknown : satisfies(operation, compare_jsonb(left.json(), right.json()));
   }
 
   Truth test_pair(const Step& step, Item left, Item right) const {
