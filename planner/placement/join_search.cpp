@@ -250,19 +250,23 @@ class JoinSearch {
     return parts;
   }
 
-  // Joins the pair with the fewest rows, a cross product only when no pair is connected.
+  // Joins the pair with the fewest rows, a cross product only when no pair is connected, and against the hints only
+  // when they leave no pair at all.
   void join_greedily(std::vector<Relations> parts) {
+    enum class Pairs : std::uint8_t { Connected, Hinted, Any };
     while (parts.size() > 1) {
       std::pair<Relations, Relations> chosen;
       double fewest = std::numeric_limits<double>::infinity();
-      for (const bool connected_only : {true, false}) {
+      for (const Pairs among : {Pairs::Connected, Pairs::Hinted, Pairs::Any}) {
+        const bool connected_only = among == Pairs::Connected;
         for (const Relations left : parts) {
           const Relations near = connected_only ? graph_.neighbours_of(left) : graph_.all();
           for (const Relations right : parts) {
             if (left == right || (near & right) == 0 ||
                 !(connected_only ? graph_.is_connected(left, right) : graph_.can_join(left, right)))
               continue;
-            if (hints_.allows(left | right) && graph_.rows(left | right) < fewest)
+            if (among != Pairs::Any && !hints_.allows(left | right)) continue;
+            if (chosen.first == 0 || graph_.rows(left | right) < fewest)
               std::tie(fewest, chosen) = std::pair(graph_.rows(left | right), std::pair(left, right));
           }
         }

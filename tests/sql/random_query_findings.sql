@@ -42,3 +42,8 @@ INSERT INTO whole_prices VALUES (1, 1.00), (2, 2.50);
 SELECT array_agg(p ORDER BY id) FROM (SELECT id, coalesce(NULL, price) AS p FROM {a}.whole_prices LIMIT 5) t
 
 SELECT price::numeric FROM {a}.whole_prices
+
+-- The hinted order leaves no two parts that may be joined.
+WITH w AS (SELECT 0 AS c FROM pg.whole_prices)
+SELECT /*+ JOIN_ORDER((b, e), ((c, a), d)) */ count(*)
+FROM w a JOIN lite.whole_prices b ON true LEFT JOIN w c ON true JOIN my.whole_prices d ON b.id = d.id JOIN w e ON e.c = 0
