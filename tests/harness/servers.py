@@ -108,7 +108,7 @@ class Servers:
             return url
         home = self._home("mariadb")
         run(["mariadb-install-db", "--no-defaults", f"--datadir={home}/data", "--skip-test-db",
-             "--innodb-log-file-size=16M"], user=SERVER_ACCOUNT)
+             f"--tmpdir={home}", "--innodb-log-file-size=16M"], user=SERVER_ACCOUNT)
         return self._start_mysql("/usr/sbin/mariadbd", home, "--innodb-log-file-size=16M", *self._mariadb_options)
 
     @cached_property
@@ -144,8 +144,9 @@ class Servers:
         (home / "init.sql").write_text(
             f"CREATE USER {account} IDENTIFIED BY '{PASSWORD}';\nGRANT ALL ON *.* TO {account} WITH GRANT OPTION;\n"
         )
+        # A server that starts deletes the temporary files that it finds, so each has a folder of its own.
         command = [program, "--no-defaults", f"--datadir={home}/data", f"--socket={home}/socket", f"--port={port}",
-                   f"--bind-address={LOOPBACK}", "--skip-name-resolve", f"--init-file={home}/init.sql",
+                   f"--tmpdir={home}", f"--bind-address={LOOPBACK}", "--skip-name-resolve", f"--init-file={home}/init.sql",
                    "--character-set-server=utf8mb4", "--innodb-flush-log-at-trx-commit=0", *options]
         url = f"mysql://{ADMIN}:{PASSWORD}@{LOOPBACK}:{port}/"
         self._start(command, home, stop_signal=signal.SIGKILL).wait_until(lambda: accepts_mysql_login(url))
