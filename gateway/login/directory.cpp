@@ -40,11 +40,11 @@ std::string filled(const std::string& pattern, std::string_view user, std::strin
 // user could slip out of the rules, profiles and policies that name them.
 bool is_plain_spelling(const std::string& name) {
   UErrorCode status = U_ZERO_ERROR;
-  const icu::Normalizer2* folding = icu::Normalizer2::getNFKCCasefoldInstance(status);
+  static const icu::Normalizer2* const folding = icu::Normalizer2::getNFKCCasefoldInstance(status);
   std::string trimmed = name;
   absl::RemoveExtraAsciiWhitespace(&trimmed);
   const bool printable = std::none_of(name.begin(), name.end(), absl::ascii_iscntrl);
-  return printable && trimmed == name && U_SUCCESS(status) != 0 && folding->isNormalizedUTF8(name, status) != 0;
+  return printable && trimmed == name && folding != nullptr && folding->isNormalizedUTF8(name, status) != 0;
 }
 
 ber_slen_t read_in_time(Sockbuf_IO_Desc* layer, void* buffer, ber_len_t size) {
