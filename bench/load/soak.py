@@ -22,7 +22,7 @@ from harness.servers import Servers
 from stage import MEGABYTE, serving, within
 
 PATIENCE = 180  # seconds; a job that takes longer hangs
-LASTING_THREADS = 10
+LASTING_THREADS = 10 + 16  # the event loop's, and those that parse
 SOURCE_SESSIONS = {
     "pg": "SELECT 1 FROM pg_stat_activity WHERE application_name = 'sluice'",
     "my": "SELECT 1 FROM information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID()",
