@@ -242,7 +242,7 @@ def test_tables_are_made_and_dropped(pair, home):
     both = pair(home)
     for sql in ["CREATE TABLE @made (id bigserial PRIMARY KEY, s varchar(5) NOT NULL DEFAULT 'a''b', d decimal(5,1) DEFAULT -1.25, u varchar(9) UNIQUE)",
                 "INSERT INTO @made (u) VALUES ('x'), ('X'), ('x ') RETURNING *", "INSERT INTO @made (u) VALUES ('x')",
-                "CREATE TABLE @dated (id bigint, at timestamp DEFAULT current_timestamp)",
+                "CREATE TABLE @dated (id bigint PRIMARY KEY, at timestamp DEFAULT current_timestamp)",
                 "INSERT INTO @dated VALUES (1) RETURNING now() - at < '1 day'",
                 "CREATE TABLE @made (a int)", "CREATE TABLE IF NOT EXISTS @made AS SELECT 1",
                 "CREATE TABLE @joined AS SELECT i.*, tag FROM @items i JOIN other.picks USING (id)", "SELECT * FROM @joined",
