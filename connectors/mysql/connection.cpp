@@ -19,6 +19,7 @@
 #include "connectors/statement_cache.h"
 #include "connectors/waiting.h"
 #include "connectors/writable_connection.h"
+#include "core/scheduling.h"
 
 namespace sluice {
 namespace {
@@ -210,6 +211,7 @@ class MysqlConnection final : public WritableConnection {
     if (call_cancellation_ != nullptr && !killed_until_) {
       try {
         const Deadline slow = deadline_after(milliseconds(20));
+        give_way();
         silent_ = reading ? !wait_.until_readable(*call_cancellation_, silence_limit_)
                           : call_cancellation_->wait_for(socket_, POLLOUT, silence_limit_) == 0;
         stalled_ |= time_until(slow).count() == 0;

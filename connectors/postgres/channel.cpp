@@ -20,6 +20,7 @@
 #include "catalog/source_url.h"
 #include "connectors/driver.h"
 #include "connectors/source_errors.h"
+#include "core/scheduling.h"
 
 namespace sluice {
 namespace {
@@ -209,7 +210,7 @@ void PostgresChannel::make_room() {
 std::size_t PostgresChannel::receive(Cancellation& cancellation, std::chrono::milliseconds timeout) {
   if (begin_ > 0 || end_ >= kHeaderBytes) make_room();
   // TLS may hold bytes that the socket no longer shows.
-  std::size_t bytes = more_expected_ || (tls_ != nullptr && SSL_has_pending(tls_) != 0) ? read_some() : 0;
+  std::size_t bytes = more_expected_ || (tls_ != nullptr && SSL_has_pending(tls_) != 0) || give_way() ? read_some() : 0;
   while (bytes == 0) {
     if (!wait_.until_readable(cancellation, timeout)) return 0;
     bytes = read_some();

@@ -8,6 +8,7 @@
 
 #include <cerrno>
 
+#include "core/scheduling.h"
 #include "gateway/net/tls.h"
 
 namespace sluice {
@@ -58,6 +59,7 @@ bool Channel::receive(bool linger) {
   input_.erase(0, consumed_);
   consumed_ = 0;
   char buffer[kReceiveBytes];
+  if (linger) give_way();
   const ssize_t size = recv(descriptor_, buffer, sizeof buffer, linger ? 0 : MSG_DONTWAIT);
   if (size <= 0) {
     closed_ = closed_ || size == 0 || !would_block();

@@ -1,7 +1,6 @@
 #include "gateway/net/server.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <sys/ioctl.h>
 
 #include <algorithm>
@@ -21,6 +20,7 @@
 #include <vector>
 
 #include "core/error.h"
+#include "core/scheduling.h"
 #include "core/thread_pool.h"
 
 namespace sluice {
@@ -60,16 +60,9 @@ std::size_t worker_limit(Conversation::Need need) {
          (need == Conversation::Need::ReservedWorker ? kReservedWorkers : 0);
 }
 
-// With more busy clients than cores, a worker that preempts whoever woke it only adds a switch of context. It then
-// waits for its turn instead, which is worth a tenth of the rate of short queries. But behind a long statement, which
-// uses its whole time slice, that turn would be slow to come.
 void adjust_scheduling(std::size_t workers, bool any_runs_long) {
   static const std::size_t cores = std::thread::hardware_concurrency();
-  static const int usual_policy = sched_getscheduler(0);
-  thread_local int policy = sched_getscheduler(0);
-  const int wanted = workers > cores && !any_runs_long && usual_policy == SCHED_OTHER ? SCHED_BATCH : usual_policy;
-  const sched_param priority{};
-  if (std::exchange(policy, wanted) != wanted) sched_setscheduler(0, wanted, &priority);
+  take_turns(workers > cores && !any_runs_long);
 }
 
 }  // namespace
