@@ -1,6 +1,8 @@
 #include "core/scheduling.h"
 
 #include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include <utility>
 
@@ -19,6 +21,13 @@ void take_turns(bool on) {
   const int wanted = taking_turns ? SCHED_BATCH : usual_policy;
   const sched_param priority{};
   if (std::exchange(policy, wanted) != wanted) sched_setscheduler(0, wanted, &priority);
+}
+
+void stand_back() {
+  constexpr int kNiceness = 15;
+  // On Linux, each thread has a niceness of its own, and the process's id names its first.
+  static const int wanted = getpriority(PRIO_PROCESS, getpid()) + kNiceness;
+  [[maybe_unused]] thread_local const int result = setpriority(PRIO_PROCESS, gettid(), wanted);
 }
 
 bool give_way() { return taking_turns && sched_yield() == 0; }

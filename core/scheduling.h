@@ -9,4 +9,8 @@ namespace sluice {
 void take_turns(bool on);  // for the calling thread
 bool give_way();           // false, having done nothing, unless it takes turns
 
+// Lets the process's other threads go before the calling one, for good, so that short statements stay quick beside long
+// ones.
+void stand_back();
+
 }  // namespace sluice

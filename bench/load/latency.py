@@ -17,7 +17,8 @@ LOOKUP = "SELECT p_name, p_retailprice FROM part WHERE p_partkey = %s"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_tpch_arguments(parser)
     parser.add_argument("--seconds", type=float, default=30)
-    parser.add_argument("--heavy", nargs=2, default=["q09", "q18"], metavar="qNN", help="they run with pushdown off")
+    parser.add_argument("--heavy", nargs=2, default=["q09", "q18"], metavar="qNN")
+    parser.add_argument("--pushdown", choices=["on", "off"], default="on", help="for the heavy queries")
 
 
 def time_lookups(gateway: Gateway, seconds: float, title: str) -> float:
@@ -39,7 +40,7 @@ def check(options: argparse.Namespace) -> bool:
         done = threading.Event()
 
         def repeat(name: str) -> None:
-            with gateway.connect(options="-c pushdown=off") as connection:
+            with gateway.connect(options=f"-c pushdown={options.pushdown}") as connection:
                 while not done.is_set():
                     connection.execute(stage.queries[name].encode())
 

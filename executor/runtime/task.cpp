@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "core/scheduling.h"
 #include "core/thread_pool.h"
 
 namespace sluice::execution {
@@ -39,6 +40,7 @@ void report_failure(const Context& context) {
 
 Task::Task(const Context& context, std::function<void()> work) : context_(context) {
   std::packaged_task<void()> job([context, work = std::move(work)] {
+    stand_back();
     const MemoryScope charged(context.run->request().memory.account());
     context.run->start_counting_cpu();
     const Stopwatch working(context, &context.counters->own_time);
