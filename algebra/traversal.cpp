@@ -310,8 +310,4 @@ Plan copy_plan(const Plan& plan, ColumnFactory& columns, std::unordered_map<Colu
   return rename(plan, renamed, handles);
 }
 
-Plan rename_columns(const Plan& plan, const std::unordered_map<ColumnId, Column>& renamed) {
-  return rename(plan, renamed, {});
-}
-
 }  // namespace sluice

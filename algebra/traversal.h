@@ -47,7 +47,5 @@ bool can_fail(const Expr& expr);
 // A plan in which each column that `plan` defines has a new id, so that both can stand in one query.
 // `renamed` gets the new column for each old id.
 Plan copy_plan(const Plan& plan, ColumnFactory& columns, std::unordered_map<ColumnId, Column>& renamed);
-// Replaces columns by others, wherever they are defined or read.
-Plan rename_columns(const Plan& plan, const std::unordered_map<ColumnId, Column>& renamed);
 
 }  // namespace sluice

@@ -19,9 +19,6 @@ enum IntervalField : int {
 };
 inline constexpr int kIntervalFullPrecision = 0xffff;
 
-constexpr std::int32_t interval_typmod(int fields, int precision = kIntervalFullPrecision) {
-  return (fields << 16) | precision;
-}
 constexpr int interval_fields(std::int32_t typmod) { return typmod < 0 ? kIntervalAllFields : typmod >> 16; }
 constexpr int interval_precision(std::int32_t typmod) { return typmod < 0 ? kIntervalFullPrecision : typmod & 0xffff; }
 
