@@ -49,7 +49,7 @@ FILES = [
 
 def statements() -> list[bytes]:
     """The one-line queries of the SQL tests, and those that must fail."""
-    files = [*sorted((ROOT / "tests/sql").glob("*.sql")), ROOT / "tests/bad_sql.txt"]
+    files = [*sorted((ROOT / "tests/sql").glob("*.sql")), ROOT / "tests/language/bad_sql.txt"]
     lines = [line for file in files for line in file.read_text().splitlines() if re.match(r"SELECT|WITH|VALUES", line)]
     return [re.sub(r"\{[ab]\}\.", "", line).encode() for line in lines if len(line) < 400]
 

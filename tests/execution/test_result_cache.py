@@ -6,7 +6,7 @@ import psycopg
 import pytest
 
 from harness.relay import eventually
-from test_controls import notices_of, value
+from harness.queries import notices_of, value
 
 USERS = {"test": {"password": "test", "admin": True}, "bi": {"password": "test", "select": ["pg.t"]}}
 CACHED = "/*+ CACHE(TTL:600000) */ "

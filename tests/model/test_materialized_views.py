@@ -8,7 +8,7 @@ import pytest
 
 from harness.answers import ask, difference
 from harness.relay import eventually
-from test_controls import value
+from harness.queries import value
 
 USERS = {"test": {"password": "test", "admin": True}, "bi": {"password": "test", "select": ["public.m"]}}
 CREATE = "CREATE MATERIALIZED VIEW public.m {} AS SELECT 12 / n AS n FROM pg.t {}"

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import psycopg
 import pytest
 
-from test_command_log import events
+from harness.queries import events, notices_of, value
 
 USERS = {"test": {"password": "test", "admin": True}, "batch": {"password": "test", "admin": True}}
 JOIN = "SELECT count(*) FROM lite.t a JOIN pgc.t b USING (n)"
@@ -25,22 +25,6 @@ def serve(sources, start_gateway):
 def connection(serve):
     with serve().connect() as opened:
         yield opened
-
-
-def value(connection, sql):
-    return connection.execute(sql).fetchone()[0]
-
-
-def notices_of(connection, sql):
-    notices = []
-
-    def handler(notice):
-        notices.append(notice.message_primary)
-
-    connection.add_notice_handler(handler)
-    connection.execute(sql)
-    connection.remove_notice_handler(handler)
-    return notices
 
 
 def test_a_configured_limit_is_a_ceiling_at_every_level(serve):

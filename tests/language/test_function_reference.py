@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-PAGE = Path(__file__).parent.parent / "docs" / "functions.md"
+PAGE = Path(__file__).parents[2] / "docs" / "functions.md"
 MARK = "<!-- From here on, the page is the output of build/function_reference. -->\n"
 
 

@@ -4,7 +4,7 @@ import psycopg
 import pytest
 
 from harness.relay import Relay
-from test_controls import notices_of, value
+from harness.queries import notices_of, value
 
 USERS = {"test": {"password": "test", "admin": True}, "bi": {"password": "test", "roles": ["reader"]},
          "night": {"password": "test", "roles": ["reader", "tolerant"]}}

@@ -7,13 +7,7 @@ import psycopg
 import pytest
 
 from harness.relay import eventually
-
-
-def events(gateway, until):
-    """The log, once it has an event of that name."""
-    path = gateway.folder / "state/commands.jsonl"
-    gateway.wait_until(lambda: f'"event":"{until}"' in path.read_text(), seconds=5)
-    return [json.loads(line) for line in path.read_text().splitlines()]
+from harness.queries import events
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import re
 import psycopg
 import pytest
 
-from test_controls import value
+from harness.queries import value
 
 
 @pytest.fixture

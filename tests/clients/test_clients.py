@@ -23,7 +23,7 @@ import sqlalchemy
 from harness.federation import Federation
 from harness.processes import run
 
-PROGRAMS = Path(__file__).parent / "clients"
+PROGRAMS = Path(__file__).parent
 AT_POSTGRES = r"""
     CREATE TABLE kinds (id int PRIMARY KEY, flag boolean, small smallint, big bigint, single real, twice float8,
         amount numeric(12,3), free numeric, words text, short varchar(5) NOT NULL, padded char(3), bytes bytea, day date,
