@@ -3,7 +3,7 @@
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 
-#include "planner/explain_document.h"
+#include "planner/explain/document.h"
 
 namespace sluice {
 namespace {

@@ -1,6 +1,6 @@
 #include "planner/hint_book.h"
 
-#include "algebra/traversal.h"
+#include "planner/inspection.h"
 
 namespace sluice {
 namespace {
@@ -25,10 +25,7 @@ const char* reason_unused(HintKind kind) {
 
 Tables tables_of(const Plan& plan) {
   Tables tables;
-  contains_node(plan, [&](const Plan& node) {
-    if (const auto* scan = node->as<Scan>()) tables.insert(scan->item);
-    return false;
-  });
+  for (const Scan* scan : scans_of(plan)) tables.insert(scan->item);
   return tables;
 }
 

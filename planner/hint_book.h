@@ -3,7 +3,7 @@
 #include <set>
 
 #include "algebra/hints.h"
-#include "algebra/plan.h"
+#include "algebra/traversal.h"
 
 namespace sluice {
 

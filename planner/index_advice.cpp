@@ -6,7 +6,7 @@
 #include "algebra/properties.h"
 #include "catalog/statistics.h"
 #include "functions/function.h"
-#include "planner/partition_pruning.h"
+#include "planner/inspection.h"
 
 namespace sluice {
 namespace {
@@ -68,16 +68,11 @@ std::vector<IndexAdvice> advice_on(const Scan& scan, const std::vector<Expr>& te
   return found;
 }
 
-void collect(Plan plan, std::vector<IndexAdvice>& advice) {
-  std::vector<Expr> terms;
-  for (; plan->as<Filter>() != nullptr; plan = plan->input()) {
-    const std::vector<Expr> more = conjuncts(plan->as<Filter>()->predicate);
-    terms.insert(terms.end(), more.begin(), more.end());
+void collect(const Plan& plan, std::vector<IndexAdvice>& advice) {
+  if (const Scan* scan = filtered_scan(plan)) {
+    for (IndexAdvice& one : advice_on(*scan, filter_terms(plan))) advice.push_back(std::move(one));
   }
-  if (const auto* scan = plan->as<Scan>()) {
-    for (IndexAdvice& one : advice_on(*scan, terms)) advice.push_back(std::move(one));
-  }
-  for (const Plan& input : plan->inputs) collect(input, advice);
+  for (const Plan& input : below_filters(plan)->inputs) collect(input, advice);
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 
 #include "algebra/properties.h"
 #include "core/array.h"
-#include "functions/casts.h"
+#include "planner/inspection.h"
 
 namespace sluice {
 namespace {
@@ -137,13 +137,6 @@ std::vector<bool> PartitionFilter::possible_partitions(const Bindings& bindings)
     if (regions[region]) possible[partitioning.regions[region].partition] = true;
   }
   return possible;
-}
-
-const Expr& without_relabelling(const Expr& expr) {
-  if (expr->kind != ExprKind::Cast) return expr;
-  const Expr& inner = expr->arguments[0];
-  return is_relabel(inner->type, expr->type) && compares_as(inner->type, expr->type) ? without_relabelling(inner)
-                                                                                     : expr;
 }
 
 bool PartitionKey::admits(const Value& value) const {

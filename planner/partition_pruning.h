@@ -35,7 +35,4 @@ struct PartitionKey {
   bool admits(const Value& value) const;
 };
 
-// The expression without the casts around it that change neither its value nor how it compares.
-const Expr& without_relabelling(const Expr& expr);
-
 }  // namespace sluice

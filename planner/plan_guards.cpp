@@ -5,7 +5,7 @@
 #include "algebra/properties.h"
 #include "functions/function.h"
 #include "planner/estimates/estimator.h"
-#include "planner/rewrites/rewrites.h"
+#include "planner/inspection.h"
 
 namespace sluice {
 namespace {
@@ -62,9 +62,9 @@ Plan PlanGuards::pin_parameters(const Plan& plan, const PlanRequest& request) {
 
 void PlanGuards::watch_filters(const Plan& plan, const PlanRequest& request) {
   if (request.parameters.empty()) return;
-  contains_node(plan, [&](const Plan& node) {
+  for_each_node(plan, [&](const Plan& node) {
     const Scan* scan = node->as<Filter>() != nullptr ? node->input()->as<Scan>() : nullptr;
-    if (scan == nullptr || !scan->table->statistics) return false;
+    if (scan == nullptr || !scan->table->statistics) return;
     Estimate input = estimate_scan(*scan);
     std::vector<Expr> terms = conjuncts(node->as<Filter>()->predicate);
     // Without the session, which a guard does not have, only these can be estimated.
@@ -73,18 +73,16 @@ void PlanGuards::watch_filters(const Plan& plan, const PlanRequest& request) {
     };
     std::erase_if(terms, [&](const Expr& term) { return contains(term, needs_session); });
     if (std::none_of(terms.begin(), terms.end(), [&](const Expr& term) { return depends_on_value(term, input); }))
-      return false;
+      return;
     const Expr predicate = conjunction(terms);
     const double rows = rows_left(predicate, input, request.parameters);
     filters_.push_back({scan->table, std::move(input), predicate, rows});
-    return false;
   });
 }
 
 void PlanGuards::watch_partitions(const std::vector<PartitionChoice>& choices) {
-  const auto varies = [](const Expr& part) { return part->kind != ExprKind::Constant && is_fixed(part); };
   std::copy_if(choices.begin(), choices.end(), std::back_inserter(partitions_),
-               [&](const PartitionChoice& choice) { return contains(choice.filter.predicate, varies); });
+               [&](const PartitionChoice& choice) { return contains(choice.filter.predicate, varies_between_runs); });
 }
 
 bool PlanGuards::hold_for(const PlanRequest& request) const {

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
-#include "planner/delegation.h"
 #include "planner/estimates/required_filters.h"
-#include "planner/placement/placement.h"
+#include "planner/explain/statistics_warnings.h"
+#include "planner/placement/placer.h"
+#include "planner/placement/source_only.h"
 #include "planner/plan_guards.h"
-#include "planner/statistics_warnings.h"
+#include "planner/trino/delegation.h"
 
 namespace sluice {
 namespace {
@@ -55,12 +56,9 @@ std::string describe_choice(const PartitionChoice& choice) {
 }
 
 std::string describe_seen(const RowsSeen& seen, const Plan& plan) {
-  std::string name;
-  contains_node(plan, [&](const Plan& node) {
-    const auto* scan = node->as<Scan>();
-    if (scan != nullptr && scan->table->oid == seen.table) name = scan->table->schema + '.' + scan->table->name;
-    return !name.empty();
-  });
+  const std::vector<const Scan*> scans = scans_of(plan);
+  const auto found = std::ranges::find(scans, seen.table, [](const Scan* scan) { return scan->table->oid; });
+  const std::string name = found == scans.end() ? "a table" : (*found)->table->schema + '.' + (*found)->table->name;
   return fmt::format("stale statistics for {}: it gave over {:.0f} rows, and the query was planned again", name,
                      seen.rows);
 }
@@ -100,14 +98,17 @@ void place_anywhere(const Plan& plan, RewriteContext& context, PhysicalPlan& phy
   if (is_candidate) guards.watch_cluster(request);
   if (!is_candidate || request.catalog == nullptr) return place(plan, steering, context, physical);
 
-  const Delegation delegation = delegate(plan, *request.catalog);
   RewriteContext unplaced = context;  // a hint that one plan uses may be unused in the other
-  if (mode == "auto" || !delegation.plan) {
+  if (mode == "auto") {
     place(plan, steering, context, physical);
-    if (mode == "auto" && !outgrows_gateway(physical.root, request.settings)) return;
+    if (!outgrows_gateway(physical.root, request.settings)) return;
   }
+  const Delegation delegation = delegate(plan, *request.catalog);
   physical.notes = delegation.notes;
-  if (!delegation.plan) return;
+  if (!delegation.plan) {
+    if (!physical.root) place(plan, steering, context, physical);
+    return;
+  }
   physical.notes.push_back(fmt::format("Handed to {}", delegation.cluster->name));
   steering.delegates = true;
   steering.may_replan = steering.skip_scans = false;

@@ -127,11 +127,4 @@ std::unique_ptr<JoinIndex> make_hash_index(const IndexRequest& request, KeyParti
   return std::make_unique<HashIndex>(request, std::move(partitions), context);
 }
 
-Batch key_columns(const Batch& batch, std::span<const OrderKey> keys) {
-  Batch columns{{}, batch.rows};
-  columns.columns.reserve(keys.size());
-  for (const OrderKey& key : keys) columns.columns.push_back(batch.columns[key.position]);
-  return columns;
-}
-
 }  // namespace sluice::execution

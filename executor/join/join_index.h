@@ -43,6 +43,4 @@ std::unique_ptr<JoinIndex> make_hash_index(const IndexRequest& request, KeyParti
 std::unique_ptr<JoinIndex> make_sorted_index(const IndexRequest& request, const JoinSpec& spec, Side held_side,
                                              const Context& context);
 
-Batch key_columns(const Batch& batch, std::span<const OrderKey> keys);
-
 }  // namespace sluice::execution

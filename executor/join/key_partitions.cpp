@@ -3,7 +3,7 @@
 #include <map>
 
 #include "core/hash.h"
-#include "executor/join/join_index.h"
+#include "executor/rows/key_table.h"
 
 namespace sluice::execution {
 

@@ -2,6 +2,19 @@
 
 namespace sluice::execution {
 
+ColumnSet ids_of_keys(std::span<const SortKey> keys) {
+  ColumnSet ids;
+  for (const SortKey& key : keys) ids.insert(key.column.id);
+  return ids;
+}
+
+Batch key_columns(const Batch& batch, std::span<const OrderKey> keys) {
+  Batch columns{{}, batch.rows};
+  columns.columns.reserve(keys.size());
+  for (const OrderKey& key : keys) columns.columns.push_back(batch.columns[key.position]);
+  return columns;
+}
+
 RowOrder order_by(std::span<const SortKey> keys, std::span<const Column> layout) {
   RowOrder order;
   for (const SortKey& key : keys) {

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "algebra/plan.h"
+#include "algebra/traversal.h"
 #include "core/cancellation.h"
 #include "core/compare.h"
 #include "executor/rows/batches.h"
@@ -43,6 +43,10 @@ struct OrderKey {
 };
 
 using RowOrder = std::vector<OrderKey>;
+
+ColumnSet ids_of_keys(std::span<const SortKey> keys);
+// The columns of a batch that the keys are on, in their order.
+Batch key_columns(const Batch& batch, std::span<const OrderKey> keys);
 
 RowOrder order_by(std::span<const SortKey> keys, std::span<const Column> layout);
 RowOrder ascending(std::span<const std::size_t> positions, std::span<const Type> layout);

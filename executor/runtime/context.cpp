@@ -4,11 +4,6 @@
 #include <utility>
 
 namespace sluice::execution {
-namespace {
-
-thread_local std::uint64_t nested_time = 0;
-
-}  // namespace
 
 std::size_t Context::lanes_for(std::size_t rows) const {
   constexpr std::size_t kBatchesPerLane = 16;
@@ -43,17 +38,6 @@ void Context::spill(SpillFile& file, const Batch& batch) const {
   const std::size_t before = file.bytes();
   file.append(batch);
   add(counters->spilled_bytes, file.bytes() - before);
-}
-
-void Stopwatch::start() {
-  start_ = Clock::now();
-  earlier_nested_time_ = std::exchange(nested_time, 0);
-}
-
-void Stopwatch::finish() {
-  const std::uint64_t elapsed = nanoseconds_since(start_);
-  if (counter_ != nullptr) add(*counter_, elapsed - std::min(elapsed, nested_time));
-  nested_time = earlier_nested_time_ + elapsed;
 }
 
 }  // namespace sluice::execution

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <ctime>
 #include <utility>
 
 namespace sluice::execution {
@@ -17,54 +16,15 @@ std::size_t degree_of_parallelism(const Settings& settings) {
   return std::max<std::int64_t>(1, most > 0 ? std::min(degree, most) : degree);
 }
 
-constexpr std::uint64_t kNanosecondsPerSecond = 1'000'000'000;
-
 constexpr std::string_view kStopMessage = "no more rows were needed";
 
 thread_local std::uint64_t cpu_counted_until = 0;
-
-std::uint64_t read_clock(clockid_t clock) {
-  timespec time{};
-  clock_gettime(clock, &time);
-  return time.tv_sec * kNanosecondsPerSecond + time.tv_nsec;
-}
-
-std::uint64_t present_second() { return read_clock(CLOCK_MONOTONIC_COARSE) / kNanosecondsPerSecond; }
 
 std::uint64_t limit_of(const ExecutionRequest& request, std::string_view setting) {
   return request.settings.integer(setting);
 }
 
-double milliseconds(const Counter& nanoseconds) { return static_cast<double>(nanoseconds.load()) / 1e6; }
-
 }  // namespace
-
-void raise_to(Counter& counter, std::uint64_t value) {
-  std::uint64_t seen = counter.load(std::memory_order_relaxed);
-  while (seen < value && !counter.compare_exchange_weak(seen, value, std::memory_order_relaxed)) {
-  }
-}
-
-std::uint64_t nanoseconds_since(Clock::time_point start) {
-  return std::chrono::duration_cast<std::chrono::nanoseconds>(Clock::now() - start).count();
-}
-
-void NodeCounters::count_batch(std::size_t size) {
-  add(rows, size);
-  add(batches, 1);
-  const std::uint64_t now = present_second();
-  if (std::uint64_t then = second; then != now && second.compare_exchange_strong(then, now)) {
-    const std::uint64_t counted = rows_in_second.exchange(0);
-    rows_in_second_before = then + 1 == now ? counted : 0;
-  }
-  add(rows_in_second, size);
-}
-
-std::uint64_t NodeCounters::rows_in_last_second() const {
-  const std::uint64_t now = present_second();
-  if (second == now) return rows_in_second_before;
-  return second + 1 == now ? rows_in_second.load() : 0;
-}
 
 Run::Run(ExecutionRequest request, bool worth_threads)
     : request_(std::move(request)),
@@ -148,27 +108,7 @@ RunProfile Run::profile() const {
   const std::lock_guard lock(mutex_);
   RunProfile profile;
   profile.reserve(counters_.size());
-  for (const NodeCounters& node : counters_) {
-    profile.push_back({.loops = node.loops,
-                       .rows = node.rows,
-                       .batches = node.batches,
-                       .workers = static_cast<std::uint32_t>(node.workers),
-                       .first_row_ms = milliseconds(node.first_row_time),
-                       .total_ms = milliseconds(node.total_time),
-                       .own_ms = milliseconds(node.own_time),
-                       .wait_ms = milliseconds(node.wait_time),
-                       .peak_memory = node.peak_memory,
-                       .spilled_bytes = node.spilled_bytes,
-                       .strategy = node.strategy,
-                       .queries = node.queries,
-                       .bytes = node.bytes,
-                       .keys_sent = node.keys_sent,
-                       .first_sql = node.first_sql,
-                       .worker_rows = node.worker_rows,
-                       .running = node.running,
-                       .rows_in_last_second = node.rows_in_last_second(),
-                       .memory = node.memory});
-  }
+  for (const NodeCounters& node : counters_) profile.push_back(node.profile());
   return profile;
 }
 

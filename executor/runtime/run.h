@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
 #include <exception>
 #include <mutex>
 #include <optional>
@@ -9,32 +8,9 @@
 #include <vector>
 
 #include "executor/execution.h"
+#include "executor/runtime/counters.h"
 
 namespace sluice::execution {
-
-using Clock = std::chrono::steady_clock;
-using Counter = std::atomic<std::uint64_t>;
-
-// A NodeProfile while it is being filled. Times are in nanoseconds.
-struct NodeCounters {
-  void count_batch(std::size_t size);
-  std::uint64_t rows_in_last_second() const;
-
-  std::atomic<bool> running;
-  Counter loops, rows, batches, workers;
-  Counter first_row_time, total_time, own_time, wait_time;
-  Counter second, rows_in_second, rows_in_second_before;
-  Counter memory, peak_memory, spilled_bytes;
-  Counter queries, bytes, keys_sent;
-  // These are written through the Run.
-  std::vector<std::uint64_t> worker_rows;
-  std::string strategy;
-  std::string first_sql;
-};
-
-inline void add(Counter& counter, std::uint64_t amount) { counter.fetch_add(amount, std::memory_order_relaxed); }
-void raise_to(Counter& counter, std::uint64_t value);
-std::uint64_t nanoseconds_since(Clock::time_point start);
 
 // What all operators of one run of a plan share. Thread-safe.
 class Run {

@@ -5,7 +5,7 @@
 #include <future>
 #include <mutex>
 
-#include "executor/runtime/context.h"
+#include "executor/runtime/stopwatch.h"
 
 namespace sluice::execution {
 

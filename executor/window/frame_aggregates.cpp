@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "executor/rows/batches.h"
 #include "executor/rows/charged_array.h"
 
 namespace sluice::execution {

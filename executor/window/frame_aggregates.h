@@ -1,6 +1,7 @@
 #pragma once
 
-#include "executor/aggregation/call_state.h"
+#include "executor/aggregation/call_input.h"
+#include "executor/runtime/context.h"
 #include "functions/windows/window_partition.h"
 
 namespace sluice::execution {

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "executor/rows/ordered_reader.h"
+#include "executor/rows/sorter.h"
 #include "executor/runtime/compiler.h"
 #include "executor/window/frame_aggregates.h"
 #include "executor/window/frames.h"

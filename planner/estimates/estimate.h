@@ -26,6 +26,7 @@ struct Estimate {
 
   // Null unless `expr` is one of these columns, perhaps cast.
   const ColumnEstimate* find(const Expr& expr) const;
+  bool is_read_by(const Expr& expr) const;
   void set_rows(double count);
 };
 
@@ -34,6 +35,12 @@ struct FeedEstimate {
   double keys = 1;
   double selectivity = 1;
   std::optional<double> max_keys = std::nullopt;  // by hint
+};
+
+// A list of keys by which a plan's rows are narrowed.
+struct Probe {
+  std::vector<Expr> keys;
+  FeedEstimate size;
 };
 
 struct EstimationContext {

@@ -7,6 +7,8 @@
 #include "algebra/properties.h"
 #include "functions/function.h"
 #include "planner/estimates/join_graph.h"
+#include "planner/estimates/sizes.h"
+#include "planner/inspection.h"
 
 namespace sluice {
 namespace {
@@ -17,12 +19,6 @@ constexpr double kRowsPerSetCall = 100;
 constexpr double kRecursionRounds = 10;
 // A scan that was stopped for giving too many rows is taken to have this many times more.
 constexpr double kUnseenFactor = 50;
-
-double default_width(Type type) {
-  constexpr double kTextWidth = 32;
-  if (type.physical() != Physical::Bytes) return 8;
-  return is_string(type) && type.typmod > 0 ? std::min<double>(typmod_length(type.typmod), kTextWidth) : kTextWidth;
-}
 
 ColumnEstimate unknown_column(Type type, double rows) {
   const double distinct = type.is(TypeId::Bool) ? 2 : std::max(rows / 10, std::min(rows, 100.0));
@@ -125,7 +121,7 @@ Estimate Estimator::of_filtered(const Plan& input, const Expr& predicate) {
   Estimate estimate = of_filter(of(input), predicate);
   if (seen == nullptr) return estimate;
   std::vector<Expr> key_filters = conjuncts(predicate);
-  std::erase_if(key_filters, [](const Expr& term) { return term->kind != ExprKind::KeyFilter; });
+  std::erase_if(key_filters, [](const Expr& term) { return !is_key_filter(term); });
   Estimate least = of_filter(of(input), conjunction(key_filters));
   least.set_rows(least.rows * std::min(seen->rows * kUnseenFactor / of(input).rows, 1.0));
   least.guessed = true;
@@ -226,60 +222,54 @@ Estimate Estimator::of_shared_scan(const SharedScan& scan) {
   return estimate;
 }
 
+Estimate Estimator::of_values(const Values& values) {
+  return {std::max(static_cast<double>(values.rows.size()), 1.0), false, {}};
+}
+
+Estimate Estimator::of_project(const Estimate& input, const Project& project) const {
+  Estimate estimate{input.rows, input.guessed, {}};
+  for (const auto& [column, value] : project.columns)
+    estimate.columns[column.id] = estimate_value(value, input, context_);
+  return estimate;
+}
+
+Estimate Estimator::of_with(const Plan& plan, const With& with) {
+  Estimate& shared = shared_[with.handle] = of(plan->input());
+  if (with.blocks) shared.set_rows(static_cast<double>(with.blocks->first_rows));
+  return of(plan->inputs[1]);
+}
+
+Estimate Estimator::of_recursion(const Plan& plan, const Recursion& recursion) {
+  const double seed = of(plan->input()).rows;
+  shared_[recursion.handle] = {seed, true, {}};
+  return {seed + kRecursionRounds * of(plan->inputs[1]).rows, true, {}};
+}
+
 Estimate Estimator::compute(const Plan& plan) {
   if (is_join_region(plan)) return graph_of(plan).estimate();
-  const auto input_with_rows = [&](const auto& rows) {
-    Estimate estimate = of(plan->input());
-    estimate.set_rows(rows(estimate));
-    return estimate;
-  };
-  return std::visit(Overloaded{
-                        [&](const Scan& scan) { return of_scan(scan); },
-                        [](const Values& values) {
-                          return Estimate{std::max(static_cast<double>(values.rows.size()), 1.0), false, {}};
-                        },
-                        [&](const Filter& filter) { return of_filtered(plan->input(), filter.predicate); },
-                        [&](const Project& project) {
-                          const Estimate& input = of(plan->input());
-                          Estimate estimate{input.rows, input.guessed, {}};
-                          for (const auto& [column, value] : project.columns)
-                            estimate.columns[column.id] = estimate_value(value, input, context_);
-                          return estimate;
-                        },
-                        [&](const Join& join) { return of_join(plan, join); },
-                        [&](const Aggregate& aggregate) { return of_aggregate(of(plan->input()), aggregate); },
-                        [&](const Limit& limit) {
-                          const auto count = constant_count(limit.count);
-                          return input_with_rows([&](const Estimate& input) {
-                            return count ? std::min(input.rows, static_cast<double>(*count)) : input.rows;
-                          });
-                        },
-                        [&](const DistinctOn& distinct) {
-                          return input_with_rows([&](const Estimate& input) {
-                            return of_aggregate(input, {passed_on(distinct.keys)}).rows;
-                          });
-                        },
-                        [&](const SetOp& set) { return of_set(plan, set); },
-                        [&](const Expand& expand) {
-                          Estimate estimate = input_with_rows(
-                              [&](const Estimate& input) { return input.rows * rows_of_call(expand.calls[0]); });
-                          estimate.guessed = true;
-                          return estimate;
-                        },
-                        [&](const With& with) {
-                          Estimate& shared = shared_[with.handle] = of(plan->input());
-                          if (with.blocks) shared.set_rows(static_cast<double>(with.blocks->first_rows));
-                          return of(plan->inputs[1]);
-                        },
-                        [&](const SharedScan& scan) { return of_shared_scan(scan); },
-                        [&](const Recursion& recursion) {
-                          const double seed = of(plan->input()).rows;
-                          shared_[recursion.handle] = {seed, true, {}};
-                          return Estimate{seed + kRecursionRounds * of(plan->inputs[1]).rows, true, {}};
-                        },
-                        [&](const auto&) { return of(plan->input()); },
-                    },
-                    plan->op);
+  if (const auto* scan = plan->as<Scan>()) return of_scan(*scan);
+  if (const auto* values = plan->as<Values>()) return of_values(*values);
+  if (const auto* scan = plan->as<SharedScan>()) return of_shared_scan(*scan);
+  if (const auto* join = plan->as<Join>()) return of_join(plan, *join);
+  if (const auto* set = plan->as<SetOp>()) return of_set(plan, *set);
+  if (const auto* with = plan->as<With>()) return of_with(plan, *with);
+  if (const auto* recursion = plan->as<Recursion>()) return of_recursion(plan, *recursion);
+  if (const auto* filter = plan->as<Filter>()) return of_filtered(plan->input(), filter->predicate);
+  if (const auto* project = plan->as<Project>()) return of_project(of(plan->input()), *project);
+  if (const auto* aggregate = plan->as<Aggregate>()) return of_aggregate(of(plan->input()), *aggregate);
+
+  // The other operators keep their input's columns.
+  Estimate estimate = of(plan->input());
+  if (const auto* limit = plan->as<Limit>()) {
+    if (const auto count = constant_count(limit->count))
+      estimate.set_rows(std::min(estimate.rows, static_cast<double>(*count)));
+  } else if (const auto* distinct = plan->as<DistinctOn>()) {
+    estimate.set_rows(of_aggregate(estimate, {passed_on(distinct->keys)}).rows);
+  } else if (const auto* expand = plan->as<Expand>()) {
+    estimate.set_rows(estimate.rows * rows_of_call(expand->calls[0]));
+    estimate.guessed = true;
+  }
+  return estimate;
 }
 
 }  // namespace sluice

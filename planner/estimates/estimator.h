@@ -36,6 +36,10 @@ class Estimator {
   Estimate of_join(const Plan& plan, const Join& join);
   Estimate of_aggregate(const Estimate& input, const Aggregate& aggregate) const;
   Estimate of_set(const Plan& plan, const SetOp& set);
+  static Estimate of_values(const Values& values);
+  Estimate of_project(const Estimate& input, const Project& project) const;
+  Estimate of_with(const Plan& plan, const With& with);
+  Estimate of_recursion(const Plan& plan, const Recursion& recursion);
   Estimate of_shared_scan(const SharedScan& scan);
 
   EstimationContext context_;

@@ -6,7 +6,7 @@
 
 #include "algebra/properties.h"
 #include "planner/estimates/estimator.h"
-#include "planner/estimates/source_work.h"
+#include "planner/inspection.h"
 #include "planner/rewrites/implied_predicates.h"
 
 namespace sluice {

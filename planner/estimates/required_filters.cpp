@@ -5,7 +5,8 @@
 #include <algorithm>
 
 #include "core/error.h"
-#include "planner/estimates/source_work.h"
+#include "planner/inspection.h"
+#include "pushdown/source_profile.h"
 
 namespace sluice {
 
@@ -15,14 +16,9 @@ std::optional<std::string> missing_filter(const Plan& plan, const std::vector<Ex
   if (patterns.empty()) return std::nullopt;
   const ColumnSet own = ids_of(scan.columns);
   std::vector<Expr> given = keys;
-  for (Plan node = plan; node->as<Filter>() != nullptr; node = node->input()) {
-    for (const Expr& term : conjuncts(node->as<Filter>()->predicate)) {
-      const bool equates =
-          term->kind == ExprKind::InList ||
-          ((term->kind == ExprKind::Compare || term->kind == ExprKind::AnyOf) && term->op == CompareOp::Equal);
-      if (term->kind == ExprKind::KeyFilter) given.insert(given.end(), term->arguments.begin(), term->arguments.end());
-      if (equates && !intersects(columns_read(term->arguments[1]), own)) given.push_back(term->arguments[0]);
-    }
+  for (const Expr& term : filter_terms(plan)) {
+    if (is_key_filter(term)) given.insert(given.end(), term->arguments.begin(), term->arguments.end());
+    if (lists_values(term) && !intersects(columns_read(term->arguments[1]), own)) given.push_back(term->arguments[0]);
   }
 
   std::vector<std::string> choices;
@@ -42,10 +38,8 @@ std::optional<std::string> missing_filter(const Plan& plan, const std::vector<Ex
 }
 
 bool has_required_filters(const Plan& plan) {
-  return contains_node(plan, [](const Plan& node) {
-    const auto* scan = node->as<Scan>();
-    return scan != nullptr && scan->table->source && !access_patterns(*scan->table).empty();
-  });
+  return std::ranges::any_of(
+      scans_of(plan), [](const Scan* scan) { return scan->table->source && !access_patterns(*scan->table).empty(); });
 }
 
 }  // namespace sluice

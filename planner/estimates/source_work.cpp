@@ -2,17 +2,23 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "algebra/properties.h"
-#include "planner/barriers.h"
+#include "planner/estimates/index_path.h"
 #include "planner/estimates/required_filters.h"
+#include "planner/estimates/sizes.h"
+#include "planner/inspection.h"
 #include "planner/rewrites/rewrites.h"
 
 namespace sluice {
 namespace {
 
-constexpr double kInfinite = std::numeric_limits<double>::infinity();
+// The costs at the first source that the plan reads.
+const SourceCosts& costs_for(const Plan& plan) {
+  static const SourceCosts defaults;
+  const Source* source = first_source(plan);
+  return source != nullptr ? profile_of(*source).costs : defaults;
+}
 
 // A source starts its own workers only for this much work.
 double sped_up(double work, const SourceCosts& costs) {
@@ -21,117 +27,6 @@ double sped_up(double work, const SourceCosts& costs) {
 }
 
 double sorting(double rows, const SourceCosts& costs) { return rows * costs.sort_row * std::log2(rows + 1); }
-
-bool is_column(const Expr& expr, ColumnId id) { return expr->kind == ExprKind::Column && expr->index == id; }
-
-std::vector<Expr> filter_terms(const Plan& plan) {
-  std::vector<Expr> terms;
-  for (Plan node = plan; node->as<Filter>() != nullptr; node = node->input()) {
-    for (const Expr& term : conjuncts(node->as<Filter>()->predicate)) terms.push_back(term);
-  }
-  return terms;
-}
-
-Plan below_filters(const Plan& plan) { return plan->as<Filter>() != nullptr ? below_filters(plan->input()) : plan; }
-
-// One way through one index: how often it is entered, and what share of the table it reads.
-class IndexPath {
- public:
-  IndexPath(const Scan& scan, const Estimate& table, const EstimationContext& context)
-      : scan_(scan), table_(table), context_(context) {}
-
-  double cost(const Index& index, const std::vector<Expr>& terms, const std::vector<Probe>& probes, double row_cost,
-              const SourceCosts& costs) {
-    entries_ = share_ = 1;
-    used_probe_ = nullptr;
-    probe_share_ = 1;
-    probe_columns_ = 0;
-    bool is_used = false;
-    for (const int position : index.columns) {
-      const auto id = column_at(scan_, position);
-      if (id && (use_equality(*id, terms) || use_probe(*id, probes))) {
-        is_used = true;
-        continue;
-      }
-      is_used = (id && index.ordered && use_range(*id, terms)) || is_used;
-      break;
-    }
-    if (!is_used) return kInfinite;
-    if (used_probe_ != nullptr) {
-      const FeedEstimate& size = used_probe_->size;
-      entries_ *= size.keys;
-      share_ *= probe_columns_ == used_probe_->keys.size() ? size.selectivity : std::min(size.keys * probe_share_, 1.0);
-    }
-    return entries_ * costs.index_probe + table_.rows * share_ * (row_cost + fetch_cost(index, costs));
-  }
-
-  double fetch_cost(const Index& index, const SourceCosts& costs) const {
-    const auto holds = [&](int position) {
-      return std::any_of(scan_.table->indexes.begin(), scan_.table->indexes.end(), [&](const Index& other) {
-        return (&other == &index || other.clustered) &&
-               std::count(other.columns.begin(), other.columns.end(), position) > 0;
-      });
-    };
-    if (index.clustered || std::all_of(scan_.positions.begin(), scan_.positions.end(), holds)) return costs.scan_row;
-    const ColumnStatistics* leading = table_.columns.at(*column_at(scan_, index.columns[0])).statistics;
-    const double correlation = leading != nullptr ? leading->correlation.value_or(0) : 0;
-    return costs.index_row + (costs.scan_row - costs.index_row) * correlation * correlation;
-  }
-
- private:
-  bool is_given(const Expr& expr) const {
-    return !contains(
-        expr, [&](const Expr& node) { return node->kind == ExprKind::Column && table_.columns.contains(node->index); });
-  }
-
-  bool compares_with_given(const Expr& term, ColumnId id) const {
-    return !term->arguments.empty() && is_column(term->arguments[0], id) && term->function == nullptr &&
-           term->arguments.size() > 1 && is_given(term->arguments[1]);
-  }
-
-  bool use_equality(ColumnId id, const std::vector<Expr>& terms) {
-    for (const Expr& term : terms) {
-      const bool equates =
-          term->kind == ExprKind::InList ||
-          ((term->kind == ExprKind::Compare || term->kind == ExprKind::AnyOf) && term->op == CompareOp::Equal);
-      if (!equates || !compares_with_given(term, id)) continue;
-      entries_ *= static_cast<double>(term->arguments.size() - 1);
-      share_ *= selectivity(term, table_, context_);
-      return true;
-    }
-    return false;
-  }
-
-  bool use_probe(ColumnId id, const std::vector<Probe>& probes) {
-    for (const Probe& probe : probes) {
-      if (used_probe_ != nullptr && used_probe_ != &probe) continue;
-      if (std::none_of(probe.keys.begin(), probe.keys.end(), [&](const Expr& key) { return is_column(key, id); }))
-        continue;
-      used_probe_ = &probe;
-      probe_share_ /= table_.columns.at(id).domain;
-      ++probe_columns_;
-      return true;
-    }
-    return false;
-  }
-
-  bool use_range(ColumnId id, std::vector<Expr> terms) {
-    std::erase_if(terms, [&](const Expr& term) {
-      return term->kind != ExprKind::Compare || term->op == CompareOp::NotEqual || !compares_with_given(term, id);
-    });
-    share_ *= selectivity(conjunction(terms), table_, context_);
-    return !terms.empty();
-  }
-
-  const Scan& scan_;
-  const Estimate& table_;
-  const EstimationContext& context_;
-  double entries_ = 1;
-  double share_ = 1;
-  const Probe* used_probe_ = nullptr;
-  double probe_share_ = 1;
-  std::size_t probe_columns_ = 0;
-};
 
 // The same keys in terms of an operator's input; nullopt if the operator computes one of them from several rows.
 std::optional<Probe> below(const Probe* probe, const std::vector<Assignment>& assignments) {
@@ -146,58 +41,10 @@ std::optional<Probe> below(const Probe* probe, const std::vector<Assignment>& as
   return lower;
 }
 
-const Source* first_source(const Plan& plan) {
-  if (const auto* scan = plan->as<Scan>()) return scan->table->source.get();
-  for (const Plan& input : plan->inputs) {
-    if (const Source* source = first_source(input)) return source;
-  }
-  return nullptr;
-}
-
 }  // namespace
 
-const Scan* filtered_scan(const Plan& plan) { return below_filters(plan)->as<Scan>(); }
-
-std::optional<ColumnId> column_at(const Scan& scan, int position) {
-  const auto found = std::find(scan.positions.begin(), scan.positions.end(), position);
-  return found == scan.positions.end() ? std::nullopt : std::optional(scan.columns[found - scan.positions.begin()].id);
-}
-
-const Source* only_source(const Plan& plan) {
-  const Source* source = first_source(plan);
-  const auto is_elsewhere = [&](const Plan& node) {
-    return node->as<Scan>() != nullptr && node->as<Scan>()->table->source.get() != source;
-  };
-  return contains_node(plan, is_elsewhere) ? nullptr : source;
-}
-
-const SourceCosts& costs_for(const Plan& plan) {
-  static const SourceCosts defaults;
-  const Source* source = first_source(plan);
-  return source != nullptr ? profile_of(*source).costs : defaults;
-}
-
-double operations_of(const Expr& expr) {
-  if (expr->kind == ExprKind::InList) return operations_of(expr->arguments[0]) + 2;
-  if (is_fixed(expr) || expr->kind == ExprKind::Column) return 0;
-  // Arithmetic on numerics and work on text cost several times a comparison of integers.
-  double count =
-      expr->kind == ExprKind::Call && !expr->arguments.empty() && expr->arguments[0]->type.physical() > Physical::Float
-          ? 3
-          : 1;
-  if (expr->kind == ExprKind::And || expr->kind == ExprKind::Or) count = 0;
-  for (const Expr& argument : expr->arguments) count += operations_of(argument);
-  return count;
-}
-
-double operations_of(const Operator& op) {
-  double count = 0;
-  for_each_expression(op, [&](const Expr& expr) { count += operations_of(expr); });
-  return count;
-}
-
 SourceWork::Access SourceWork::of_table(const Plan& plan, const Probe* probe) {
-  const Plan table_plan = below_filters(plan);
+  const Plan& table_plan = below_filters(plan);
   const Scan& scan = *table_plan->as<Scan>();
   const Estimate& table = estimator_.of(table_plan);
   const SourceCosts& costs = costs_for(table_plan);
@@ -208,17 +55,15 @@ SourceWork::Access SourceWork::of_table(const Plan& plan, const Probe* probe) {
   double operations = 0;
   double weight = 1;
   for (const Expr& term : terms) {
-    if (term->kind == ExprKind::KeyFilter)
-      probes.push_back({term->arguments, estimator_.context().feeds.at(term->index)});
+    if (is_key_filter(term)) probes.push_back({term->arguments, estimator_.context().feeds.at(term->index)});
     operations += weight * operations_of(term);
     weight /= 2;
   }
   const double row_cost = operations * costs.operation;
   Access best{sped_up(table.rows * (costs.scan_row + row_cost + (probe != nullptr ? costs.operation : 0)), costs),
               false};
-  IndexPath path(scan, table, estimator_.context());
   for (const Index& index : scan.table->indexes) {
-    const double cost = path.cost(index, terms, probes, row_cost, costs);
+    const double cost = IndexPath(scan, table, index, costs).search_cost(terms, probes, row_cost, estimator_.context());
     if (cost < best.cost) best = {cost, true};
   }
   return best;
@@ -233,9 +78,8 @@ bool SourceWork::finds_by_index(const Plan& plan, std::uint32_t feed) {
   return contains_node(plan, [&](const Plan& node) {
     if (filtered_scan(node) == nullptr) return false;
     const std::vector<Expr> terms = filter_terms(node);
-    const auto keys = std::find_if(terms.begin(), terms.end(), [&](const Expr& term) {
-      return term->kind == ExprKind::KeyFilter && term->index == feed;
-    });
+    const auto keys = std::find_if(terms.begin(), terms.end(),
+                                   [&](const Expr& term) { return is_key_filter(term) && term->index == feed; });
     if (keys == terms.end()) return false;
     const Access by_keys = of_table(filtered(below_filters(node), *keys), nullptr);
     return by_keys.indexed && by_keys.cost < 2 * of_table(node, nullptr).cost;
@@ -268,8 +112,7 @@ double SourceWork::of_aggregate(const Plan& plan, const Aggregate& aggregate, co
                                 !is_text(aggregate.keys[0]);
   const Plan order = may_follow_index ? make_plan(Sort{{{column_of(aggregate.keys[0].value)}}}, plan->inputs) : nullptr;
   if (const Index* index = order ? ordering_index(order) : nullptr) {
-    return rows * IndexPath(*scan, estimator_.of(plan->input()), estimator_.context()).fetch_cost(*index, costs) +
-           groups * costs.group;
+    return rows * IndexPath(*scan, estimator_.of(plan->input()), *index, costs).fetch_cost() + groups * costs.group;
   }
   return work + of(plan->input(), lower ? &*lower : nullptr);
 }
@@ -307,9 +150,8 @@ double SourceWork::of_sort(const Plan& plan, double share, const Probe* probe) {
   const double sorted = of(plan->input(), probe) + (share < 0.1 ? rows * costs.sort_row : sorting(rows, costs));
   const Index* index = ordering_index(plan);
   if (index == nullptr) return sorted;
-  const Plan table = below_filters(plan->input());
-  const double per_row =
-      IndexPath(*table->as<Scan>(), estimator_.of(table), estimator_.context()).fetch_cost(*index, costs);
+  const Plan& table = below_filters(plan->input());
+  const double per_row = IndexPath(*table->as<Scan>(), estimator_.of(table), *index, costs).fetch_cost();
   return std::min(sorted, estimator_.of(table).rows * share * per_row);
 }
 
@@ -324,8 +166,8 @@ double SourceWork::of_join_order(const JoinGraph& graph, Relations set, std::siz
 
   double work = read(first);
   for (Relations done = only(first); done != set;) {
-    double best_step = kInfinite;
-    double best_rank = kInfinite;
+    double best_step = kInfiniteCost;
+    double best_rank = kInfiniteCost;
     Relations best = 0;
     for (const std::size_t i : members_of(set & ~done)) {
       if (!graph.can_join(done, only(i))) continue;
@@ -348,7 +190,7 @@ double SourceWork::of_join_order(const JoinGraph& graph, Relations set, std::siz
       const double rank = step + rows_of(done | only(i)) * costs.index_probe;
       if (rank < best_rank) std::tie(best_step, best_rank, best) = std::tuple(step, rank, only(i));
     }
-    if (best == 0) return kInfinite;
+    if (best == 0) return kInfiniteCost;
     done |= best;
     work += best_step + rows_of(done) * costs.operation;
   }
@@ -365,7 +207,7 @@ double SourceWork::of_joins(const JoinGraph& graph, Relations set, const Probe* 
   const auto promise = [&](std::size_t i) { return only(i) == probed ? 0 : graph.rows(only(i)); };
   std::sort(starts.begin(), starts.end(), [&](std::size_t a, std::size_t b) { return promise(a) < promise(b); });
   starts.resize(std::min(starts.size(), count > 2 * kMostStarts ? 1 : kMostStarts));
-  double work = kInfinite;
+  double work = kInfiniteCost;
   for (const std::size_t first : starts) work = std::min(work, of_join_order(graph, set, first, probe));
   // A source that has only nested loops pays dearly when it picks another order than the best.
   constexpr double kLeastRiskyWork = 5000;

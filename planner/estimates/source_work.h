@@ -11,12 +11,6 @@ namespace sluice {
 // Added to the cost of what is done only when nothing else will do. Plans show their costs without it.
 inline constexpr double kLastResort = 1e12;
 
-// A list of keys by which a plan's rows are narrowed.
-struct Probe {
-  std::vector<Expr> keys;
-  FeedEstimate size;
-};
-
 // Predicts, in microseconds, how long sources work on a logical plan, by choosing indexes and join orders as they
 // would. Handing over the rows is apart.
 class SourceWork {
@@ -50,17 +44,5 @@ class SourceWork {
   Estimator& estimator_;
   std::unordered_map<Plan, double> known_;
 };
-
-// The table below a chain of filters, or null.
-const Scan* filtered_scan(const Plan& plan);
-// The column that a scan gives for this position of its table.
-std::optional<ColumnId> column_at(const Scan& scan, int position);
-// The source of all the tables that the plan reads, or null.
-const Source* only_source(const Plan& plan);
-// The costs at the first source that the plan reads.
-const SourceCosts& costs_for(const Plan& plan);
-// How many operators and functions an operator applies to each row.
-double operations_of(const Operator& op);
-double operations_of(const Expr& expr);
 
 }  // namespace sluice

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "planner/inspection.h"
+
 namespace sluice {
 namespace {
 

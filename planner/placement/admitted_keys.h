@@ -1,6 +1,6 @@
 #pragma once
 
-#include "planner/rewrites/rewrites.h"
+#include "planner/rewrites/rewrite_context.h"
 
 namespace sluice {
 

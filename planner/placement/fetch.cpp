@@ -5,25 +5,22 @@
 
 #include "algebra/describe.h"
 #include "algebra/properties.h"
-#include "planner/delegation.h"
 #include "planner/estimates/required_filters.h"
 #include "planner/placement/admitted_keys.h"
-#include "planner/placement/placement.h"
+#include "planner/placement/placer.h"
+#include "planner/trino/join_distribution.h"
 
 namespace sluice {
 namespace {
 
-bool is_key_filter(const Expr& expr) { return expr->kind == ExprKind::KeyFilter; }
-
+// One for each feed.
 std::vector<Expr> key_filters_of(const Plan& fragment) {
   std::vector<Expr> filters;
-  contains_node(fragment, [&](const Plan& node) {
-    const auto* filter = node->as<Filter>();
-    for (const Expr& term : conjuncts(filter != nullptr ? filter->predicate : nullptr)) {
+  for_each_node(fragment, [&](const Plan& node) {
+    for (const Expr& term : filter_terms(node)) {
       const auto is_same_feed = [&](const Expr& other) { return other->index == term->index; };
-      if (is_key_filter(term) && std::none_of(filters.begin(), filters.end(), is_same_feed)) filters.push_back(term);
+      if (is_key_filter(term) && std::ranges::none_of(filters, is_same_feed)) filters.push_back(term);
     }
-    return false;
   });
   return filters;
 }
@@ -36,10 +33,9 @@ bool is_ordered(const Plan& fragment) {
 }
 
 bool has_only_constants(const Plan& fragment) {
-  const auto varies = [](const Expr& expr) { return expr->kind != ExprKind::Constant && is_fixed(expr); };
   return !contains_node(fragment, [&](const Plan& node) {
     bool found = false;
-    for_each_expression(node->op, [&](const Expr& expr) { found = found || contains(expr, varies); });
+    for_each_expression(node->op, [&](const Expr& expr) { found = found || contains(expr, varies_between_runs); });
     return found;
   });
 }
@@ -208,12 +204,11 @@ Option Placer::fetch(const Remote& remote, const ColumnSet& needed, std::string*
         estimator_.context().feeds.at(filter->index).keys * static_cast<double>(filter->arguments.size()) * costs.key;
   }
   double shipping = 0;
-  contains_node(remote.fragment, [&](const Plan& node) {
+  for_each_node(remote.fragment, [&](const Plan& node) {
     if (const auto* shipped = node->as<Shipped>()) {
       shipping += remote.shipped[shipped->input].cost +
                   estimator_.of(node).rows * static_cast<double>(node->output.size()) * costs.key;
     }
-    return false;
   });
 
   const auto build = [this, remote, output, residual, cost, shipping, translation = std::move(result.translation)] {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "planner/placement/placement.h"
+#include "planner/placement/placer.h"
 
 namespace sluice {
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "algebra/properties.h"
+#include "planner/inspection.h"
 #include "planner/rewrites/rewrites.h"
 
 namespace sluice {
@@ -82,12 +83,7 @@ class Expander {
     if (is_new) {
       PartitionFilter filter{
           scan.table, {}, plan->as<Filter>() != nullptr ? plan->as<Filter>()->predicate : boolean(true)};
-      for (const int key : scan.table->partitioning->keys) {
-        const auto found = std::find(scan.positions.begin(), scan.positions.end(), key);
-        filter.keys.emplace_back();
-        if (found != scan.positions.end())
-          filter.keys.back() = scan.columns[static_cast<std::size_t>(found - scan.positions.begin())].id;
-      }
+      for (const int key : scan.table->partitioning->keys) filter.keys.push_back(column_at(scan, key));
       std::vector<bool> possible = filter.possible_partitions({context_.request.session, context_.request.parameters});
       context_.partition_choices.push_back({std::move(filter), std::move(possible)});
     }

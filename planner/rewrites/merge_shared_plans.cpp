@@ -2,6 +2,7 @@
 // Fires when the definition is read once, or is so plain that each reader is better off filtering its own copy.
 // Must not fire on: a volatile or MATERIALIZED definition.
 
+#include "planner/inspection.h"
 #include "planner/rewrites/rewrites.h"
 
 namespace sluice {
@@ -45,10 +46,7 @@ Plan merge(const Plan& plan, RewriteContext& context) {
   };
 
   int readers = 0;
-  contains_node(body, [&](const Plan& node) {
-    readers += is_reader(node) ? 1 : 0;
-    return false;
-  });
+  for_each_node(body, [&](const Plan& node) { readers += is_reader(node) ? 1 : 0; });
   if (readers == 0) return body;
   if (with->materialized || is_volatile(definition)) return plan;
   if ((readers > 1 || contains_node(body, repeats_reader)) && !is_plain(definition)) return plan;

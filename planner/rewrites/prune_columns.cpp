@@ -88,7 +88,9 @@ bool input_order_matters(const Operator& op, bool output_order_matters) {
 
 class Pruner {
  public:
-  // `needed` may name columns of other parts of the query too. It only grows, since a column that one reader needs
+  explicit Pruner(RewriteContext& context) : needed_(context.result), hints_(context.hints) {}
+
+  // `needed_` may name columns of other parts of the query too. It only grows, since a column that one reader needs
   // is defined in one place, below all of its readers.
   Plan prune(const Plan& plan, bool order_matters) {
     if (is_unused_join(plan, needed_)) return prune(plan->input(), order_matters);
@@ -113,7 +115,6 @@ class Pruner {
     return make_plan(std::move(op), std::move(inputs));
   }
 
-  explicit Pruner(RewriteContext& context) : needed_(context.result), hints_(context.hints) {}
   bool removed_table() const { return removed_table_; }
 
  private:

@@ -26,8 +26,8 @@ Terms take(Terms& terms, const Test& test) {
   return result;
 }
 
-// In a filter NULL is as good as false.
-Terms filter_terms(const Expr& predicate) {
+// The terms of a filter, in which NULL is as good as false.
+Terms truth_terms(const Expr& predicate) {
   Terms terms;
   for (const Expr& term : conjuncts(predicate)) {
     const bool is_truth_test = term->kind == ExprKind::Coalesce && term->arguments.size() == 2 &&
@@ -35,7 +35,7 @@ Terms filter_terms(const Expr& predicate) {
     const bool is_equality =
         term->kind == ExprKind::Compare && term->op == CompareOp::NotDistinct && is_never_null(term->arguments[1], {});
     if (is_truth_test || (is_equality && same_expr(term->arguments[1], boolean(true)))) {
-      append(terms, filter_terms(term->arguments[0]));
+      append(terms, truth_terms(term->arguments[0]));
     } else {
       terms.push_back(is_equality ? comparison(CompareOp::Equal, term->arguments[0], term->arguments[1]) : term);
     }
@@ -84,7 +84,7 @@ class FilterPusher {
   // `terms` are not volatile.
   Plan push(const Plan& plan, Terms terms, bool in_join = false) {
     if (const auto* filter = plan->as<Filter>()) {
-      Terms own = filter_terms(filter->predicate);
+      Terms own = truth_terms(filter->predicate);
       const Terms staying = take(own, [](const Expr& term) { return is_volatile(term); });
       append(own, terms);
       return under(push(plan->input(), std::move(own), in_join), staying);
@@ -103,7 +103,7 @@ class FilterPusher {
 
  private:
   Terms rewritten(const Terms& terms, const Substitution& values) const {
-    return filter_terms(simplify(substitute(conjunction(terms), values), context_));
+    return truth_terms(simplify(substitute(conjunction(terms), values), context_));
   }
 
   // Removes the terms that may go below an operator with one input, and gives them in that input's columns.
@@ -151,7 +151,7 @@ class FilterPusher {
       collect_known_terms(plan, known);
       append(terms, transitive_predicates(known));
     }
-    Terms all = filter_terms(join.condition);
+    Terms all = truth_terms(join.condition);
     append(all, terms);
     const Terms for_left = take_for(plan->inputs[0], plan->inputs[1], all);
     const Terms for_right = take_for(plan->inputs[1], plan->inputs[0], all);
@@ -205,7 +205,7 @@ class FilterPusher {
     ColumnSet added = ids_of(right->output);
     if (join.kind == JoinKind::Mark) added.insert(join.mark.id);
     Terms for_left = take(terms, [&](const Expr& term) { return is_fixed_over(term, added); });
-    Terms condition = filter_terms(join.condition);
+    Terms condition = truth_terms(join.condition);
     if (join.kind == JoinKind::Semi) append(for_left, take_for(left, right, condition));
     const Plan new_left = push(left, std::move(for_left));
 

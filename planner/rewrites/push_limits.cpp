@@ -1,7 +1,8 @@
 // Before: Limit(Sort[a.x](Project(LeftJoin(a, b))))
 // After:  Project(Limit(Sort[a.x](LeftJoin(Limit(Sort[a.x](a)), b))))
 // A limit, with its order, sinks below projections, and is repeated on the kept side of an outer join and in each
-// branch of UNION ALL. Must not fire on: an inner join, which can drop rows; WITH TIES; a volatile projection.
+// branch of UNION ALL.
+// Must not fire on: an inner join, which can drop rows; WITH TIES; a volatile projection.
 
 #include <algorithm>
 

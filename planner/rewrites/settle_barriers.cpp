@@ -9,7 +9,7 @@
 
 #include "algebra/properties.h"
 #include "functions/function.h"
-#include "planner/barriers.h"
+#include "planner/inspection.h"
 #include "planner/rewrites/rewrites.h"
 
 namespace sluice {
@@ -103,10 +103,6 @@ class BarrierSettler {
 };
 
 }  // namespace
-
-bool is_leak_proof(const Expr& expr) { return !can_fail(expr) && !is_volatile(expr); }
-
-bool is_barrier(const Plan& plan) { return plan->as<Limit>() != nullptr && plan->as<Limit>()->barrier; }
 
 Plan settle_barriers(const Plan& plan, RewriteContext& context) {
   if (!contains_node(plan, is_barrier)) return plan;

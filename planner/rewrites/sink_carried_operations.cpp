@@ -3,8 +3,7 @@
 // Must not fire on: an expression over two tables; one that is not NULL for the padded rows of an outer join.
 
 #include "algebra/properties.h"
-#include "planner/barriers.h"
-#include "planner/estimates/source_work.h"
+#include "planner/inspection.h"
 #include "planner/rewrites/rewrites.h"
 
 namespace sluice {
