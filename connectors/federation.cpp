@@ -5,10 +5,10 @@
 #include <set>
 #include <utility>
 
+#include "connectors/driver/source_errors.h"
+#include "connectors/knowledge/source_keeper.h"
 #include "connectors/model/kept_columns.h"
 #include "connectors/model/model_catalog.h"
-#include "connectors/source_errors.h"
-#include "connectors/source_keeper.h"
 
 namespace sluice {
 namespace {

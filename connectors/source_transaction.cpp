@@ -4,9 +4,9 @@
 #include <atomic>
 #include <utility>
 
-#include "connectors/source_errors.h"
-#include "connectors/source_keeper.h"
-#include "connectors/source_session.h"
+#include "connectors/driver/source_errors.h"
+#include "connectors/knowledge/source_keeper.h"
+#include "connectors/pool/source_session.h"
 #include "connectors/statement_access.h"
 
 namespace sluice {

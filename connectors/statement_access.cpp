@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "connectors/source_keeper.h"
-#include "connectors/source_session.h"
+#include "connectors/knowledge/source_keeper.h"
+#include "connectors/pool/source_session.h"
 #include "connectors/source_transaction.h"
 
 namespace sluice {

@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "connectors/driver/result_builder.h"
 #include "connectors/files/inference.h"
-#include "connectors/result_builder.h"
 
 namespace sluice::files {
 

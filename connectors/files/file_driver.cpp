@@ -1,7 +1,7 @@
 #include "connectors/files/file_driver.h"
 
+#include "connectors/driver/source_errors.h"
 #include "connectors/files/folder.h"
-#include "connectors/source_errors.h"
 
 namespace sluice {
 namespace {

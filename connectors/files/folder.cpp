@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "catalog/source_url.h"
-#include "connectors/source_errors.h"
+#include "connectors/driver/source_errors.h"
 
 namespace sluice::files {
 

@@ -7,7 +7,7 @@
 #include <limits>
 #include <set>
 
-#include "connectors/result_builder.h"
+#include "connectors/driver/result_builder.h"
 #include "connectors/sqlite/handle.h"
 #include "core/text/identifier.h"
 

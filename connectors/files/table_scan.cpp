@@ -1,6 +1,6 @@
 #include "connectors/files/table_scan.h"
 
-#include "connectors/source_errors.h"
+#include "connectors/driver/source_errors.h"
 
 namespace sluice::files {
 

@@ -6,7 +6,7 @@
 
 #include "catalog/catalog.h"
 #include "catalog/config.h"
-#include "connectors/oid_registry.h"
+#include "connectors/knowledge/oid_registry.h"
 
 namespace sluice {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "connectors/source_errors.h"
+#include "connectors/driver/source_errors.h"
 #include "core/time/calendar.h"
 
 namespace sluice {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "connectors/result_builder.h"
+#include "connectors/driver/result_builder.h"
 
 namespace sluice {
 

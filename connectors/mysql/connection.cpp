@@ -11,14 +11,14 @@
 #include <system_error>
 #include <utility>
 
+#include "connectors/driver/socket_wait.h"
+#include "connectors/driver/source_errors.h"
+#include "connectors/driver/statement_cache.h"
+#include "connectors/driver/writable_connection.h"
 #include "connectors/mysql/bindings.h"
 #include "connectors/mysql/handle.h"
 #include "connectors/mysql/mysql_driver.h"
-#include "connectors/socket_wait.h"
-#include "connectors/source_errors.h"
-#include "connectors/statement_cache.h"
 #include "connectors/waiting.h"
-#include "connectors/writable_connection.h"
 #include "core/scheduling.h"
 
 namespace sluice {

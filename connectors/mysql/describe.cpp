@@ -4,7 +4,7 @@
 #include <set>
 #include <utility>
 
-#include "connectors/catalog_queries.h"
+#include "connectors/driver/catalog_queries.h"
 #include "connectors/mysql/information_schema.h"
 #include "connectors/mysql/mysql_driver.h"
 

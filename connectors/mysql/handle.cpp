@@ -9,8 +9,8 @@
 #include <filesystem>
 #include <vector>
 
+#include "connectors/driver/source_errors.h"
 #include "connectors/mysql/mysql_driver.h"
-#include "connectors/source_errors.h"
 
 namespace sluice {
 namespace {

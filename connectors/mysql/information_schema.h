@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "connectors/catalog_queries.h"
+#include "connectors/driver/catalog_queries.h"
 
 namespace sluice {
 

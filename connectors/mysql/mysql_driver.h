@@ -1,6 +1,6 @@
 #pragma once
 
-#include "connectors/driver.h"
+#include "connectors/driver/driver.h"
 
 namespace sluice {
 

@@ -5,9 +5,9 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "connectors/driver/result_builder.h"
 #include "connectors/mysql/information_schema.h"
 #include "connectors/mysql/mysql_driver.h"
-#include "connectors/result_builder.h"
 #include "core/codec.h"
 #include "core/numeric/numeric.h"
 #include "core/time/calendar.h"

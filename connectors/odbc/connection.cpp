@@ -10,9 +10,9 @@
 #include <utility>
 
 #include "catalog/source_url.h"
+#include "connectors/driver/source_errors.h"
 #include "connectors/mysql/mysql_driver.h"
 #include "connectors/odbc/odbc_driver.h"
-#include "connectors/source_errors.h"
 #include "core/text/utf8.h"
 
 namespace sluice {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "connectors/driver.h"
+#include "connectors/driver/driver.h"
 #include "connectors/odbc/rowset.h"
 
 namespace sluice {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "connectors/catalog_queries.h"
+#include "connectors/driver/catalog_queries.h"
 #include "connectors/mysql/mysql_driver.h"
 #include "connectors/odbc/connection.h"
 #include "connectors/odbc/odbc_driver.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "connectors/source_errors.h"
+#include "connectors/driver/source_errors.h"
 
 namespace sluice {
 namespace {

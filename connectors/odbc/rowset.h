@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "connectors/driver/result_builder.h"
 #include "connectors/odbc/products.h"
-#include "connectors/result_builder.h"
 
 namespace sluice {
 

@@ -18,8 +18,8 @@
 #include <thread>
 
 #include "catalog/source_url.h"
-#include "connectors/driver.h"
-#include "connectors/source_errors.h"
+#include "connectors/driver/driver.h"
+#include "connectors/driver/source_errors.h"
 #include "core/scheduling.h"
 
 namespace sluice {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "catalog/config.h"
-#include "connectors/socket_wait.h"
+#include "connectors/driver/socket_wait.h"
 #include "core/big_endian.h"
 #include "core/cancellation.h"
 

@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "connectors/catalog_queries.h"
+#include "connectors/driver/catalog_queries.h"
+#include "connectors/driver/source_errors.h"
+#include "connectors/driver/statement_cache.h"
+#include "connectors/driver/writable_connection.h"
 #include "connectors/postgres/messages.h"
 #include "connectors/postgres/postgres_driver.h"
-#include "connectors/source_errors.h"
-#include "connectors/statement_cache.h"
 #include "connectors/waiting.h"
-#include "connectors/writable_connection.h"
 #include "core/text/identifier.h"
 
 namespace sluice {

@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "catalog/type_spelling.h"
-#include "connectors/catalog_queries.h"
+#include "connectors/driver/catalog_queries.h"
 #include "connectors/postgres/postgres_driver.h"
 #include "core/array.h"
 #include "core/codec.h"

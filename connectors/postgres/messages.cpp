@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "catalog/type_spelling.h"
-#include "connectors/source_errors.h"
+#include "connectors/driver/source_errors.h"
 #include "core/scalar_text.h"
 
 namespace sluice {

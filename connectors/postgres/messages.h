@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "connectors/driver/result_builder.h"
 #include "connectors/postgres/channel.h"
-#include "connectors/result_builder.h"
 
 // The parts of PostgreSQL's extended query protocol that Sluice needs.
 

@@ -4,13 +4,13 @@
 #include <utility>
 
 #include "catalog/source_url.h"
-#include "connectors/source_errors.h"
+#include "connectors/driver/source_errors.h"
+#include "connectors/driver/statement_cache.h"
+#include "connectors/driver/writable_connection.h"
 #include "connectors/sqlite/handle.h"
 #include "connectors/sqlite/sqlite_driver.h"
 #include "connectors/sqlite/values.h"
-#include "connectors/statement_cache.h"
 #include "connectors/waiting.h"
-#include "connectors/writable_connection.h"
 
 namespace sluice {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "connectors/catalog_queries.h"
+#include "connectors/driver/catalog_queries.h"
 #include "connectors/sqlite/sqlite_driver.h"
 #include "connectors/sqlite/values.h"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "catalog/type_spelling.h"
-#include "connectors/source_errors.h"
+#include "connectors/driver/source_errors.h"
 #include "core/numeric/numeric.h"
 #include "core/time/calendar.h"
 

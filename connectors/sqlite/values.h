@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "connectors/result_builder.h"
+#include "connectors/driver/result_builder.h"
 #include "core/error.h"
 
 namespace sluice {

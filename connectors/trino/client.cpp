@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "catalog/source_url.h"
-#include "connectors/driver.h"
-#include "connectors/source_errors.h"
+#include "connectors/driver/driver.h"
+#include "connectors/driver/source_errors.h"
 #include "connectors/waiting.h"
 
 namespace sluice {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "connectors/result_builder.h"
-#include "connectors/source_errors.h"
+#include "connectors/driver/result_builder.h"
+#include "connectors/driver/source_errors.h"
 #include "connectors/trino/client.h"
 #include "connectors/trino/trino_driver.h"
 

@@ -5,7 +5,7 @@
 
 #include "catalog/source_url.h"
 #include "catalog/type_spelling.h"
-#include "connectors/catalog_queries.h"
+#include "connectors/driver/catalog_queries.h"
 #include "connectors/trino/trino_driver.h"
 #include "connectors/waiting.h"
 

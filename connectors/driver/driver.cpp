@@ -1,4 +1,4 @@
-#include "connectors/driver.h"
+#include "connectors/driver/driver.h"
 
 #include <arpa/inet.h>
 
@@ -8,11 +8,11 @@
 
 #include "catalog/config_node.h"
 #include "catalog/source_url.h"
+#include "connectors/driver/source_errors.h"
 #include "connectors/files/file_driver.h"
 #include "connectors/mysql/mysql_driver.h"
 #include "connectors/odbc/odbc_driver.h"
 #include "connectors/postgres/postgres_driver.h"
-#include "connectors/source_errors.h"
 #include "connectors/sqlite/sqlite_driver.h"
 #include "connectors/trino/trino_driver.h"
 

@@ -4,7 +4,7 @@
 
 #include "catalog/config.h"
 #include "catalog/statistics.h"
-#include "connectors/description.h"
+#include "connectors/driver/description.h"
 
 namespace sluice {
 

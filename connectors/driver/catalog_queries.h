@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "connectors/driver.h"
+#include "connectors/driver/driver.h"
 
 namespace sluice {
 

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "catalog/config.h"
-#include "connectors/description.h"
+#include "connectors/driver/description.h"
 #include "core/cancellation.h"
 #include "core/vector.h"
 #include "pushdown/source_query.h"
@@ -30,7 +30,7 @@ struct ServerInfo {
 
 // One session at a source, which is read-only unless it is a WritableConnection that has begun writing.
 // It runs one query at a time, and is used by one thread at a time.
-// Its errors come from connectors/source_errors.h.
+// Its errors come from connectors/driver/source_errors.h.
 class Connection {
  public:
   virtual ~Connection() = default;

@@ -8,8 +8,8 @@
 #include <thread>
 
 #include "connectors/federation.h"
-#include "connectors/pool.h"
-#include "connectors/schema_builder.h"
+#include "connectors/knowledge/schema_builder.h"
+#include "connectors/pool/pool.h"
 
 namespace sluice {
 

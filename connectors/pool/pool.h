@@ -10,7 +10,7 @@
 #include <optional>
 #include <vector>
 
-#include "connectors/driver.h"
+#include "connectors/driver/driver.h"
 #include "connectors/waiting.h"
 
 namespace sluice {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "connectors/catalog_queries.h"
+#include "connectors/driver/catalog_queries.h"
 
 namespace sluice {
 

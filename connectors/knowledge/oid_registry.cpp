@@ -1,4 +1,4 @@
-#include "connectors/oid_registry.h"
+#include "connectors/knowledge/oid_registry.h"
 
 #include <fmt/core.h>
 #include <xxhash.h>

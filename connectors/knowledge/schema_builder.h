@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "catalog/catalog.h"
-#include "connectors/oid_registry.h"
-#include "connectors/source_knowledge.h"
+#include "connectors/knowledge/oid_registry.h"
+#include "connectors/knowledge/source_knowledge.h"
 
 namespace sluice {
 

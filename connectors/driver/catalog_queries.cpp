@@ -1,4 +1,4 @@
-#include "connectors/catalog_queries.h"
+#include "connectors/driver/catalog_queries.h"
 
 #include <absl/strings/numbers.h>
 

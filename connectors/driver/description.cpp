@@ -1,4 +1,4 @@
-#include "connectors/description.h"
+#include "connectors/driver/description.h"
 
 #include <algorithm>
 #include <tuple>

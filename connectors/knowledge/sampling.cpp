@@ -1,4 +1,4 @@
-#include "connectors/sampling.h"
+#include "connectors/knowledge/sampling.h"
 
 #include <algorithm>
 #include <cmath>

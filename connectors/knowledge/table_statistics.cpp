@@ -1,4 +1,4 @@
-#include "connectors/table_statistics.h"
+#include "connectors/knowledge/table_statistics.h"
 
 #include <algorithm>
 

@@ -1,11 +1,11 @@
-#include "connectors/schema_builder.h"
+#include "connectors/knowledge/schema_builder.h"
 
 #include <algorithm>
 #include <set>
 #include <utility>
 
 #include "catalog/type_spelling.h"
-#include "connectors/table_statistics.h"
+#include "connectors/knowledge/table_statistics.h"
 #include "core/collation.h"
 #include "core/error.h"
 #include "core/text/identifier.h"

@@ -1,8 +1,8 @@
-#include "connectors/fetch.h"
+#include "connectors/pool/fetch.h"
 
 #include <utility>
 
-#include "connectors/source_keeper.h"
+#include "connectors/knowledge/source_keeper.h"
 
 namespace sluice {
 

@@ -1,13 +1,13 @@
-#include "connectors/source_keeper.h"
+#include "connectors/knowledge/source_keeper.h"
 
 #include <algorithm>
 #include <utility>
 
 #include "catalog/source_url.h"
-#include "connectors/catalog_queries.h"
-#include "connectors/sampling.h"
-#include "connectors/source_errors.h"
-#include "connectors/table_statistics.h"
+#include "connectors/driver/catalog_queries.h"
+#include "connectors/driver/source_errors.h"
+#include "connectors/knowledge/sampling.h"
+#include "connectors/knowledge/table_statistics.h"
 #include "core/codec.h"
 
 namespace sluice {

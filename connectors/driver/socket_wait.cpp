@@ -1,4 +1,4 @@
-#include "connectors/socket_wait.h"
+#include "connectors/driver/socket_wait.h"
 
 #include <poll.h>
 #include <sys/socket.h>

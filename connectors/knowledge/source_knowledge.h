@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "catalog/config.h"
-#include "connectors/description.h"
+#include "connectors/driver/description.h"
 #include "connectors/state_store.h"
 
 namespace sluice {

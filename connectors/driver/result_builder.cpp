@@ -1,4 +1,4 @@
-#include "connectors/result_builder.h"
+#include "connectors/driver/result_builder.h"
 
 #include <algorithm>
 #include <cmath>

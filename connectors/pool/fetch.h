@@ -7,7 +7,7 @@
 #include <memory>
 #include <mutex>
 
-#include "connectors/source_session.h"
+#include "connectors/pool/source_session.h"
 #include "core/spill_file.h"
 
 namespace sluice {

@@ -1,4 +1,4 @@
-#include "connectors/source_errors.h"
+#include "connectors/driver/source_errors.h"
 
 #include <absl/strings/ascii.h>
 

@@ -1,4 +1,4 @@
-#include "connectors/writable_connection.h"
+#include "connectors/driver/writable_connection.h"
 
 #include <utility>
 

@@ -1,11 +1,11 @@
-#include "connectors/source_session.h"
+#include "connectors/pool/source_session.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "connectors/fetch.h"
-#include "connectors/source_errors.h"
-#include "connectors/source_keeper.h"
+#include "connectors/driver/source_errors.h"
+#include "connectors/knowledge/source_keeper.h"
+#include "connectors/pool/fetch.h"
 #include "connectors/statement_access.h"
 
 namespace sluice {

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "connectors/pool.h"
+#include "connectors/driver/writable_connection.h"
+#include "connectors/pool/pool.h"
 #include "connectors/row_stream.h"
 #include "connectors/source_observer.h"
-#include "connectors/writable_connection.h"
 
 namespace sluice {
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "connectors/driver.h"
+#include "connectors/driver/driver.h"
 #include "connectors/isolation.h"
 #include "connectors/row_stream.h"
 

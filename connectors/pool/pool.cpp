@@ -1,11 +1,11 @@
-#include "connectors/pool.h"
+#include "connectors/pool/pool.h"
 
 #include <algorithm>
 #include <utility>
 
 #include "catalog/source_credentials.h"
 #include "catalog/source_url.h"
-#include "connectors/source_errors.h"
+#include "connectors/driver/source_errors.h"
 
 namespace sluice {
 namespace {

@@ -1,4 +1,4 @@
-#include "connectors/source_knowledge.h"
+#include "connectors/knowledge/source_knowledge.h"
 
 #include <nlohmann/json.hpp>
 #include <optional>
