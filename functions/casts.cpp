@@ -10,8 +10,8 @@
 #include "core/text/identifier.h"
 #include "core/text/strings.h"
 #include "core/text/utf8.h"
+#include "functions/kernel/vectorise.h"
 #include "functions/registry.h"
-#include "functions/vectorise.h"
 
 namespace sluice {
 namespace {

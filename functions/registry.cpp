@@ -8,8 +8,8 @@ namespace sluice {
 std::span<const Family> all_families() {
   static const std::vector<Family> families = [] {
     std::vector<Family> all;
-    for (auto* folder :
-         {number_families, text_families, time_families, container_families, window_families, system_families}) {
+    for (auto* folder : {number_families, text_families, time_families, formatting_families, array_families,
+                         json_families, xml_families, aggregate_families, window_families, system_families}) {
       for (const Family& family : folder()) all.push_back(family);
     }
     return all;

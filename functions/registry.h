@@ -16,11 +16,15 @@ struct Family {
   std::span<const Cast> casts = {};
 };
 
-// Each folder of functions/ lists its families in its families.cpp.
+// Each folder of functions/ lists its own families.
 std::vector<Family> number_families();
-std::vector<Family> time_families();
 std::vector<Family> text_families();
-std::vector<Family> container_families();
+std::vector<Family> time_families();
+std::vector<Family> formatting_families();
+std::vector<Family> array_families();
+std::vector<Family> json_families();
+std::vector<Family> xml_families();
+std::vector<Family> aggregate_families();
 std::vector<Family> window_families();
 std::vector<Family> system_families();
 

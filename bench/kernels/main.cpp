@@ -98,7 +98,8 @@ void register_family(const Family& family) {
 int main(int count, char** arguments) {
   using namespace sluice;
   // The system's functions need a session.
-  for (const auto folder : {number_families, text_families, time_families, container_families}) {
+  for (const auto folder : {number_families, text_families, time_families, formatting_families, array_families,
+                            json_families, xml_families, aggregate_families}) {
     for (const Family& family : folder()) register_family(family);
   }
   benchmark::Initialize(&count, arguments);

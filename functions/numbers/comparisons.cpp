@@ -5,9 +5,9 @@
 #include "core/array.h"
 #include "core/compare.h"
 #include "core/numeric/numeric.h"
+#include "functions/kernel/vectorise.h"
 #include "functions/numbers/checked.h"
 #include "functions/numbers/families.h"
-#include "functions/vectorise.h"
 
 namespace sluice {
 namespace {

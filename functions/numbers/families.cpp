@@ -4,8 +4,7 @@ namespace sluice {
 
 std::vector<Family> number_families() {
   return {integer_family(), float_family(),       trigonometry_family(), numeric_family(),
-          random_family(),  number_cast_family(), comparison_family(),   series_family(),
-          sum_family(),     extreme_family(),     statistics_family(),   ordered_set_family()};
+          random_family(),  number_cast_family(), comparison_family(),   series_family()};
 }
 
 }  // namespace sluice

@@ -8,13 +8,9 @@ Family integer_family();
 Family float_family();
 Family trigonometry_family();
 Family numeric_family();
+Family random_family();
 Family number_cast_family();
 Family comparison_family();
 Family series_family();
-Family random_family();
-Family sum_family();
-Family extreme_family();
-Family statistics_family();
-Family ordered_set_family();
 
 }  // namespace sluice

@@ -1,9 +1,9 @@
 #include <cmath>
 
 #include "core/numeric/errors.h"
+#include "functions/kernel/vectorise.h"
 #include "functions/numbers/checked.h"
 #include "functions/numbers/families.h"
-#include "functions/vectorise.h"
 
 namespace sluice {
 namespace {

@@ -6,6 +6,8 @@
 
 namespace sluice {
 
+void fill_unpredictably(void* bytes, int count);
+
 // The sequence of random(): xoroshiro128**, which after setseed() gives the numbers that PostgreSQL does. Thread-safe.
 class RandomGenerator {
  public:

@@ -1,6 +1,6 @@
 #include "core/error.h"
 #include "core/text/identifier.h"
-#include "functions/row_kernel.h"
+#include "functions/kernel/row_kernel.h"
 #include "functions/system/families.h"
 
 namespace sluice {

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "functions/kernel/vectorise.h"
 #include "functions/registry.h"
 #include "functions/system/catalog_info.h"
 #include "functions/system/session_info.h"
-#include "functions/vectorise.h"
 
 namespace sluice {
 

@@ -9,11 +9,6 @@
 
 namespace sluice {
 
-SessionInfo& session_of(const EvalContext& context) {
-  if (context.session == nullptr) throw unsupported("a session function outside a session");
-  return *context.session;
-}
-
 namespace {
 
 using namespace types;

@@ -12,9 +12,9 @@
 #include "core/text/characters.h"
 #include "core/text/strings.h"
 #include "core/text/utf8.h"
-#include "functions/row_kernel.h"
+#include "functions/kernel/row_kernel.h"
+#include "functions/text/bytes.h"
 #include "functions/text/families.h"
-#include "functions/text/support.h"
 
 namespace sluice {
 namespace {
@@ -160,6 +160,11 @@ string_view decode(Scope& scope, string_view text, string_view format) {
   return text_format(format).decode(text, scope.arena);
 }
 
+std::string to_hex(Scope& scope, int64_t number) {
+  if (scope.argument_type(0).is(TypeId::Int4)) return fmt::format("{:x}", static_cast<std::uint32_t>(number));
+  return fmt::format("{:x}", static_cast<std::uint64_t>(number));
+}
+
 // The text is x and hexadecimal digits, or binary ones. It is cut to the length, or filled up with zeros at the right.
 int64_t integer_from_bits(Scope& scope, string_view text, int64_t length) {
   const Type type = scope.call.result_type;
@@ -195,6 +200,8 @@ constexpr Function kFunctions[] = {
     {"sha256", {Bytea}, Bytea, Immutable, digest<EVP_sha256>, NeverFails},
     {"sha384", {Bytea}, Bytea, Immutable, digest<EVP_sha384>, NeverFails},
     {"sha512", {Bytea}, Bytea, Immutable, digest<EVP_sha512>, NeverFails},
+    {"to_hex", {Int4}, Text, Immutable, vectorise<to_hex>, NeverFails},
+    {"to_hex", {Int8}, Text, Immutable, vectorise<to_hex>, NeverFails},
     {"encode", {Bytea, Text}, Text, Immutable, vectorise<encode>},
     {"decode", {Text, Text}, Bytea, Immutable, vectorise<decode>},
 };

@@ -5,7 +5,9 @@
 namespace sluice {
 
 Family string_family();
-Family string_building_family();
+Family splitting_family();
+Family concatenation_family();
+Family quoting_family();
 Family unicode_family();
 Family binary_string_family();
 Family like_family();

@@ -3,10 +3,11 @@
 #include "core/collation.h"
 #include "core/error.h"
 #include "core/text/utf8.h"
-#include "functions/row_kernel.h"
+#include "functions/kernel/row_kernel.h"
+#include "functions/text/bytes.h"
+#include "functions/text/call_collation.h"
 #include "functions/text/families.h"
 #include "functions/text/similar.h"
-#include "functions/text/support.h"
 
 namespace sluice {
 namespace {

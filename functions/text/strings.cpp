@@ -10,9 +10,10 @@
 #include "core/collation.h"
 #include "core/error.h"
 #include "core/text/utf8.h"
-#include "functions/row_kernel.h"
+#include "functions/kernel/row_kernel.h"
+#include "functions/text/bytes.h"
+#include "functions/text/call_collation.h"
 #include "functions/text/families.h"
-#include "functions/text/support.h"
 
 namespace sluice {
 namespace {
@@ -40,6 +41,21 @@ string_view in_case(Scope& scope, string_view text) {
   std::string& out = text_buffer();
   change_case(text, To, scope.argument_type(0).collation, out);
   return scope.arena.store(out);
+}
+
+string_view first_units(string_view text, int64_t count, Unit unit) {
+  if (count <= 0) return text.substr(0, 0);
+  return unit == Unit::Byte ? text.substr(0, count) : first_characters(text, count);
+}
+
+// These two count from 1, and take any start, as SQL does.
+string_view substring_from(string_view text, int64_t start, Unit unit) {
+  return text.substr(first_units(text, start - 1, unit).size());
+}
+
+string_view substring_for(string_view text, int64_t start, int64_t length, Unit unit) {
+  if (length < 0) throw SqlError(SqlState::SubstringError, "negative substring length not allowed");
+  return first_units(substring_from(text, start, unit), length + std::min<int64_t>(start - 1, 0), unit);
 }
 
 template <Unit Counted>
@@ -166,59 +182,6 @@ string_view translate(Scope& scope, string_view text, string_view from, string_v
   return scope.arena.store(out);
 }
 
-string_view split_part(string_view text, string_view separator, int64_t field) {
-  if (field == 0) throw SqlError(SqlState::InvalidParameterValue, "field position must not be zero");
-  if (separator.empty()) return field == 1 || field == -1 ? text : "";
-  const auto skip_field = [&](string_view& rest) {
-    const std::size_t found = find_bytes(rest, separator);
-    if (found != kNotFound) rest.remove_prefix(found + separator.size());
-    return found != kNotFound;
-  };
-  if (field < 0) {
-    field += 2;
-    for (string_view rest = text; skip_field(rest);) ++field;
-  }
-  while (field > 1 && skip_field(text)) --field;
-  return field == 1 ? text.substr(0, find_bytes(text, separator)) : "";
-}
-
-// Of string_to_array() and string_to_table(). The text is not NULL.
-void split(const Row& row, std::vector<Element>& pieces) {
-  require_deterministic(row.call, "substring searches");
-  pieces.clear();
-  const auto add = [&](string_view piece) {
-    const bool stands_for_null = row.size() > 2 && !row.is_null(2) && piece == row.text(2);
-    pieces.push_back(stands_for_null ? Element() : Datum::of(piece));
-  };
-  string_view text = row.text(0);
-  if (text.empty()) return;
-  if (row.is_null(1)) {
-    for (; !text.empty(); text.remove_prefix(character_bytes(text[0]))) add(text.substr(0, character_bytes(text[0])));
-    return;
-  }
-  const string_view separator = row.text(1);
-  while (true) {
-    const std::size_t found = separator.empty() ? kNotFound : find_bytes(text, separator);
-    add(text.substr(0, found));
-    if (found == kNotFound) return;
-    text.remove_prefix(found + separator.size());
-  }
-}
-
-std::optional<string_view> string_to_array(const Row& row) {
-  if (row.is_null(0)) return std::nullopt;
-  std::vector<Element> pieces;
-  pieces.reserve(16);
-  split(row, pieces);
-  return make_array(row.arena, Text, pieces);
-}
-
-void string_to_table(const Row& row, std::span<VectorBuilder> out) {
-  std::vector<Element> pieces;
-  if (!row.is_null(0)) split(row, pieces);
-  for (const Element& piece : pieces) append_element(piece, out[0]);
-}
-
 // Applies the typmod of varchar(n) or char(n). Only an explicit cast may cut more than spaces.
 string_view apply_length(Scope& scope, string_view text, int64_t typmod, bool is_explicit) {
   if (typmod < length_typmod(0)) return text;
@@ -289,11 +252,6 @@ constexpr Function kFunctions[] = {
     {"reverse", {Text}, Text, Immutable, vectorise<reverse>, NeverFails},
     {"replace", {Text, Text, Text}, Text, Immutable, substring_search<vectorise<replace>>},
     {"translate", {Text, Text, Text}, Text, Immutable, vectorise<translate>, NeverFails},
-    {"split_part", {Text, Text, Int4}, Text, Immutable, substring_search<vectorise<split_part>>},
-    {"string_to_array", {Text, Text}, kTextArray, Immutable, all_rows<string_to_array>, SeesNulls},
-    {"string_to_array", {Text, Text, Text}, kTextArray, Immutable, all_rows<string_to_array>, SeesNulls},
-    {"string_to_table", {Text, Text}, Text, Immutable, whole_set<string_to_table>, SeesNulls},
-    {"string_to_table", {Text, Text, Text}, Text, Immutable, whole_set<string_to_table>, SeesNulls},
     {"varchar", {Varchar, Int4, Bool}, Varchar, Immutable, vectorise<apply_length>},
     {"bpchar", {Bpchar, Int4, Bool}, Bpchar, Immutable, vectorise<apply_length>},
     {"~<~", {Text, Text}, Bool, Immutable, vectorise<compare_bytes<std::less<>>>, NeverFails},

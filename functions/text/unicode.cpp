@@ -8,7 +8,7 @@
 #include "core/text/characters.h"
 #include "core/text/encoding.h"
 #include "core/text/utf8.h"
-#include "functions/row_kernel.h"
+#include "functions/kernel/row_kernel.h"
 #include "functions/text/families.h"
 
 namespace sluice {

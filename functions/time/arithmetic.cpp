@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/error.h"
+#include "core/numeric/errors.h"
 
 namespace sluice {
 namespace {
@@ -78,7 +79,7 @@ IntervalValue multiply_interval(IntervalValue value, double factor) {
 }
 
 IntervalValue divide_interval(IntervalValue value, double divisor) {
-  if (divisor == 0) throw SqlError(SqlState::DivisionByZero, "division by zero");
+  if (divisor == 0) throw_division_by_zero();
   return from_scaled_fields(static_cast<double>(value.microseconds) / divisor, value.days / divisor,
                             value.months / divisor);
 }

@@ -8,7 +8,12 @@
 
 namespace sluice {
 
-// All of these keep infinities, and throw 22008 for a result out of range.
+// The zone whose calendar a value of this type follows. A timestamp without a zone behaves as one in UTC.
+inline const TimeZone& calendar_zone(Type type, const EvalContext& context) {
+  return type.is(TypeId::TimestampTz) ? TimeZone::of(context) : TimeZone::utc();
+}
+
+// The rest keep infinities, and throw 22008 for a result out of range.
 
 IntervalValue make_interval(__int128 microseconds, std::int64_t days, std::int64_t months);
 IntervalValue add_intervals(IntervalValue left, IntervalValue right);
@@ -20,7 +25,7 @@ IntervalValue justify_hours(IntervalValue value);
 IntervalValue justify_days(IntervalValue value);
 IntervalValue justify_interval(IntervalValue value);
 
-// Months and days move the date on the calendar of `zone`. A timestamp without a zone behaves as one in UTC.
+// Months and days move the date on the calendar of `zone`.
 std::int64_t add_to_timestamp(std::int64_t timestamp, IntervalValue interval, const TimeZone& zone);
 std::int64_t add_to_time(std::int64_t time, IntervalValue interval);
 

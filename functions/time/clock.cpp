@@ -6,8 +6,8 @@
 #include "core/time/interval.h"
 #include "core/time/time_zone.h"
 #include "core/time/words.h"
+#include "functions/kernel/vectorise.h"
 #include "functions/time/families.h"
-#include "functions/vectorise.h"
 
 namespace sluice {
 namespace {

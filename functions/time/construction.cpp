@@ -3,9 +3,9 @@
 #include "core/error.h"
 #include "core/time/tokens.h"
 #include "core/time/zone_abbreviations.h"
+#include "functions/kernel/prepared.h"
 #include "functions/time/arithmetic.h"
 #include "functions/time/families.h"
-#include "functions/time/prepared.h"
 
 namespace sluice {
 namespace {

@@ -5,9 +5,9 @@
 #include "core/time/interval.h"
 #include "core/time/output.h"
 #include "core/time/zone_abbreviations.h"
+#include "functions/kernel/prepared.h"
 #include "functions/time/arithmetic.h"
 #include "functions/time/families.h"
-#include "functions/time/prepared.h"
 
 namespace sluice {
 namespace {

@@ -5,12 +5,12 @@
 namespace sluice {
 
 Family time_operator_family();
+Family period_family();
 Family time_conversion_family();
 Family time_field_family();
-Family time_rounding_family();
+Family time_truncation_family();
 Family time_construction_family();
 Family clock_family();
-Family time_set_family();
-Family formatting_family();
+Family time_series_family();
 
 }  // namespace sluice

@@ -3,9 +3,9 @@
 #include <optional>
 
 #include "core/numeric/numeric.h"
+#include "functions/kernel/prepared.h"
 #include "functions/time/arithmetic.h"
 #include "functions/time/families.h"
-#include "functions/time/prepared.h"
 #include "functions/time/units.h"
 
 namespace sluice {
@@ -175,7 +175,7 @@ Vector fields(const KernelCall& call) {
   const Vector& values = call.arguments[1];
   // date_part() sees a date as its midnight.
   const Type type = values.type().is(TypeId::Date) && is_float(call.result_type) ? Timestamp : values.type();
-  const TimeZone& zone = type.is(TypeId::TimestampTz) ? TimeZone::of(call.context) : TimeZone::utc();
+  const TimeZone& zone = calendar_zone(type, call.context);
   return map_prepared(
       call, 0, [&](std::string_view word) { return resolve_for(word, type); },
       [&](TimeUnit unit, std::size_t row, Arena& arena) {

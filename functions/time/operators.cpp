@@ -1,11 +1,10 @@
 #include <algorithm>
 #include <array>
-#include <optional>
 
 #include "core/error.h"
+#include "functions/kernel/vectorise.h"
 #include "functions/time/arithmetic.h"
 #include "functions/time/families.h"
-#include "functions/vectorise.h"
 
 namespace sluice {
 namespace {
@@ -106,41 +105,6 @@ IntervalValue timestamptz_age_today(Scope& scope, int64_t start) {
   return timestamptz_age(scope, TimeZone::of(scope.context).to_instant(last_midnight(scope.context)), start);
 }
 
-// A period with one end unknown keeps the other as its start.
-struct Period {
-  std::optional<int64_t> start;
-  std::optional<int64_t> end;
-};
-
-Period period_at(Scope& scope, std::size_t first_argument, std::size_t row, Plus add) {
-  const Vector& from = scope.call.arguments[first_argument];
-  const Vector& to = scope.call.arguments[first_argument + 1];
-  const bool has_length = to.type().is(TypeId::Interval);
-  if (from.is_null(row)) return to.is_null(row) || has_length ? Period{} : Period{to.get<int64_t>(row), {}};
-  const auto start = from.get<int64_t>(row);
-  if (to.is_null(row)) return {start, {}};
-  const int64_t end = has_length ? add(scope, start, to.get<IntervalValue>(row)) : to.get<int64_t>(row);
-  return {std::min(start, end), std::max(start, end)};
-}
-
-std::optional<bool> periods_overlap(const Period& one, const Period& other) {
-  if (!one.start || !other.start) return std::nullopt;
-  if (one.start > other.start) return periods_overlap(other, one);
-  if (one.start < other.start && other.start < one.end) return true;
-  if (!one.end || !other.end) return std::nullopt;
-  return one.start == other.start;
-}
-
-template <Plus Add>
-Vector overlaps(const KernelCall& call) {
-  Vector result(call.result_type, call.rows);
-  Scope scope{call, call.context, result.arena()};
-  for (std::size_t row = 0; row < call.rows; ++row) {
-    vectorise_detail::write(result, row, periods_overlap(period_at(scope, 0, row, Add), period_at(scope, 2, row, Add)));
-  }
-  return result;
-}
-
 bool time_is_finite(int64_t value) { return is_finite_time(value); }
 bool interval_is_finite(IntervalValue /*value*/) { return true; }
 
@@ -191,32 +155,6 @@ constexpr Function kFunctions[] = {
     {"isfinite", {Timestamp}, Bool, Immutable, vectorise<time_is_finite>, NeverFails},
     {"isfinite", {TimestampTz}, Bool, Immutable, vectorise<time_is_finite>, NeverFails},
     {"isfinite", {Interval}, Bool, Immutable, vectorise<interval_is_finite>, NeverFails},
-    {"overlaps", {Time, Time, Time, Time}, Bool, Immutable, overlaps<time_plus>, SeesNulls},
-    {"overlaps", {Time, Time, Time, Interval}, Bool, Immutable, overlaps<time_plus>, SeesNulls},
-    {"overlaps", {Time, Interval, Time, Time}, Bool, Immutable, overlaps<time_plus>, SeesNulls},
-    {"overlaps", {Time, Interval, Time, Interval}, Bool, Immutable, overlaps<time_plus>, SeesNulls},
-    {"overlaps", {TimeTz, TimeTz, TimeTz, TimeTz}, Bool, Immutable, overlaps<timetz_plus>, SeesNulls},
-    {"overlaps", {Timestamp, Timestamp, Timestamp, Timestamp}, Bool, Immutable, overlaps<timestamp_plus>, SeesNulls},
-    {"overlaps", {Timestamp, Timestamp, Timestamp, Interval}, Bool, Immutable, overlaps<timestamp_plus>, SeesNulls},
-    {"overlaps", {Timestamp, Interval, Timestamp, Timestamp}, Bool, Immutable, overlaps<timestamp_plus>, SeesNulls},
-    {"overlaps", {Timestamp, Interval, Timestamp, Interval}, Bool, Immutable, overlaps<timestamp_plus>, SeesNulls},
-    // clang-format off
-    {"overlaps", {TimestampTz, TimestampTz, TimestampTz, TimestampTz}, Bool, Immutable, overlaps<timestamptz_plus>,
-     SeesNulls},
-    // clang-format on
-    {"overlaps",
-     {TimestampTz, TimestampTz, TimestampTz, Interval},
-     Bool,
-     Stable,
-     overlaps<timestamptz_plus>,
-     SeesNulls},
-    {"overlaps",
-     {TimestampTz, Interval, TimestampTz, TimestampTz},
-     Bool,
-     Stable,
-     overlaps<timestamptz_plus>,
-     SeesNulls},
-    {"overlaps", {TimestampTz, Interval, TimestampTz, Interval}, Bool, Stable, overlaps<timestamptz_plus>, SeesNulls},
 };
 
 }  // namespace

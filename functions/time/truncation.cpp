@@ -1,9 +1,9 @@
 #include "core/error.h"
 #include "core/time/interval.h"
 #include "core/time/zone_abbreviations.h"
+#include "functions/kernel/prepared.h"
 #include "functions/time/arithmetic.h"
 #include "functions/time/families.h"
-#include "functions/time/prepared.h"
 #include "functions/time/units.h"
 
 namespace sluice {
@@ -70,7 +70,7 @@ Vector map_units(const KernelCall& call, UnitSet supported, Truncate truncate) {
 }
 
 Vector truncate_timestamps(const KernelCall& call) {
-  const TimeZone& zone = call.result_type.is(TypeId::TimestampTz) ? TimeZone::of(call.context) : TimeZone::utc();
+  const TimeZone& zone = calendar_zone(call.result_type, call.context);
   return map_units(call, kTimestampUnits, [&](TimeUnit unit, std::size_t row) {
     return truncate_in(zone, unit, call.arguments[1].get<int64_t>(row));
   });
@@ -119,6 +119,6 @@ constexpr Function kFunctions[] = {
 
 }  // namespace
 
-Family time_rounding_family() { return {"Truncating dates and times", kFunctions}; }
+Family time_truncation_family() { return {"Truncating dates and times", kFunctions}; }
 
 }  // namespace sluice

@@ -13,11 +13,11 @@
 #include "core/text/utf8.h"
 #include "core/text/xml_declaration.h"
 #include "core/time/calendar.h"
-#include "functions/containers/families.h"
-#include "functions/containers/json_writer.h"
-#include "functions/list_accumulator.h"
-#include "functions/row_kernel.h"
+#include "functions/aggregates/list_accumulator.h"
+#include "functions/kernel/row_kernel.h"
+#include "functions/time/schema_form.h"
 #include "functions/xml/document.h"
+#include "functions/xml/families.h"
 
 namespace sluice {
 namespace {

@@ -1,7 +1,7 @@
 #include "core/codec.h"
-#include "functions/containers/families.h"
-#include "functions/row_kernel.h"
+#include "functions/kernel/row_kernel.h"
 #include "functions/xml/document.h"
+#include "functions/xml/families.h"
 
 namespace sluice {
 namespace {

@@ -4,11 +4,11 @@
 #include "core/cancellation.h"
 #include "core/codec.h"
 #include "core/text/strings.h"
-#include "functions/containers/families.h"
-#include "functions/row_kernel.h"
+#include "functions/kernel/row_kernel.h"
 #include "functions/system/catalog_info.h"
 #include "functions/system/session_info.h"
 #include "functions/xml/document_files.h"
+#include "functions/xml/families.h"
 #include "functions/xml/row_nodes.h"
 
 namespace sluice {

@@ -1,10 +1,11 @@
 #include "core/text/strings.h"
 #include "core/text/utf8.h"
-#include "functions/row_kernel.h"
+#include "functions/kernel/row_kernel.h"
+#include "functions/text/bytes.h"
+#include "functions/text/call_collation.h"
 #include "functions/text/families.h"
 #include "functions/text/regex/search.h"
 #include "functions/text/similar.h"
-#include "functions/text/support.h"
 
 namespace sluice {
 namespace {

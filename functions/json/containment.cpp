@@ -1,0 +1,82 @@
+#include "core/cancellation.h"
+#include "functions/json/document.h"
+#include "functions/json/families.h"
+#include "functions/kernel/row_kernel.h"
+
+namespace sluice {
+namespace {
+
+using std::string_view;
+using types::Bool, types::Text;
+
+bool has_element(Jsonb array, Jsonb sought, const Cancellation* cancellation);
+
+bool contains(Jsonb outer, Jsonb inner, const Cancellation* cancellation) {
+  if (outer.kind() != inner.kind()) return false;
+  if (!is_container(outer.kind())) return outer.bytes() == inner.bytes() || compare_jsonb(outer, inner) == 0;
+  const JsonNesting level;
+  for (std::size_t i = 0; i < inner.size(); ++i) {
+    if (inner.kind() == JsonKind::Array) {
+      if (!has_element(outer, inner.child(i), cancellation)) return false;
+    } else if (const auto value = outer.member(inner.key_at(i));
+               !value || !contains(*value, inner.value_at(i), cancellation)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool has_element(Jsonb array, Jsonb sought, const Cancellation* cancellation) {
+  if (cancellation != nullptr) cancellation->check();
+  for (std::size_t i = 0; i < array.size(); ++i) {
+    if (contains(array.child(i), sought, cancellation)) return true;
+  }
+  return false;
+}
+
+template <std::size_t Outer>
+bool document_contains(const Row& row) {
+  const Jsonb outer(row.text(Outer));
+  const Jsonb inner(row.text(1 - Outer));
+  // Only at the top does an array contain a bare scalar.
+  const bool seeks_scalar = outer.kind() == JsonKind::Array && !is_container(inner.kind());
+  return (seeks_scalar ? has_element : contains)(outer, inner, row.call.context.cancellation);
+}
+
+bool has_key(string_view bytes, string_view key) {
+  const Jsonb document(bytes);
+  const auto is_key = [&](Jsonb value) { return value.kind() == JsonKind::String && value.scalar() == key; };
+  if (document.kind() == JsonKind::Object) return document.member(key).has_value();
+  bool found = is_key(document);
+  if (document.kind() == JsonKind::Array) document.for_each_element([&](Jsonb element) { found |= is_key(element); });
+  return found;
+}
+
+template <bool All>
+bool has_keys(const Row& row) {
+  const ArrayView keys = row.array(1);
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    const Element key = keys.at(i, row.arena);
+    if (key && has_key(row.text(0), key->as<string_view>()) != All) return !All;
+  }
+  return All;
+}
+
+constexpr Function kFunctions[] = {
+    {"@>", {kJsonb, kJsonb}, Bool, Immutable, strict_rows<document_contains<0>>, NeverFails},
+    {"<@", {kJsonb, kJsonb}, Bool, Immutable, strict_rows<document_contains<1>>, NeverFails},
+    {"?", {kJsonb, Text}, Bool, Immutable, vectorise<has_key>, NeverFails},
+    {"?|", {kJsonb, kTextArray}, Bool, Immutable, strict_rows<has_keys<false>>, NeverFails},
+    {"?&", {kJsonb, kTextArray}, Bool, Immutable, strict_rows<has_keys<true>>, NeverFails},
+    // JDBC clients call these by name, since ? is their parameter mark.
+    {"jsonb_exists", {kJsonb, Text}, Bool, Immutable, vectorise<has_key>, NeverFails},
+    {"jsonb_exists_any", {kJsonb, kTextArray}, Bool, Immutable, strict_rows<has_keys<false>>, NeverFails},
+    {"jsonb_exists_all", {kJsonb, kTextArray}, Bool, Immutable, strict_rows<has_keys<true>>, NeverFails},
+    {"jsonb_contains", {kJsonb, kJsonb}, Bool, Immutable, strict_rows<document_contains<0>>, NeverFails},
+};
+
+}  // namespace
+
+Family jsonb_containment_family() { return {"Searching jsonb", kFunctions}; }
+
+}  // namespace sluice

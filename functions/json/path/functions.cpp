@@ -1,0 +1,96 @@
+#include <utility>
+
+#include "functions/json/document.h"
+#include "functions/json/families.h"
+#include "functions/json/path/evaluation.h"
+#include "functions/kernel/row_kernel.h"
+
+namespace sluice {
+namespace {
+
+using jsonpath::Wanted;
+using std::string_view;
+using types::Bool, types::JsonPath;
+
+const jsonpath::Path& parsed(string_view text) {
+  thread_local std::string latest_text = "$";
+  thread_local jsonpath::Path latest = jsonpath::parse(latest_text);
+  if (text != latest_text) {
+    jsonpath::Path path = jsonpath::parse(text);
+    jsonpath::check_patterns(path.chain);
+    latest = std::move(path);
+    latest_text = text;
+  }
+  return latest;
+}
+
+// The operators have no variables, and are silent.
+bool is_silent(const Row& row) { return row.integer(3, 1) != 0; }
+
+jsonpath::Result evaluate(const Row& row, bool zoned, Wanted wanted = Wanted::All) {
+  jsonpath::Input input{Jsonb(row.text(0)), std::nullopt, row.call.context, zoned, row.arena};
+  if (row.size() > 2) input.variables = Jsonb(row.text(2));
+  jsonpath::Result result = jsonpath::evaluate(parsed(row.text(1)), input, wanted);
+  if (result.error && !is_silent(row)) throw SqlError(*result.error);
+  return result;
+}
+
+template <bool Zoned>
+std::optional<bool> exists(const Row& row) {
+  const jsonpath::Result result = evaluate(row, Zoned, Wanted::Any);
+  if (result.error) return std::nullopt;
+  return !result.items.empty();
+}
+
+template <bool Zoned>
+std::optional<bool> match(const Row& row) {
+  const std::vector<Jsonb> items = evaluate(row, Zoned).items;
+  if (items.size() == 1 && items[0].kind() == JsonKind::Boolean) return items[0].is_true();
+  if (is_silent(row) || (items.size() == 1 && items[0].kind() == JsonKind::Null)) return std::nullopt;
+  throw SqlError(SqlState{pack_sql_state("22038")}, "single boolean result is expected");
+}
+
+template <bool Zoned>
+void query(const Row& row, std::span<VectorBuilder> out) {
+  for (const Jsonb item : evaluate(row, Zoned).items) out[0].append(Datum::of(item.bytes()));
+}
+
+template <bool Zoned>
+string_view query_array(const Row& row) {
+  JsonbBuilder builder;
+  builder.open(JsonKind::Array);
+  for (const Jsonb item : evaluate(row, Zoned).items) builder.add(item);
+  builder.close();
+  return builder.finish(row.arena);
+}
+
+template <bool Zoned>
+std::optional<string_view> query_first(const Row& row) {
+  const std::vector<Jsonb> items = evaluate(row, Zoned).items;
+  if (items.empty()) return std::nullopt;
+  return items[0].bytes();
+}
+
+constexpr ParameterList kParameters = {kJsonb, JsonPath, kJsonb, Bool};
+constexpr string_view kNames = "target, path, vars={}, silent=false";
+
+constexpr Function kFunctions[] = {
+    {"@?", {kJsonb, JsonPath}, Bool, Immutable, strict_rows<exists<false>>},
+    {"@@", {kJsonb, JsonPath}, Bool, Immutable, strict_rows<match<false>>},
+    {"jsonb_path_exists", kParameters, Bool, Immutable, strict_rows<exists<false>>, 0, {}, kNames},
+    {"jsonb_path_match", kParameters, Bool, Immutable, strict_rows<match<false>>, 0, {}, kNames},
+    {"jsonb_path_query", kParameters, kJsonb, Immutable, whole_set<query<false>>, 0, {}, kNames},
+    {"jsonb_path_query_array", kParameters, kJsonb, Immutable, strict_rows<query_array<false>>, 0, {}, kNames},
+    {"jsonb_path_query_first", kParameters, kJsonb, Immutable, strict_rows<query_first<false>>, 0, {}, kNames},
+    {"jsonb_path_exists_tz", kParameters, Bool, Stable, strict_rows<exists<true>>, 0, {}, kNames},
+    {"jsonb_path_match_tz", kParameters, Bool, Stable, strict_rows<match<true>>, 0, {}, kNames},
+    {"jsonb_path_query_tz", kParameters, kJsonb, Stable, whole_set<query<true>>, 0, {}, kNames},
+    {"jsonb_path_query_array_tz", kParameters, kJsonb, Stable, strict_rows<query_array<true>>, 0, {}, kNames},
+    {"jsonb_path_query_first_tz", kParameters, kJsonb, Stable, strict_rows<query_first<true>>, 0, {}, kNames},
+};
+
+}  // namespace
+
+Family json_path_family() { return {"JSON paths", kFunctions}; }
+
+}  // namespace sluice
