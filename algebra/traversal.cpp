@@ -142,13 +142,13 @@ Expr with_subquery(const Expr& expr, Plan subquery) {
 
 using Handles = std::unordered_map<std::uint32_t, std::uint32_t>;
 
-Plan rename(const Plan& plan, const std::unordered_map<ColumnId, Column>& renamed, const Handles& handles) {
+Plan with_ids(const Plan& plan, const std::unordered_map<ColumnId, Column>& renamed, const Handles& handles) {
   const auto column = [&](Column& old) {
     if (const auto found = renamed.find(old.id); found != renamed.end()) old.id = found->second.id;
   };
   const auto expression = [&](Expr& root) {
     root = transform(root, [&](const Expr& expr) {
-      if (expr->subquery) return with_subquery(expr, rename(expr->subquery, renamed, handles));
+      if (expr->subquery) return with_subquery(expr, with_ids(expr->subquery, renamed, handles));
       if (expr->kind != ExprKind::Column || !renamed.contains(expr->index)) return expr;
       return column_ref({renamed.at(expr->index).id, expr->type});
     });
@@ -166,7 +166,7 @@ Plan rename(const Plan& plan, const std::unordered_map<ColumnId, Column>& rename
       op);
   std::vector<Plan> inputs;
   inputs.reserve(plan->inputs.size());
-  for (const Plan& input : plan->inputs) inputs.push_back(rename(input, renamed, handles));
+  for (const Plan& input : plan->inputs) inputs.push_back(with_ids(input, renamed, handles));
   return make_plan(std::move(op), std::move(inputs));
 }
 
@@ -275,6 +275,13 @@ bool contains_node(const Plan& plan, const std::function<bool(const Plan&)>& tes
                               [&](const Plan& input) { return contains_node(input, test); });
 }
 
+void for_each_node(const Plan& plan, const std::function<void(const Plan&)>& visit) {
+  contains_node(plan, [&](const Plan& node) {
+    visit(node);
+    return false;
+  });
+}
+
 bool is_volatile(const Expr& expr) {
   return contains(
       expr, [](const Expr& node) { return is_volatile_call(node) || (node->subquery && is_volatile(node->subquery)); });
@@ -299,15 +306,14 @@ Plan copy_plan(const Plan& plan, ColumnFactory& columns, std::unordered_map<Colu
   const ColumnSet outer = ids_of(outer_columns(plan));
   Handles handles;
   ColumnSet seen;
-  contains_node(plan, [&](const Plan& node) {
+  for_each_node(plan, [&](const Plan& node) {
     walk(node->op, kIgnore, kIgnore, [&](Column column) {
       if (!outer.contains(column.id) && seen.insert(column.id).second) renamed[column.id] = columns.copy_of(column);
     });
     if (const auto* with = node->as<With>()) handles[with->handle] = columns.next_handle();
     if (const auto* recursion = node->as<Recursion>()) handles[recursion->handle] = columns.next_handle();
-    return false;
   });
-  return rename(plan, renamed, handles);
+  return with_ids(plan, renamed, handles);
 }
 
 }  // namespace sluice

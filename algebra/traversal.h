@@ -38,6 +38,7 @@ Plan map_plan_expressions(const Plan& plan, const ExprMapper& mapper);
 
 // Whether `test` holds for any node of the plan, those of subqueries included.
 bool contains_node(const Plan& plan, const std::function<bool(const Plan&)>& test);
+void for_each_node(const Plan& plan, const std::function<void(const Plan&)>& visit);  // likewise, parents first
 
 bool is_volatile(const Expr& expr);
 bool is_volatile(const Plan& plan);

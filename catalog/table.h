@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/value.h"
@@ -89,6 +90,8 @@ struct Table {
   bool row_ids = false;                                    // the source gives each row an address: ctid, rowid
   bool rewritten = false;           // by rules or row security at the source, which its COPY would not follow
   std::string source_catalog = {};  // set on the stand-in by which a Trino cluster reads another source's table
+
+  std::optional<int> position_of(std::string_view column) const;
 };
 
 using TablePtr = std::shared_ptr<const Table>;

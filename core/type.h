@@ -65,6 +65,7 @@ constexpr Type array_of(Type element) { return {element.id, true, element.collat
 constexpr bool is_integer(Type type) { return !type.is_array && type.id >= TypeId::Int2 && type.id <= TypeId::Int8; }
 constexpr bool is_float(Type type) { return type.physical() == Physical::Float; }
 constexpr bool is_string(Type type) { return !type.is_array && type.id >= TypeId::Text && type.id <= TypeId::Name; }
+constexpr bool is_collatable(Type type) { return is_string(type.element()); }
 constexpr bool is_object_name(Type type) {
   return !type.is_array && type.id >= TypeId::RegClass && type.id <= TypeId::RegRole;
 }

@@ -27,6 +27,7 @@ struct NumericValue {
   static NumericValue small(std::int64_t coefficient, int scale = 0) {
     return {{coefficient}, static_cast<std::int16_t>(scale), Kind::Small, false, 0};
   }
+  std::size_t limb_bytes() const { return kind == Kind::Big ? limb_count * sizeof(std::uint64_t) : 0; }
 };
 
 struct IntervalValue {
