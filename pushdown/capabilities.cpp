@@ -8,9 +8,8 @@
 #include <mutex>
 #include <tuple>
 
-#include "core/error.h"
-#include "pushdown/capability_file.h"
-#include "pushdown/file_node.h"
+#include "pushdown/loading/capability_file.h"
+#include "pushdown/loading/file_node.h"
 
 namespace sluice::pushdown {
 namespace {
@@ -50,6 +49,8 @@ const Choices<Feature>& feature_names() {
                                           {"nulls_sort_low", Feature::NullsSortLow},
                                           {"nulls_sort_high", Feature::NullsSortHigh},
                                           {"literals_only", Feature::LiteralsOnly},
+                                          {"indexes", Feature::Indexes},
+                                          {"join_distribution", Feature::JoinDistribution},
                                           {"fixed_scale", Feature::FixedScale}};
   return kNames;
 }
@@ -70,8 +71,7 @@ const TypeRule* Capabilities::rule_for(Type type) const {
 
 const ColumnRule* Capabilities::rule_for(const TableColumn& column) const {
   if (column.retyped) return nullptr;
-  const auto found =
-      std::find_if(columns.begin(), columns.end(), [&](const ColumnRule& rule) { return matches(rule, column); });
+  const auto found = std::ranges::find_if(columns, [&](const ColumnRule& rule) { return matches(rule, column); });
   return found == columns.end() ? nullptr : &*found;
 }
 
@@ -122,43 +122,3 @@ const Capabilities& capabilities_of(const Source& source) {
 }
 
 }  // namespace sluice::pushdown
-
-namespace sluice {
-
-const SourceProfile& profile_of(const Source& source) { return pushdown::capabilities_of(source).profile; }
-
-void check_capability_file(const std::string& path) {
-  Source source;
-  source.dialect = "ansi";
-  source.capabilities_file = path;
-  pushdown::read_capabilities(source);
-}
-
-std::vector<std::vector<int>> access_patterns(const Table& table) {
-  const pushdown::TableRule* rule = table.source ? pushdown::capabilities_of(*table.source).rule_for(table) : nullptr;
-  if (rule == nullptr) return {};
-  std::vector<std::vector<int>> patterns;
-  for (const std::vector<std::string>& names : rule->access_patterns) {
-    std::vector<int>& positions = patterns.emplace_back();
-    for (const std::string& name : names) {
-      const auto found = std::find_if(table.columns.begin(), table.columns.end(),
-                                      [&](const TableColumn& column) { return column.name == name; });
-      if (found == table.columns.end()) {
-        throw pushdown::file_error(table.source->capabilities_file,
-                                   "table " + quoted(table.name) + " has no column " + quoted(name));
-      }
-      positions.push_back(static_cast<int>(found - table.columns.begin()));
-    }
-  }
-  return patterns;
-}
-
-std::vector<const Function*> source_functions(const Source& source, std::string_view name) {
-  std::vector<const Function*> overloads;
-  for (const auto& entry : pushdown::capabilities_of(source).source_functions) {
-    if (entry.second->name == name) overloads.push_back(&entry.second->function);
-  }
-  return overloads;
-}
-
-}  // namespace sluice

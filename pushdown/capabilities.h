@@ -49,6 +49,8 @@ enum class Feature : std::uint8_t {
   NullsSortHigh,
   FixedScale,
   LiteralsOnly,
+  Indexes,
+  JoinDistribution,
 };
 
 // Every feature, by its key in the file.
@@ -98,6 +100,7 @@ enum class PrefixKind : std::uint8_t { None, Like, Text };
 // One way to write a function, cast or aggregate.
 struct FunctionRule {
   SqlTemplate sql;
+  SqlTemplate negative_zero;  // of an aggregate: whether its result is -0
   bool superset = false;
   std::optional<bool> returned;  // see Operand::returned; unless set, it follows from the arguments
   std::vector<std::pair<std::size_t, Pattern>> when;  // arguments that must be values whose text matches

@@ -3,14 +3,12 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
-#include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
 
 #include "core/codec.h"
 #include "core/error.h"
 #include "functions/accumulator.h"
-#include "functions/registry.h"
 #include "pushdown/capabilities.h"
 #include "pushdown/probe_samples.h"
 #include "pushdown/translator.h"
@@ -20,107 +18,14 @@ namespace {
 
 using pushdown::Capabilities;
 using pushdown::FunctionRule;
-using Row = std::vector<Value>;
-
-constexpr std::size_t kMaxRows = 121;
-
-// One overload, with its polymorphism resolved. Without a function, it is a cast.
-struct Subject {
-  std::string signature;
-  const Function* function;
-  std::vector<Type> parameters;
-  Type result;
-
-  bool is_aggregate() const { return function != nullptr && function->is<AccumulatorFactory>(); }
-  Expr apply(std::vector<Expr> arguments) const {
-    return function != nullptr ? call(*function, std::move(arguments), result) : cast(arguments[0], result);
-  }
-};
-
-// The arguments that are the same for all rows; a null one is a column.
-using Constants = std::vector<Expr>;
+using pushdown::probe::Constants;
+using pushdown::probe::Row;
+using pushdown::probe::Subject;
 
 std::string shown(const Value& value) { return value.is_null() ? "NULL" : '\'' + to_text(value) + '\''; }
 
 std::string shown(const Row& row) {
   return '(' + absl::StrJoin(row, ", ", [](std::string* out, const Value& value) { *out += shown(value); }) + ')';
-}
-
-std::vector<Subject> subjects_of(const Function& function) {
-  if (function.volatility == Volatile || function.has(OrderedSet) || function.has(OrderSensitive)) return {};
-  if (!function.is<Kernel>() && !function.is<AccumulatorFactory>()) return {};
-  // What such a function takes is for the binder to say.
-  if (function.has(Internal) && std::count(function.parameters.begin(), function.parameters.end(), types::Any) != 0)
-    return {};
-  const auto is_open = [](Type type) { return type.id >= TypeId::Any; };
-  const bool polymorphic = std::any_of(function.parameters.begin(), function.parameters.end(), is_open);
-  std::vector<Subject> subjects;
-  for (const Type element : polymorphic ? std::vector{types::Int4, types::Numeric, types::Text} : std::vector{Type{}}) {
-    const auto resolved = [&](Type type) {
-      const bool is_array = type.id == TypeId::AnyArray || type.id == TypeId::AnyCompatibleArray;
-      return is_array ? array_of(element) : is_open(type) ? element : type;
-    };
-    Subject subject{signature_of(function), &function, {}, resolved(function.result)};
-    for (const Type parameter : function.parameters) subject.parameters.push_back(resolved(parameter));
-    if (function.has(Variadic)) subject.parameters.push_back(subject.parameters.back());
-    subjects.push_back(std::move(subject));
-  }
-  return subjects;
-}
-
-std::vector<Subject> all_subjects(const Capabilities& capabilities) {
-  std::vector<Subject> subjects;
-  for (const Family& family : all_families()) {
-    for (const Function& function : family.functions) {
-      for (Subject& subject : subjects_of(function)) subjects.push_back(std::move(subject));
-    }
-  }
-  for (const auto& from : capabilities.types) {
-    for (const auto& to : capabilities.types) {
-      const Type argument{from.first};
-      const Type result{to.first};
-      if (argument == result || pushdown::awkward_values(argument).empty() ||
-          pushdown::awkward_values(result).empty() || !find_cast(argument, result)) {
-        continue;
-      }
-      subjects.push_back({pushdown::cast_signature(argument, result), nullptr, {argument}, result});
-    }
-  }
-  return subjects;
-}
-
-// Each value that the rule allows for each argument that it wants constant.
-std::vector<Constants> constants_for(const FunctionRule& rule, const Subject& subject) {
-  std::vector<Constants> choices = {Constants(subject.parameters.size())};
-  const auto vary = [&](std::size_t position, const pushdown::Pattern& allows) {
-    if (position >= subject.parameters.size()) return;
-    std::vector<Constants> varied;
-    for (const Value& value : pushdown::option_values(subject.parameters[position])) {
-      if (!allows(to_text(value))) continue;
-      for (const Constants& choice : choices) varied.emplace_back(choice)[position] = constant(value);
-    }
-    choices = std::move(varied);
-  };
-  for (const auto& condition : rule.when) vary(condition.first, condition.second);
-  const auto any = [](std::string_view /*text*/) { return true; };
-  if (rule.nonzero) vary(*rule.nonzero, any);
-  if (rule.digits == pushdown::DigitsRule::Rounded) vary(1, any);
-  return choices;
-}
-
-std::vector<Row> sample_rows(const Subject& subject, const Constants& constants) {
-  std::vector<Row> rows = {{}};
-  for (std::size_t i = 0; i < subject.parameters.size(); ++i) {
-    const Row values = constants[i] ? Row{constants[i]->value} : pushdown::awkward_values(subject.parameters[i]);
-    std::vector<Row> longer;
-    const std::size_t all = rows.size() * values.size();
-    for (std::size_t taken = 0; taken < std::min(all, kMaxRows); ++taken) {
-      const std::size_t index = taken * all / std::min(all, kMaxRows);
-      longer.emplace_back(rows[index / values.size()]).push_back(values[index % values.size()]);
-    }
-    rows = std::move(longer);
-  }
-  return rows;
 }
 
 Value aggregate_here(const Subject& subject, const std::vector<Row>& rows, const EvalContext& session) {
@@ -234,7 +139,7 @@ ProbeReport probe_capabilities(const Source& source, const QueryRunner& run) {
   const Capabilities& capabilities = pushdown::capabilities_of(source);
   Prober prober(source, run);
   std::map<std::string, std::optional<std::string>> outcomes;
-  for (const Subject& subject : all_subjects(capabilities)) {
+  for (const Subject& subject : pushdown::probe::all_subjects(capabilities)) {
     const std::string_view name = subject.function != nullptr ? subject.function->name : "cast";
     const std::vector<FunctionRule>* rules = capabilities.rules_for(subject.signature, name);
     if (rules == nullptr) continue;

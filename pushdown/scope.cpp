@@ -1,8 +1,11 @@
 #include "pushdown/scope.h"
 
+#include <algorithm>
+
 #include "algebra/traversal.h"
 #include "core/error.h"
 #include "functions/source_function.h"
+#include "pushdown/rendering/markers.h"
 
 namespace sluice::pushdown {
 
@@ -41,6 +44,14 @@ bool Scope::assume(bool (*test)(const EvalContext&)) {
   return true;
 }
 
+std::string Scope::add_hole(Hole hole) {
+  const Bindings bindings{context.session, context.parameters};
+  const auto fails = [&](const Expr& expr) { return is_computable(expr, bindings) && !known_value(expr, bindings); };
+  if (context.single_use && std::ranges::any_of(hole.values, fails)) throw Refusal{"a value fails to compute"};
+  statement.holes.push_back(std::move(hole));
+  return marker(kHoleMarker, statement.holes.size() - 1);
+}
+
 void Scope::require_type(Type type) const {
   const bool is_foreign = type.detail != nullptr && type.detail->source != context.source.name;
   if (is_foreign || capabilities.rule_for(type) == nullptr) refuse("the type " + type_name(type));
@@ -58,6 +69,15 @@ void Scope::require_size(std::string_view sql) const {
     throw Refusal{"the statement would be longer than its max_statement_bytes"};
   }
   if (limits.depth != 0 && extent.depth > limits.depth) throw Refusal{"the statement would nest past its max_depth"};
+}
+
+void Scope::require_terms(std::size_t count) const {
+  const std::size_t limit = capabilities.limits.terms;
+  if (limit != 0 && count > limit) throw Refusal{std::string(kTooManyTerms)};
+}
+
+void Scope::count_table() {
+  if (++tables > capabilities.profile.max_tables) throw Refusal{"it would read more than its max_tables"};
 }
 
 }  // namespace sluice::pushdown

@@ -6,10 +6,12 @@
 #include <unordered_map>
 #include <vector>
 
-#include "pushdown/operand.h"
-#include "pushdown/statement.h"
+#include "pushdown/expressions/operand.h"
+#include "pushdown/rendering/renderer.h"
 
 namespace sluice::pushdown {
+
+inline constexpr std::string_view kTooManyTerms = "the condition has more than its max_terms";
 
 // The state of one translation.
 class Scope {
@@ -24,11 +26,16 @@ class Scope {
   // The same for the session's settings.
   bool assume(bool (*test)(const EvalContext&));
 
+  // Returns its marker.
+  std::string add_hole(Hole hole);
+
   // Refuses a type that the source cannot compute with.
   void require_type(Type type) const;
   void require(Feature feature, std::string_view construct) const;
   void require_size(std::string_view sql) const;
+  void require_terms(std::size_t count) const;  // of one AND or OR
 
+  void count_table();  // refuses one too many
   std::string next_alias() { return 't' + std::to_string(++aliases_); }
 
   const TranslationContext& context;

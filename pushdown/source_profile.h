@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,7 +35,11 @@ struct SourceProfile {
   std::size_t max_tables = 1;          // in one statement
   std::size_t max_keys_per_query = 0;  // of a dependent join; 0 when it takes no key lists
   bool takes_shipped_rows = false;
-  bool splits_scans = false;  // one table can be read in ranges of pages, on several connections
+  bool splits_scans = false;             // one table can be read in ranges of pages, on several connections
+  bool has_indexes = false;              // so that advice to make one can be followed
+  bool takes_join_distribution = false;  // Trino's session property, for the hints REPLICATED and PARTITIONED
+  // By TableColumn::native_type, the type in which a Trino cluster that reads this source gives a column unchanged.
+  std::map<std::string, std::string, std::less<>> types_in_trino;
   SourceCosts costs;
 };
 

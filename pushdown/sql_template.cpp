@@ -59,8 +59,8 @@ std::vector<std::string_view> SqlTemplate::names() const {
 }
 
 bool SqlTemplate::uses(std::string_view name) const {
-  return std::any_of(pieces_.begin(), pieces_.end(),
-                     [&](const Piece& piece) { return piece.kind == Piece::Kind::Name && piece.text == name; });
+  return std::ranges::any_of(pieces_,
+                             [&](const Piece& piece) { return piece.kind == Piece::Kind::Name && piece.text == name; });
 }
 
 std::string SqlTemplate::fill(std::span<const std::string> arguments, const Lookup& lookup) const {

@@ -21,6 +21,7 @@ struct TranslationContext {
   const EvalContext& session;  // its time zone is part of a cached plan's key
   // The parameters' present values, if known. Other values are checked when they are rendered.
   std::span<const Value> parameters = {};
+  bool single_use = false;  // the translation serves one run, so a value that fails to compute is not worth sending
 };
 
 enum class Fidelity : std::uint8_t { Refused, Superset, Exact };

@@ -4,12 +4,12 @@
 #include <string>
 #include <utility>
 
-#include "sql/binding/coercion.h"
-#include "sql/binding/expressions.h"
-#include "sql/binding/queries.h"
-#include "sql/binding/table_definition.h"
-#include "sql/binding/type_names.h"
-#include "sql/binding/writes.h"
+#include "sql/binding/expressions/expressions.h"
+#include "sql/binding/queries/queries.h"
+#include "sql/binding/types/coercion.h"
+#include "sql/binding/types/type_names.h"
+#include "sql/binding/writes/table_definition.h"
+#include "sql/binding/writes/writes.h"
 #include "sql/parser.h"
 
 namespace sluice {
@@ -96,9 +96,7 @@ std::optional<Type> type_named(std::string_view text, const NameResolver& names)
 TablePtr resolve_table(const TableName& name, const NameResolver& names) {
   const std::string written = name.schema.empty() ? name.name : name.schema + '.' + name.name;
   if (!name.database.empty() && name.database != names.database_name()) {
-    throw SqlError(SqlState::FeatureNotSupported, "cross-database references are not implemented: {}",
-                   quoted(name.database + '.' + written))
-        .at(name.offset);
+    throw pg::in_another_database(quoted(name.database + '.' + written)).at(name.offset);
   }
   try {
     if (TablePtr table = names.find_table(name.schema, name.name)) return table;

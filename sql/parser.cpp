@@ -10,13 +10,13 @@
 #include <utility>
 
 #include "core/thread_pool.h"
-#include "sql/fingerprint.h"
 #include "sql/parsing/extensions.h"
 #include "sql/parsing/lexer.h"
 #include "sql/parsing/nesting.h"
 #include "sql/parsing/statement_reader.h"
 #include "sql/parsing/tree.h"
 #include "sql/parsing/written_hints.h"
+#include "sql/redaction.h"
 
 namespace sluice {
 namespace {
@@ -55,8 +55,8 @@ int byte_offset(std::string_view text, int position) {
 
 SqlError grammar_error(const PgQueryError& failure, std::string_view text) {
   const std::string_view message = failure.message;
-  const auto* known = std::find_if(std::begin(kGrammarErrors), std::end(kGrammarErrors),
-                                   [&](const auto& row) { return message.find(row.first) != std::string_view::npos; });
+  const auto* known = std::ranges::find_if(
+      kGrammarErrors, [&](const auto& row) { return message.find(row.first) != std::string_view::npos; });
   // The token that the message quotes may be a password.
   const std::string_view shown = without_secrets(text) ? message.substr(0, message.find(" at or near \"")) : message;
   SqlError error(known == std::end(kGrammarErrors) ? SqlState::SyntaxError : known->second, "{}", shown);
@@ -120,8 +120,8 @@ std::vector<Statement> parse_sql(std::string_view text) {
     statements.push_back(read_statement({tree, raw->stmt}, text.substr(offset, length), offset,
                                         read_hints(text.substr(offset, length), offset)));
   }
-  std::sort(statements.begin(), statements.end(),
-            [](const Statement& left, const Statement& right) { return left.offset < right.offset; });
+  std::ranges::sort(statements,
+                    [](const Statement& left, const Statement& right) { return left.offset < right.offset; });
   return statements;
 }
 

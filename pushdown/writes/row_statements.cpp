@@ -7,7 +7,8 @@
 
 #include "catalog/type_spelling.h"
 #include "pushdown/capabilities.h"
-#include "pushdown/value_writer.h"
+#include "pushdown/rendering/value_writer.h"
+#include "pushdown/writes/mysql_matching.h"
 #include "pushdown/writes/stored_values.h"
 
 namespace sluice {
@@ -18,43 +19,13 @@ using Kind = WriteStatement::Kind;
 constexpr char kRowNumber[] = "sluice_rows.column1";
 
 const WrittenColumn* find_written(const std::vector<WrittenColumn>& columns, int column) {
-  const auto found =
-      std::find_if(columns.begin(), columns.end(), [&](const WrittenColumn& it) { return it.column == column; });
+  const auto found = std::ranges::find_if(columns, [&](const WrittenColumn& it) { return it.column == column; });
   return found == columns.end() ? nullptr : &*found;
 }
 
 bool takes_default(const WrittenColumn& column, const Batch& rows, std::size_t row) {
   return !column.place ||
          (column.is_default && !rows.columns.empty() && rows.columns[*column.is_default].get<std::int64_t>(row) != 0);
-}
-
-// A bound value in a form that MySQL compares as the column's own type, and so by its index.
-std::string as_mysql_column(const TableColumn& column, const std::string& value) {
-  if (column.retyped) return value;
-  if (!column.collation.empty())
-    return fmt::format("CONVERT({} USING {}) COLLATE {}", value, column.character_set, column.collation);
-  const Type type = column.type;
-  switch (type.id) {
-    case TypeId::Numeric:
-      return fmt::format("CAST({} AS DECIMAL({},{}))", value, typmod_precision(type.typmod), typmod_scale(type.typmod));
-    case TypeId::Date: return fmt::format("CAST({} AS DATE)", value);
-    case TypeId::Timestamp:
-    case TypeId::TimestampTz: return fmt::format("CAST({} AS DATETIME(6))", value);
-    case TypeId::Interval: return fmt::format("CAST({} AS TIME(6))", value);
-    default: return value;
-  }
-}
-
-// Holds only where Sluice reads the column as this very value.
-std::string mysql_same_value(const TableColumn& column, const std::string& name, const std::string& value) {
-  const Type type = column.type;
-  if (column.retyped || (type.physical() == Physical::Bytes && !type.is(TypeId::Bytea)))
-    return fmt::format("CAST(CONVERT({} USING utf8mb4) AS BINARY) <=> CAST({} AS BINARY)", name, value);
-  if (type.is(TypeId::Bytea)) return fmt::format("CAST({} AS BINARY) <=> CAST({} AS BINARY)", name, value);
-  if (is_float(type)) return fmt::format("CAST({} AS DOUBLE) <=> {}", name, value);
-  const bool has_zero = type.id >= TypeId::Date && type.id <= TypeId::TimestampTz;
-  return fmt::format("{} <=> {}", has_zero ? fmt::format("IF({0} > '0000-00-00 00:00:00', {0}, NULL)", name) : name,
-                     as_mysql_column(column, value));
 }
 
 class StatementWriter {
@@ -142,8 +113,7 @@ class StatementWriter {
 
   // By the primary key, of which a missing part must be the number that MySQL has just generated.
   SourceQuery select_inserted(std::span<const int> columns) {
-    const auto key =
-        std::find_if(table_.indexes.begin(), table_.indexes.end(), [](const Index& index) { return index.primary; });
+    const auto key = std::ranges::find_if(table_.indexes, [](const Index& index) { return index.primary; });
     if (key == table_.indexes.end()) throw unsupported("INSERT ... RETURNING on a MySQL table without a primary key");
     std::vector<std::string> terms;
     for (const int column : key->columns) {
@@ -175,16 +145,21 @@ class StatementWriter {
     return " RETURNING " + text_.result_list(number, qualifier, write_.returning->stored);
   }
 
-  std::string bind(const ReadColumn& part, std::size_t row, bool is_stored) {
-    if (rows_.columns.empty()) return text_.bind(part.column, Value());
-    const Value value = rows_.columns[part.place].value(row);
-    if (is_stored) check_storable(text_.dialect(), table_, part.column, value);
+  Value value_at(const ReadColumn& part, std::size_t row) const {
+    return rows_.columns.empty() ? Value() : rows_.columns[part.place].value(row);
+  }
+
+  std::string bind_key(const ReadColumn& part, std::size_t row) { return text_.bind(part.column, value_at(part, row)); }
+
+  std::string bind_stored(const ReadColumn& part, std::size_t row) {
+    const Value value = value_at(part, row);
+    if (!rows_.columns.empty()) check_storable(text_.dialect(), table_, part.column, value);
     return text_.bind(part.column, value);
   }
 
   std::string new_value(const WrittenColumn& column, std::size_t row) {
     if (takes_default(column, rows_, row)) return text_.default_of(column.column);
-    return bind({column.column, column.place.value_or(0)}, row, true);
+    return bind_stored({column.column, column.place.value_or(0)}, row);
   }
 
   // PostgreSQL cannot tell the type of these from a list of VALUES.
@@ -204,10 +179,11 @@ class StatementWriter {
         absl::StrAppend(&sql, items++ == 0 ? "" : ", ", item);
         if (is_mysql && row == 0) absl::StrAppend(&sql, " AS column", items);
       };
-      absl::StrAppend(&sql, row == 0 ? "" : is_mysql ? " UNION ALL " : ", ", is_mysql ? "SELECT " : "(");
+      if (row > 0) sql += is_mysql ? " UNION ALL " : ", ";
+      sql += is_mysql ? "SELECT " : "(";
       add(std::to_string(row));
-      for (const ReadColumn& part : key_) add(bind(part, row, false) + cast_for(table_.columns[part.column]));
-      for (const ReadColumn& part : values) add(bind(part, row, true) + cast_for(table_.columns[part.column]));
+      for (const ReadColumn& part : key_) add(bind_key(part, row) + cast_for(table_.columns[part.column]));
+      for (const ReadColumn& part : values) add(bind_stored(part, row) + cast_for(table_.columns[part.column]));
       if (!is_mysql) sql += ')';
     }
     return sql + ") AS sluice_rows";
@@ -234,7 +210,7 @@ class StatementWriter {
   std::string whole_row() {
     std::vector<std::string> terms;
     for (const ReadColumn& part : key_) {
-      terms.push_back(mysql_same_value(table_.columns[part.column], text_.name_of(part.column), bind(part, 0, false)));
+      terms.push_back(mysql_same_value(table_.columns[part.column], text_.name_of(part.column), bind_key(part, 0)));
     }
     return absl::StrCat(" WHERE ", absl::StrJoin(terms, " AND "), " LIMIT 1");
   }
@@ -277,8 +253,7 @@ std::string insert_head(const BoundWrite& write) {
   if (write.conflict && write.conflict->at_source) sql += " AS t";
   if (!write.inserted.empty() || is_mysql_family(text.dialect())) sql += column_list(write, text);
   const auto is_identity = [&](const WrittenColumn& it) { return write.table->columns[it.column].generated == 'a'; };
-  return std::any_of(write.inserted.begin(), write.inserted.end(), is_identity) ? sql + " OVERRIDING SYSTEM VALUE"
-                                                                                : sql;
+  return std::ranges::any_of(write.inserted, is_identity) ? sql + " OVERRIDING SYSTEM VALUE" : sql;
 }
 
 SourceQuery insert_statement(const BoundWrite& write, const Batch& rows, const SourceQuery& conflict) {
@@ -297,8 +272,7 @@ bool can_copy(const BoundWrite& write) {
   const Table& table = *write.table;
   return write_dialect(*table.source) == WriteDialect::Postgres && table.row_ids && !table.rewritten &&
          !write.returning && !(write.conflict && write.conflict->at_source) && !write.inserted.empty() &&
-         std::none_of(write.inserted.begin(), write.inserted.end(),
-                      [](const WrittenColumn& it) { return it.is_default; });
+         std::ranges::none_of(write.inserted, [](const WrittenColumn& it) { return it.is_default.has_value(); });
 }
 
 SourceQuery copy_statement(const BoundWrite& write) {

@@ -14,7 +14,7 @@
 #include "core/error.h"
 #include "core/numeric/numeric.h"
 #include "core/time/calendar.h"
-#include "pushdown/value_writer.h"
+#include "pushdown/rendering/value_writer.h"
 
 namespace sluice {
 namespace {
@@ -25,7 +25,6 @@ struct Loss {
   std::string reason;
   std::string hint = {};
 };
-using Verdict = std::optional<Loss>;
 
 bool is_timestamp(Type type) { return type.is(TypeId::Timestamp) || type.is(TypeId::TimestampTz); }
 
@@ -38,6 +37,11 @@ std::optional<int> declared_number(const TableColumn& column, std::size_t place 
   return place + 1 < parts.size() && absl::SimpleAtoi(parts[place], &number) ? std::optional(number) : std::nullopt;
 }
 
+char unescaped(char letter) {
+  if (letter == 'n') return '\n';
+  return letter == 'r' ? '\r' : letter;
+}
+
 // Of "enum('a','it''s')".
 std::vector<std::string> declared_labels(std::string_view text) {
   std::vector<std::string> labels;
@@ -46,14 +50,14 @@ std::vector<std::string> declared_labels(std::string_view text) {
     for (++at; at < text.size() && (text[at] != '\'' || text.substr(at).starts_with("''")); ++at) {
       const bool is_escape = text[at] == '\\' && at + 1 < text.size();
       if (is_escape || text[at] == '\'') ++at;
-      label += is_escape && text[at] == 'n' ? '\n' : is_escape && text[at] == 'r' ? '\r' : text[at];
+      label += is_escape ? unescaped(text[at]) : text[at];
     }
   }
   return labels;
 }
 
 // The source would match labels whatever their case, take digits for a label's number, and sort a set.
-Verdict check_labels(const TableColumn& column, std::string_view text) {
+std::optional<Loss> check_labels(const TableColumn& column, std::string_view text) {
   const std::vector<std::string> labels = declared_labels(column.declaration);
   std::vector<std::string> given = {std::string(text)};
   if (column.native_type == "set")
@@ -69,32 +73,31 @@ Verdict check_labels(const TableColumn& column, std::string_view text) {
   return std::nullopt;
 }
 
-Verdict check_mysql_bytes(const TableColumn& column, std::string_view bytes) {
-  constexpr SqlState kLengthMismatch{pack_sql_state("22026")};
+std::optional<Loss> check_mysql_bytes(const TableColumn& column, std::string_view bytes) {
   const std::string& native = column.native_type;
   if (native == "enum" || native == "set") return check_labels(column, bytes);
   if (native == "binary" || native == "bit") {
     const int declared = declared_number(column).value_or(1);
     const auto length = static_cast<std::size_t>(native == "bit" ? (declared + 7) / 8 : declared);
     if (bytes.size() == length) return std::nullopt;
-    return Loss{bytes.size() > length ? SqlState::StringTooLong : kLengthMismatch,
+    return Loss{bytes.size() > length ? SqlState::StringTooLong : SqlState::StringLengthMismatch,
                 fmt::format("it holds exactly {} bytes", length)};
   }
   if (!bytes.ends_with(' ')) return std::nullopt;
   if (native == "char") return Loss{SqlState::DataException, "it drops blanks at the end"};
   const bool overflows = (native == "tinytext" && bytes.size() > 0xff) || (native == "text" && bytes.size() > 0xffff) ||
                          (native == "mediumtext" && bytes.size() > 0xff'ffff);
-  return overflows ? Verdict(Loss{SqlState::StringTooLong, "it is too long"}) : std::nullopt;
+  return overflows ? std::optional(Loss{SqlState::StringTooLong, "it is too long"}) : std::nullopt;
 }
 
-Verdict check_fraction(const TableColumn& column, std::int64_t microseconds) {
+std::optional<Loss> check_fraction(const TableColumn& column, std::int64_t microseconds) {
   const int digits = declared_number(column).value_or(0);
   if (microseconds % std::llround(std::pow(10, 6 - digits)) == 0) return std::nullopt;
   return Loss{SqlState::DatetimeOverflow, fmt::format("it keeps {} digits of a second", digits),
               fmt::format("Round the value, with a cast to {}({}).", info_of(column.type.id).name, digits)};
 }
 
-Verdict check_mysql_number(const TableColumn& column, const Value& value) {
+std::optional<Loss> check_mysql_number(const TableColumn& column, const Value& value) {
   if (column.native_type.starts_with("year")) {
     const auto year = value.as<std::int64_t>();
     if (year != 0 && (year < 1901 || year > 2155))
@@ -111,7 +114,7 @@ Verdict check_mysql_number(const TableColumn& column, const Value& value) {
   return Loss{SqlState::NumericOutOfRange, fmt::format("it keeps {} digits after the point", *scale)};
 }
 
-Verdict check_for_mysql(const TableColumn& column, const Value& value) {
+std::optional<Loss> check_for_mysql(const TableColumn& column, const Value& value) {
   const Type type = value.type();
   if (column.retyped && column.character_set.empty() && !is_integer(type) && !type.is(TypeId::Bool))
     return Loss{SqlState::FeatureNotSupported,
@@ -147,7 +150,7 @@ bool is_altered_as_number(std::string_view given) {
   return !absl::SimpleAtoi(text, &integer) || std::to_string(integer) != text;
 }
 
-Verdict check_for_sqlite(const TableColumn& column, const Value& value) {
+std::optional<Loss> check_for_sqlite(const TableColumn& column, const Value& value) {
   if (is_float(value.type()) && std::isnan(value.as<double>()))
     return Loss{SqlState::NumericOutOfRange, "it has no NaN"};
   const Value sent = sent_form(WriteDialect::Sqlite, column, value);
@@ -163,7 +166,7 @@ Verdict check_for_sqlite(const TableColumn& column, const Value& value) {
 }
 
 // What neither MySQL nor SQLite has.
-Verdict check_range(const Value& value) {
+std::optional<Loss> check_range(const Value& value) {
   const Type type = value.type();
   if (type.is(TypeId::Numeric) && value.as<NumericValue>().kind > NumericValue::Kind::Big)
     return Loss{SqlState::NumericOutOfRange, "it is not finite"};
@@ -179,8 +182,8 @@ bool must_not_be_null(const Table& table, int position) {
   const TableColumn& column = table.columns[position];
   if (column.generated == 'd' || (column.native_type == "timestamp" && column.declaration.ends_with(" not null")))
     return true;
-  return std::any_of(table.indexes.begin(), table.indexes.end(), [&](const Index& index) {
-    return index.primary && std::find(index.columns.begin(), index.columns.end(), position) != index.columns.end();
+  return std::ranges::any_of(table.indexes, [&](const Index& index) {
+    return index.primary && std::ranges::find(index.columns, position) != index.columns.end();
   });
 }
 
@@ -203,7 +206,7 @@ void check_storable(WriteDialect dialect, const Table& table, int column, const 
     if (!must_not_be_null(table, column)) return;
     throw null_not_allowed(table, definition);
   }
-  Verdict loss = check_range(value);
+  std::optional<Loss> loss = check_range(value);
   if (!loss) loss = (dialect == WriteDialect::Sqlite ? check_for_sqlite : check_for_mysql)(definition, value);
   if (!loss) return;
   throw SqlError(loss->state, "source {} cannot store a value in column {} of relation {}: {}",

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "pushdown/expressions.h"
-#include "pushdown/operators.h"
+#include "pushdown/expressions/expressions.h"
+#include "pushdown/operators/operators.h"
 #include "pushdown/writes/row_statements.h"
 #include "pushdown/writes/stored_values.h"
 #include "pushdown/writes/write_text.h"
@@ -41,9 +41,9 @@ bool stores_exactly(WriteDialect dialect, const Table& table, int position) {
            column.native_type == "varchar" || column.native_type == "longtext";
   }
   const auto is_its_key = [&](const Index& index) {
-    return index.primary && std::find(index.columns.begin(), index.columns.end(), position) != index.columns.end();
+    return index.primary && std::ranges::find(index.columns, position) != index.columns.end();
   };
-  return std::none_of(table.indexes.begin(), table.indexes.end(), is_its_key) &&
+  return std::ranges::none_of(table.indexes, is_its_key) &&
          (is_integer(column.type) || (column.type.is(TypeId::Text) && has_text_affinity(column)));
 }
 
@@ -60,7 +60,8 @@ class WriteTranslator {
     const Block block = translate_rows(scope_, rows, Rows::Exact);
     std::vector<std::string> items;
     for (const ColumnAssignment& value : values) items.push_back(value_sql(value));
-    return finish(absl::StrCat(insert_head(write_), " ", write_select(scope_, block, items, true), returning("")));
+    return finish(
+        absl::StrCat(insert_head(write_), " ", write_select(scope_, block, items, SelectRole::Plain), returning()));
   }
 
   SourceQuery change(const Plan& rows, const std::vector<ColumnAssignment>& values) {
@@ -71,7 +72,7 @@ class WriteTranslator {
     const bool can_return = text_.dialect() != WriteDialect::Mysql &&
                             (text_.dialect() != WriteDialect::Mariadb || write_.kind == Kind::Delete);
     if (write_.returning && !can_return) throw Refusal{"it has no RETURNING for this statement"};
-    return finish(sql + returning(""));
+    return finish(sql + returning());
   }
 
   SourceQuery conflict(const BoundConflict::AtSource& clause) {
@@ -83,8 +84,7 @@ class WriteTranslator {
     name_columns(*clause.excluded->as<Scan>(), "excluded.");
     const auto needs_planner = [](const Expr& expr) { return expr && contains(expr, is_subquery); };
     if (needs_planner(clause.condition) ||
-        std::any_of(clause.assignments.begin(), clause.assignments.end(),
-                    [&](const ColumnAssignment& it) { return needs_planner(it.value); })) {
+        std::ranges::any_of(clause.assignments, [&](const ColumnAssignment& it) { return needs_planner(it.value); })) {
       refuse("a subquery");
     }
     absl::StrAppend(&sql, " DO UPDATE", set_clause(clause.assignments));
@@ -106,8 +106,8 @@ class WriteTranslator {
     return query;
   }
 
-  std::string returning(const std::string& qualifier) {
-    return write_.returning ? " RETURNING " + text_.result_list("0", qualifier, write_.returning->stored) : "";
+  std::string returning() {
+    return write_.returning ? " RETURNING " + text_.result_list("0", "", write_.returning->stored) : "";
   }
 
   void name_columns(const Scan& scan, const std::string& qualifier) {
@@ -173,7 +173,7 @@ class WriteTranslator {
       const auto write = [sent](Renderer& renderer, std::span<const Value> /*values*/) {
         return renderer.parameter(sent);
       };
-      return scope_.statement.add_hole({"?", {}, write});
+      return scope_.add_hole({"?", {}, write});
     }
     if (!stores_exactly(text_.dialect(), table_, assignment.column)) refuse("computing a value for " + column.name);
     const bool is_value = scope_.is_value(assignment.value);

@@ -1,20 +1,17 @@
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <string>
 
 #include "catalog/table.h"
 #include "pushdown/source_query.h"
+#include "sql/write_dialect.h"
 
 namespace sluice {
 
-enum class WriteDialect : std::uint8_t { Postgres, Mariadb, Mysql, Sqlite };
-
-WriteDialect write_dialect(const Source& source);  // of one whose driver writes
-constexpr bool is_mysql_family(WriteDialect dialect) {
-  return dialect == WriteDialect::Mariadb || dialect == WriteDialect::Mysql;
-}
+namespace pushdown {
+struct Capabilities;
+}  // namespace pushdown
 
 // The pieces of one statement on a source's table. Values are bound in the order in which they stand in its text.
 class WriteText {
@@ -34,6 +31,7 @@ class WriteText {
 
  private:
   const Table& table_;
+  const pushdown::Capabilities& capabilities_;
   WriteDialect dialect_;
 };
 

@@ -67,7 +67,8 @@ class Binding {
   Binding& outermost() { return outer != nullptr ? outer->outermost() : *this; }
   const User& session_user() { return outermost().context.names.user(); }
   const User& policy_subject() const { return subject != nullptr ? *subject : context.names.user(); }
-  void keep_secret(Secrecy secrecy);
+  void keep_secret(Secrecy secrecy);  // from a user who is no admin
+  // A nested binding takes over the statement's numbering of columns, subqueries and tables, and then gives it back.
   void continue_from(Binding& statement);
   void return_to(Binding& statement, int offset);
 

@@ -20,7 +20,7 @@ bool has_targets(HintKind kind) {
 
 void add_tables(TableItems& tables, const TableItems& more) {
   tables.insert(tables.end(), more.begin(), more.end());
-  std::sort(tables.begin(), tables.end());
+  std::ranges::sort(tables);
   tables.erase(std::unique(tables.begin(), tables.end()), tables.end());
 }
 
@@ -56,7 +56,7 @@ class NameMatcher {
     }
     if (!tree.parts.empty()) return target;
     const auto has_name = [&](const NamedItem& item) { return item.name == tree.name; };
-    const auto item = std::find_if(items_.begin(), items_.end(), has_name);
+    const auto item = std::ranges::find_if(items_, has_name);
     if (item == items_.end()) {
       fail("the query block has no table or alias " + quoted(tree.name));
       return target;
@@ -131,7 +131,7 @@ void HintTargets::add_from_item(std::size_t mark, const HintTarget& item) {
   for (WrittenHint& written : hints_) {
     if (!is_open(written) || !written.names.empty() || !has_targets(written.hint.kind) || inside.empty()) continue;
     const auto is_covered = [&](const Reference& reference) { return covers(written.place, reference.offset); };
-    if (!std::all_of(inside.begin(), inside.end(), is_covered)) continue;
+    if (!std::ranges::all_of(inside, is_covered)) continue;
     written.hint.targets = {written.hint.kind == HintKind::Preserve ? item : HintTarget{item.tables}};
   }
 }
@@ -168,8 +168,8 @@ void HintTargets::add_nested(HintTargets& nested, int offset) {
 }
 
 bool HintTargets::has(HintKind kind) const {
-  return std::any_of(hints_.begin(), hints_.end(),
-                     [&](const WrittenHint& written) { return written.hint.kind == kind && is_open(written); });
+  return std::ranges::any_of(hints_,
+                             [&](const WrittenHint& written) { return written.hint.kind == kind && is_open(written); });
 }
 
 std::vector<Hint> HintTargets::finish() {
@@ -190,7 +190,7 @@ std::vector<Hint> HintTargets::finish() {
   }
   for (const Hint& hint : nested_) {
     const auto overrules = [&](const Hint& earlier) { return earlier.problem.empty() && conflict(earlier, hint); };
-    if (std::none_of(hints.begin(), hints.end(), overrules)) hints.push_back(hint);
+    if (std::ranges::none_of(hints, overrules)) hints.push_back(hint);
   }
   return hints;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -32,6 +33,10 @@ inline std::vector<Expr> expressions_of(const Operands& operands) {
   expressions.reserve(operands.size());
   for (const Operand& operand : operands) expressions.push_back(operand.expr);
   return expressions;
+}
+
+inline bool same_expressions(const std::vector<Expr>& left, const std::vector<Expr>& right) {
+  return std::ranges::equal(left, right, same_expr);
 }
 
 inline std::vector<Type> types_of(const Operands& operands) {

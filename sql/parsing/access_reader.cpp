@@ -1,10 +1,10 @@
-#include <absl/strings/ascii.h>
 
 #include <algorithm>
 #include <set>
 #include <utility>
 
 #include "catalog/grant_index.h"
+#include "core/text/ascii.h"
 #include "sql/parsing/lexer.h"
 #include "sql/parsing/model_reader.h"
 
@@ -24,7 +24,7 @@ void read_role_flag(std::string_view name, bool value, DefineRole& role) {
   } else if (name == "inherit") {
     if (!value) throw unsupported("NOINHERIT");
   } else if (value) {
-    throw unsupported(name == "isreplication" ? "REPLICATION" : absl::AsciiStrToUpper(std::string(name)));
+    throw unsupported(name == "isreplication" ? "REPLICATION" : ascii_upper(name));
   }
 }
 
@@ -95,11 +95,9 @@ std::vector<ChangeRights::Item> read_rights(Nodes privileges, bool of_schemas) {
       if (fits && (name.empty() || name == name_of(right))) items.push_back({right, columns});
     }
     if (items.size() > before || (!of_schemas && (name == "references" || name == "trigger"))) return;
-    throw SqlError(SqlState::InvalidGrantOperation, "invalid privilege type {} for {}",
-                   absl::AsciiStrToUpper(std::string(name)),
-                   of_schemas        ? "schema"
-                   : columns.empty() ? "relation"
-                                     : "column");
+    const char* part = columns.empty() ? "relation" : "column";
+    throw SqlError(SqlState::InvalidGrantOperation, "invalid privilege type {} for {}", ascii_upper(name),
+                   of_schemas ? "schema" : part);
   };
   if (privileges.empty()) add("", {});
   for (const Node* node : privileges)
@@ -110,7 +108,7 @@ std::vector<ChangeRights::Item> read_rights(Nodes privileges, bool of_schemas) {
 bool grants_what_all_have(const PgQuery__GrantStmt& node) {
   const Nodes privileges(node.privileges, node.n_privileges);
   if (node.objtype == PG_QUERY__OBJECT_TYPE__OBJECT_DATABASE) {
-    return !privileges.empty() && std::none_of(privileges.begin(), privileges.end(), [](const Node* privilege) {
+    return !privileges.empty() && std::ranges::none_of(privileges, [](const Node* privilege) {
       return std::string_view(privilege->access_priv->priv_name) == "create";
     });
   }

@@ -1,10 +1,9 @@
 #include "sql/parsing/extensions.h"
 
-#include <absl/strings/ascii.h>
-
 #include <algorithm>
 #include <optional>
 
+#include "core/text/ascii.h"
 #include "sql/parsing/lexer.h"
 #include "sql/parsing/model_reader.h"
 
@@ -65,7 +64,7 @@ class ExtensionReader {
 
   std::string take_name() {
     if (token_.kind != TokenKind::Word) throw syntax_error();
-    std::string name = absl::AsciiStrToLower(std::string(token_.text));
+    std::string name = ascii_lower(token_.text);
     advance();
     return name;
   }
@@ -106,8 +105,7 @@ class ExtensionReader {
   std::vector<std::string> take_names(std::string_view separator) {
     std::vector<std::string> names;
     do {
-      const bool is_name = token_.kind == TokenKind::Word || token_.text.starts_with('"');
-      if (!is_name) throw syntax_error();
+      if (!token_.is_name()) throw syntax_error();
       names.push_back(take_value());
     } while (accept(separator));
     return names;

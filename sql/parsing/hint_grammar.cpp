@@ -1,4 +1,3 @@
-#include <absl/strings/ascii.h>
 
 #include <algorithm>
 #include <charconv>
@@ -6,6 +5,7 @@
 #include <utility>
 
 #include "core/error.h"
+#include "core/text/ascii.h"
 #include "sql/parsing/lexer.h"
 #include "sql/parsing/nesting.h"
 #include "sql/parsing/written_hints.h"
@@ -71,8 +71,7 @@ class ArgumentReader {
   }
 
   bool read_name(std::vector<NameTree>& names) {
-    const bool is_name = token_.kind == TokenKind::Word || token_.text.starts_with('"');
-    const std::optional<std::string> name = is_name ? token_value(take()) : std::nullopt;
+    const std::optional<std::string> name = token_.is_name() ? token_value(take()) : std::nullopt;
     if (name) names.push_back({*name});
     return name.has_value();
   }
@@ -98,7 +97,9 @@ class ArgumentReader {
     while (!at_end()) {
       if (accept("join")) {
         written.hint.ships_join = true;
-      } else if (accept("max") ? !read_amount(written.hint) : !written.names.empty() || !read_name(written.names)) {
+      } else if (accept("max")) {
+        if (!read_amount(written.hint)) return false;
+      } else if (!written.names.empty() || !read_name(written.names)) {
         return false;
       }
       accept(",");
@@ -112,7 +113,7 @@ class ArgumentReader {
     if (!name || !accept(",")) return false;
     const std::string sign = accept("-") ? "-" : "";
     const std::optional<std::string> value = token_value(take());
-    if (value) hint.settings = {{absl::AsciiStrToLower(*name), sign + *value}};
+    if (value) hint.settings = {{ascii_lower(*name), sign + *value}};
     return value.has_value();
   }
 
@@ -139,8 +140,7 @@ std::string_view misplacement(const WrittenHint& written) {
 
 WrittenHint read_hint(std::string_view text, const Token& name, std::string_view arguments, const HintPlace& place) {
   WrittenHint written{{HintKind::Invalid, std::string(text)}, place};
-  const auto* known =
-      std::find_if(std::begin(kHintNames), std::end(kHintNames), [&](const auto& row) { return name.is(row.first); });
+  const auto* known = std::ranges::find_if(kHintNames, [&](const auto& row) { return name.is(row.first); });
   if (known == std::end(kHintNames)) {
     written.hint.problem = "there is no hint " + quoted(name.text);
     return written;
@@ -154,8 +154,7 @@ WrittenHint read_hint(std::string_view text, const Token& name, std::string_view
 // The SET hints of one comment are one hint, with the last value of each setting.
 bool merge_setting(std::vector<WrittenHint>& hints, const Hint& next) {
   const auto is_setting = [](const Hint& hint) { return hint.kind == HintKind::Set && hint.problem.empty(); };
-  const auto first =
-      std::find_if(hints.begin(), hints.end(), [&](const WrittenHint& known) { return is_setting(known.hint); });
+  const auto first = std::ranges::find_if(hints, [&](const WrittenHint& known) { return is_setting(known.hint); });
   if (first == hints.end() || !is_setting(next)) return false;
   std::erase_if(first->hint.settings,
                 [&](const auto& setting) { return setting.first == next.settings.front().first; });

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/text/ascii.h"
+
 namespace sluice {
 namespace {
 
@@ -42,7 +44,7 @@ bool Token::is(std::string_view lower) const {
 
 std::optional<std::string> token_value(const Token& token) {
   const std::string_view text = token.text;
-  if (token.kind == TokenKind::Number || token.kind == TokenKind::Word) return absl::AsciiStrToLower(std::string(text));
+  if (token.kind == TokenKind::Number || token.kind == TokenKind::Word) return ascii_lower(text);
   const bool quoted_name = text.size() > 2 && text.front() == '"' && text.back() == '"';
   if (token.kind != TokenKind::String && !quoted_name) return std::nullopt;
   std::string content;

@@ -27,6 +27,10 @@ struct Token {
   std::size_t end() const { return offset + text.size(); }
   // Whether it is this mark, or this word (given in lower case) in any case.
   bool is(std::string_view lower) const;
+  bool is_literal() const {
+    return kind == TokenKind::Number || kind == TokenKind::String || (kind == TokenKind::Quoted && text.front() != '"');
+  }
+  bool is_name() const { return kind == TokenKind::Word || text.starts_with('"'); }
   bool starts_query() const { return is("select") || is("with") || is("values") || is("table"); }
 };
 

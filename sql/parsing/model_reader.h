@@ -24,11 +24,16 @@ std::optional<ModelStatement> read_model_statement(const pg::Node& node, Written
 // Roles, grants and policies; in access_reader.cpp.
 std::optional<ModelStatement> read_access_statement(const pg::Node& node, WrittenStatement written);
 
+// In view_reader.cpp.
+ModelStatement read_view(const PgQuery__ViewStmt& node, WrittenStatement written);
+ModelStatement read_materialized_view(const PgQuery__CreateTableAsStmt& node, WrittenStatement written);
+
 template <class Change>
 ModelStatement model_statement(std::string tag, Change change) {
   return {std::move(tag), std::make_shared<const ModelChange>(ModelChange{std::move(change)})};
 }
 
+OptionChanges read_changes(pg::Nodes nodes, OptionChange::Action unspecified = OptionChange::Action::Add);
 std::string role_named(const PgQuery__RoleSpec& role);
 std::vector<std::string> roles_named(pg::Nodes roles);
 TableName qualified_name(std::vector<std::string> parts);

@@ -1,12 +1,11 @@
 #include "sql/parsing/statement_reader.h"
 
-#include <absl/strings/ascii.h>
-
 #include <algorithm>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "core/text/ascii.h"
 #include "sql/parsing/lexer.h"
 #include "sql/parsing/model_reader.h"
 #include "sql/parsing/tree.h"
@@ -31,9 +30,9 @@ std::string statement_name(std::string_view text) {
   std::string name;
   Lexer lexer(text);
   for (Token token = lexer.next_code(); token.kind == TokenKind::Word; token = lexer.next_code()) {
-    const std::string word = absl::AsciiStrToUpper(std::string(token.text));
+    const std::string word = ascii_upper(token.text);
     name += name.empty() ? word : ' ' + word;
-    if (std::find(std::begin(kFollowed), std::end(kFollowed), word) == std::end(kFollowed)) break;
+    if (std::ranges::find(kFollowed, word) == std::end(kFollowed)) break;
   }
   return name;
 }
@@ -64,7 +63,7 @@ std::string setting_value(const Node& value) {
 
 StatementBody read_set(const PgQuery__VariableSetStmt& set) {
   using Action = SetStatement::Action;
-  SetStatement statement{Action::Set, absl::AsciiStrToLower(set.name), {}, set.is_local != 0};
+  SetStatement statement{Action::Set, ascii_lower(set.name), {}, set.is_local != 0};
   switch (set.kind) {
     case PG_QUERY__VARIABLE_SET_KIND__VAR_SET_MULTI:
       if (statement.name == "transaction snapshot") throw unsupported("SET TRANSACTION SNAPSHOT");
@@ -170,8 +169,7 @@ class StatementReader {
         return ExplainStatement{inner(*node.explain_stmt->query),
                                 read_options({node.explain_stmt->options, node.explain_stmt->n_options})};
       case PG_QUERY__NODE__NODE_VARIABLE_SET_STMT: return read_set(*node.variable_set_stmt);
-      case PG_QUERY__NODE__NODE_VARIABLE_SHOW_STMT:
-        return ShowStatement{absl::AsciiStrToLower(node.variable_show_stmt->name)};
+      case PG_QUERY__NODE__NODE_VARIABLE_SHOW_STMT: return ShowStatement{ascii_lower(node.variable_show_stmt->name)};
       case PG_QUERY__NODE__NODE_TRANSACTION_STMT: return read_transaction(*node.transaction_stmt);
       case PG_QUERY__NODE__NODE_PREPARE_STMT:
         return PrepareStatement{node.prepare_stmt->name,
@@ -299,7 +297,7 @@ std::vector<StatementOption> read_options(Nodes nodes) {
 }
 
 bool StatementOption::as_flag() const {
-  const std::string text = absl::AsciiStrToLower(value.value_or(list.empty() ? "true" : ""));
+  const std::string text = ascii_lower(value.value_or(list.empty() ? "true" : ""));
   if (text == "true" || text == "on" || text == "1") return true;
   if (text == "false" || text == "off" || text == "0") return false;
   throw SqlError(SqlState::SyntaxError, "{} requires a Boolean value", name);

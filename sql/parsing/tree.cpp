@@ -31,7 +31,7 @@ bool same_field(const ProtobufCMessage& left, const ProtobufCMessage& right, con
     };
     const auto mine = children(left);
     const auto theirs = children(right);
-    return std::equal(mine.begin(), mine.end(), theirs.begin(), theirs.end(), same_child);
+    return std::ranges::equal(mine, theirs, same_child);
   }
   if (field.type == PROTOBUF_C_TYPE_MESSAGE) {
     return same_child(member<const ProtobufCMessage*>(left, field.offset),
@@ -81,7 +81,15 @@ const PgQuery__IntoClause* into_clause(const PgQuery__SelectStmt& select) {
 bool same_syntax(const ProtobufCMessage& left, const ProtobufCMessage& right) {
   const std::span fields(left.descriptor->fields, left.descriptor->n_fields);
   return left.descriptor == right.descriptor &&
-         std::all_of(fields.begin(), fields.end(), [&](const auto& field) { return same_field(left, right, field); });
+         std::ranges::all_of(fields, [&](const auto& field) { return same_field(left, right, field); });
+}
+
+SqlError too_many_dotted_names(std::span<const std::string> names) {
+  return {SqlState::SyntaxError, "improper qualified name (too many dotted names): {}", dotted(names)};
+}
+
+SqlError in_another_database(std::string_view name) {
+  return {SqlState::FeatureNotSupported, "cross-database references are not implemented: {}", name};
 }
 
 }  // namespace sluice::pg

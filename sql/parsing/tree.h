@@ -34,4 +34,7 @@ const PgQuery__IntoClause* into_clause(const PgQuery__SelectStmt& select);
 // Whether two trees differ only in where their text stands.
 bool same_syntax(const ProtobufCMessage& left, const ProtobufCMessage& right);
 
+SqlError too_many_dotted_names(std::span<const std::string> names);
+SqlError in_another_database(std::string_view name);
+
 }  // namespace sluice::pg

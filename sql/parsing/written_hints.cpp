@@ -16,7 +16,7 @@ using Place = HintPlace::Kind;
 constexpr std::string_view kOpening = "/*+";
 
 bool is_any(const Token& token, std::initializer_list<std::string_view> texts) {
-  return std::any_of(texts.begin(), texts.end(), [&](std::string_view text) { return token.is(text); });
+  return std::ranges::any_of(texts, [&](std::string_view text) { return token.is(text); });
 }
 
 // The binder knows a query block by the position of its first target.
@@ -84,7 +84,7 @@ WrittenHints read_hints(std::string_view statement, std::size_t offset) {
   for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
     if (token.kind != TokenKind::Comment) finder.pass(token);
     if (token.kind != TokenKind::Comment || !token.text.starts_with(kOpening)) continue;
-    const bool settings_given = std::any_of(hints.begin(), hints.end(), is_usable_setting);
+    const bool settings_given = std::ranges::any_of(hints, is_usable_setting);
     const std::string_view inside = token.text.substr(kOpening.size(), token.text.size() - kOpening.size() - 2);
     for (WrittenHint& written : parse_hints(inside, finder.place(lexer, offset))) {
       if (settings_given && is_usable_setting(written)) written.hint.problem = "only the first comment with SET counts";

@@ -6,6 +6,7 @@
 #include "binding_support.h"
 #include "sql/fingerprint.h"
 #include "sql/hints.h"
+#include "sql/redaction.h"
 
 namespace sluice {
 namespace {

@@ -1,0 +1,44 @@
+
+
+#include <absl/strings/str_cat.h>
+
+#include <algorithm>
+
+#include "pushdown/operators/operators.h"
+
+namespace sluice::pushdown {
+namespace {
+
+bool leads_index(const Table& table, int position) {
+  return std::ranges::any_of(table.indexes, [&](const Index& index) {
+    return index.ordered && !index.columns.empty() && index.columns.front() == position;
+  });
+}
+
+}  // namespace
+
+Block translate_scan(Scope& scope, const Scan& scan) {
+  const Capabilities& capabilities = scope.capabilities;
+  const Table& table = *scan.table;
+  if (!table.source || table.source->name != scope.context.source.name) throw Refusal{table.name + " is not its table"};
+  scope.count_table();
+  const std::string alias = scope.next_alias();
+  for (std::size_t i = 0; i < scan.columns.size(); ++i) {
+    const TableColumn& column = table.columns[scan.positions[i]];
+    StoredColumn stored{absl::StrCat(alias, ".", capabilities.identifier(column.name)),
+                        &table,
+                        &column,
+                        capabilities.rule_for(column),
+                        leads_index(table, scan.positions[i]),
+                        capabilities.searchability(table, column)};
+    scope.columns.insert_or_assign(scan.columns[i].id,
+                                   column_operand(capabilities, std::move(stored), !column.not_null));
+  }
+  const auto prefix = [&](const std::string& name) { return name.empty() ? "" : capabilities.identifier(name) + '.'; };
+  Block block{absl::StrCat(prefix(table.source_catalog), prefix(table.source_schema),
+                           capabilities.identifier(table.name), " ", alias)};
+  if (scope.reads_one_table && capabilities.profile.splits_scans) block.paged_table = alias;
+  return block;
+}
+
+}  // namespace sluice::pushdown
