@@ -13,6 +13,8 @@
 namespace sluice {
 namespace {
 
+using Reading = SourceKeeper::Reading;
+
 // In the order of their names.
 using Keepers = std::vector<std::shared_ptr<SourceKeeper>>;
 
@@ -119,7 +121,8 @@ void Federation::reconfigure(const Config& config, RefreshIntervals intervals, b
   for (const auto& keeper : *keepers) {
     keeper->pool()->forget_rejected_password();
     keeper->start(intervals);
-    if (reread && std::find(before->begin(), before->end(), keeper) != before->end()) keeper->request_refresh({}, true);
+    if (reread && std::find(before->begin(), before->end(), keeper) != before->end())
+      keeper->request_refresh(Reading::WithStatistics);
   }
   state_->always_refresh = intervals.definitions.count() == 0;
   {
@@ -137,7 +140,7 @@ void Federation::reconfigure(const Config& config, RefreshIntervals intervals, b
 std::shared_ptr<const Catalog> Federation::catalog(Cancellation& cancellation) {
   const std::shared_ptr<const Keepers> keepers = state_->current_keepers();
   if (state_->always_refresh) {
-    for (const auto& keeper : *keepers) keeper->request_refresh({}, false);
+    for (const auto& keeper : *keepers) keeper->request_refresh(Reading::Definitions);
   }
   for (const auto& keeper : *keepers) keeper->await_refresh(cancellation);
   return state_->current_catalog();
@@ -146,15 +149,16 @@ std::shared_ptr<const Catalog> Federation::catalog(Cancellation& cancellation) {
 std::shared_ptr<const Catalog> Federation::refreshed_catalog(std::chrono::milliseconds max_age,
                                                              Cancellation& cancellation) {
   const std::shared_ptr<const Keepers> keepers = state_->current_keepers();
-  for (const auto& keeper : *keepers) keeper->request_refresh(max_age, max_age.count() == 0);
+  const Reading reading = max_age.count() == 0 ? Reading::WithStatistics : Reading::Definitions;
+  for (const auto& keeper : *keepers) keeper->request_refresh(reading, max_age);
   return catalog(cancellation);
 }
 
 std::shared_ptr<const Catalog> Federation::catalog_within(RefreshIntervals trusted, Cancellation& cancellation) {
   const std::shared_ptr<const Keepers> keepers = state_->current_keepers();
   for (const auto& keeper : *keepers) {
-    if (trusted.definitions.count() >= 0) keeper->request_refresh(trusted.definitions, false);
-    if (trusted.statistics.count() >= 0) keeper->request_refresh(trusted.statistics, true);
+    if (trusted.definitions.count() >= 0) keeper->request_refresh(Reading::Definitions, trusted.definitions);
+    if (trusted.statistics.count() >= 0) keeper->request_refresh(Reading::WithStatistics, trusted.statistics);
   }
   return catalog(cancellation);
 }

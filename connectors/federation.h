@@ -78,7 +78,8 @@ class Federation {
   std::shared_ptr<SourceKeeper> keeper_of(const Source& source) const;
 
   // These publish a catalog before they return, and what they set survives a restart.
-  void analyze(std::span<const TablePtr> tables, Cancellation& cancellation, double whole_below = 10000);
+  // A table with fewer rows than `whole_below` is read whole, and any other is sampled.
+  void analyze(std::span<const TablePtr> tables, Cancellation& cancellation, double whole_below);
   // Replaces the figures that `statistics` has, and keeps the others. Throws for an unknown column or a bad value.
   void set_statistics(const Table& table, const ManualStatistics& statistics);
   // For a materialised view. They last until its query or columns change, or the process ends.

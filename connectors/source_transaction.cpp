@@ -112,9 +112,7 @@ void SourceTransaction::roll_back_to(std::size_t savepoint) noexcept {
     try {
       writer_->session->run_command(fmt::format("ROLLBACK TO SAVEPOINT s{}", savepoint));
     } catch (const std::exception& failure) {
-      writer_->failure = source_error(writer_->keeper->config()->name, SqlState::SerializationFailure,
-                                      "it has rolled back the whole transaction")
-                             .with_detail(failure.what());
+      writer_->failure = transaction_rolled_back(writer_->keeper->config()->name).with_detail(failure.what());
     }
   }
   if (undoes_all && !writer_->failure) writer_.reset();
@@ -129,7 +127,7 @@ void SourceTransaction::commit() {
 }
 
 void SourceTransaction::note_committed() {
-  if (writer_ && !writer_->defined.empty()) writer_->keeper->request_refresh({}, false);
+  if (writer_ && !writer_->defined.empty()) writer_->keeper->request_refresh(SourceKeeper::Reading::Definitions);
   roll_back();
 }
 

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "connectors/waiting.h"
-#include "core/text/utf8.h"
 
 namespace sluice {
 namespace {
@@ -102,7 +101,7 @@ bool CatalogReader::try_read(std::string sql, std::size_t columns, const Visitor
 
 CatalogReader::Visitor for_each_table(SourceDescription& description, TableVisitor visit) {
   return [&description, visit = std::move(visit)](const CatalogRow& row) {
-    const auto table = description.tables.find({row.text(0), row.text(1)});
+    const auto table = description.tables.find(row.table_name());
     if (table != description.tables.end()) visit(table->second, row);
   };
 }

@@ -20,6 +20,8 @@ class CatalogRow {
   std::optional<double> number(std::size_t column) const;
   int integer(std::size_t column) const { return static_cast<int>(number(column).value_or(0)); }
   bool flag(std::size_t column) const;
+  // The schema in this column, and the table in the next.
+  TableName table_name(std::size_t column = 0) const { return {text(column), text(column + 1)}; }
 
  private:
   const Batch& batch_;

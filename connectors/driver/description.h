@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -27,9 +28,12 @@ struct ColumnDescription : TableColumn {
   bool operator==(const ColumnDescription& other) const;
 };
 
+// The name of a primary key that has none at its source.
+inline constexpr const char* kUnnamedPrimaryKey = "PRIMARY";
+
 struct IndexDescription {
   std::string name;
-  std::vector<std::string> columns;
+  std::vector<std::string> columns = {};
   bool unique = false;
   bool primary = false;
   bool constraint = false;
@@ -40,13 +44,18 @@ struct IndexDescription {
 
 using TableName = std::pair<std::string, std::string>;  // schema and table
 
+// Between SQL's name of a referential action and pg_constraint's letter for it.
+inline constexpr char kNoAction = 'a';
+char referential_action_code(std::string_view name);
+std::string_view referential_action_name(char code);
+
 struct ForeignKeyDescription {
   std::string name;
   std::vector<std::string> columns;
   TableName target;
   std::vector<std::string> target_columns;
-  char on_update = 'a';
-  char on_delete = 'a';
+  char on_update = kNoAction;
+  char on_delete = kNoAction;
   bool enforced = false;
   bool operator==(const ForeignKeyDescription&) const = default;
 };
@@ -63,6 +72,8 @@ struct TableDescription {
   bool rewritten = false;
 
   const ColumnDescription* find_column(std::string_view name) const;
+  // For a catalog that lists each index column by column. The first column's `index` is the one that is kept.
+  IndexDescription& add_index_column(IndexDescription index, std::string column);
   bool operator==(const TableDescription&) const = default;
 };
 
@@ -82,6 +93,7 @@ struct SourceDescription {
   bool is_other_database(const std::string& schema) const {
     return schemas_are_databases && !default_schema.empty() && schema != default_schema;
   }
+  void drop_tables_without_columns();
   bool operator==(const SourceDescription&) const = default;
 };
 
@@ -111,8 +123,5 @@ struct TableFigures {
 };
 
 using SourceFigures = std::map<TableName, TableFigures>;
-
-// pg_constraint's letter for SQL's name of a referential action.
-char referential_action(std::string_view name);
 
 }  // namespace sluice

@@ -1,8 +1,5 @@
 #include "connectors/driver/driver.h"
 
-#include <arpa/inet.h>
-
-#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -19,12 +16,24 @@
 namespace sluice {
 namespace {
 
-constexpr Driver kPostgres{connect_to_postgres, describe_postgres, read_postgres_statistics, true, true};
-constexpr Driver kMysql{connect_to_mysql, describe_mysql, read_mysql_statistics, false, true};
-constexpr Driver kOdbc{connect_to_odbc, describe_odbc, read_odbc_statistics, false};
-constexpr Driver kTrino{connect_to_trino, describe_trino, read_trino_statistics, false};
-constexpr Driver kFiles{connect_to_files, describe_files, read_file_statistics, true};
-constexpr Driver kSqlite{connect_to_sqlite, describe_sqlite, read_sqlite_statistics, false, true};
+constexpr Driver kPostgres{.connect = connect_to_postgres,
+                           .describe = describe_postgres,
+                           .read_statistics = read_postgres_statistics,
+                           .shares_snapshots = true,
+                           .writes = true};
+constexpr Driver kMysql{
+    .connect = connect_to_mysql, .describe = describe_mysql, .read_statistics = read_mysql_statistics, .writes = true};
+constexpr Driver kSqlite{.connect = connect_to_sqlite,
+                         .describe = describe_sqlite,
+                         .read_statistics = read_sqlite_statistics,
+                         .writes = true};
+constexpr Driver kFiles{.connect = connect_to_files,
+                        .describe = describe_files,
+                        .read_statistics = read_file_statistics,
+                        .shares_snapshots = true};
+constexpr Driver kOdbc{.connect = connect_to_odbc, .describe = describe_odbc, .read_statistics = read_odbc_statistics};
+constexpr Driver kTrino{
+    .connect = connect_to_trino, .describe = describe_trino, .read_statistics = read_trino_statistics};
 
 constexpr std::pair<std::string_view, const Driver*> kSchemes[] = {
     {"postgresql", &kPostgres}, {"postgres", &kPostgres}, {"mysql", &kMysql}, {"mariadb", &kMysql},
@@ -32,6 +41,13 @@ constexpr std::pair<std::string_view, const Driver*> kSchemes[] = {
 };
 
 }  // namespace
+
+void Connection::start(const SourceQuery& query, Cancellation& cancellation) {
+  if (broken_) throw connection_lost(source_, "it had failed");
+  query_ = &query;
+  cancellation_ = &cancellation;
+  busy_ = true;
+}
 
 const Driver& driver_for(const SourceConfig& config) {
   const std::string scheme = parse_url(config.url).scheme;
@@ -42,24 +58,6 @@ const Driver& driver_for(const SourceConfig& config) {
   }
   throw SqlError(SqlState::ConfigFileError, "sources.{}.url: there is no kind of source called {}; the nearest is {}",
                  config.name, quoted(scheme), quoted(nearest_word(scheme, known)));
-}
-
-std::chrono::milliseconds silence_limit(const SourceConfig& config) {
-  constexpr std::chrono::hours kYear{24 * 365};
-  return config.statement_timeout.count() == 0 ? kYear : config.statement_timeout + std::chrono::seconds(2);
-}
-
-bool is_local_host(std::string_view host) {
-  if (host.empty() || host == "localhost" || host == "::1" || host.starts_with('/')) return true;
-  in_addr address{};
-  return inet_pton(AF_INET, std::string(host).c_str(), &address) == 1 && ntohl(address.s_addr) >> 24U == IN_LOOPBACKNET;
-}
-
-void require_one_of(const std::string& source, std::string_view kind, const std::string& word,
-                    std::span<const std::string_view> known) {
-  if (std::find(known.begin(), known.end(), word) != known.end()) return;
-  throw source_unreachable(source, fmt::format("its URL has the unknown {} {}; the nearest valid one is {}", kind,
-                                               quoted(word), quoted(nearest_word(word, known))));
 }
 
 }  // namespace sluice

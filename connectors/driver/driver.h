@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "catalog/config.h"
 #include "connectors/driver/description.h"
@@ -33,6 +34,7 @@ struct ServerInfo {
 // Its errors come from connectors/driver/source_errors.h.
 class Connection {
  public:
+  explicit Connection(std::string source) : source_(std::move(source)) {}
   virtual ~Connection() = default;
 
   const ServerInfo& server() const { return server_; }
@@ -44,8 +46,9 @@ class Connection {
   // For the queries that follow: the most rows to ask for at once, where the driver asks.
   void set_fetch_rows(std::size_t rows) { fetch_rows_ = rows; }
 
-  // Both arguments must live until the last call of next().
-  virtual void start(const SourceQuery& query, Cancellation& cancellation) = 0;
+  // Both arguments must live until the last call of next(). A driver that can send a query without waiting for its rows
+  // does so here, after calling this one.
+  virtual void start(const SourceQuery& query, Cancellation& cancellation);
   // Called only while busy. After an error, only stop() may follow.
   virtual std::optional<Batch> next() = 0;
   // Ends the query at the source and keeps the snapshot, or else leaves this broken. Takes a few seconds at most.
@@ -64,7 +67,10 @@ class Connection {
   virtual bool alive(std::chrono::steady_clock::duration idle) = 0;
 
  protected:
+  const std::string source_;  // its name
   ServerInfo server_;
+  const SourceQuery* query_ = nullptr;  // these two as start() got them
+  Cancellation* cancellation_ = nullptr;
   bool busy_ = false;
   bool broken_ = false;
   std::uint64_t bytes_read_ = 0;
@@ -78,21 +84,11 @@ struct Driver {
   SourceDescription (*describe)(Connection& connection, const SourceConfig& config, Cancellation& cancellation);
   SourceFigures (*read_statistics)(Connection& connection, const SourceDescription& description,
                                    Cancellation& cancellation);
-  bool shares_snapshots;  // between connections
-  bool writes = false;    // its connections are WritableConnections
+  bool shares_snapshots = false;  // between connections
+  bool writes = false;            // its connections are WritableConnections
 };
 
 // By the scheme of the source's URL. Throws F0000 when there is none.
 const Driver& driver_for(const SourceConfig& config);
-
-// How long a driver waits for a silent source, whose own statement timeout should have spoken by then.
-std::chrono::milliseconds silence_limit(const SourceConfig& config);
-
-// Whether a connection to this host, address or socket path stays on the machine.
-bool is_local_host(std::string_view host);
-
-// Throws 08001 for an option of a source's URL, or its value, that is not known.
-void require_one_of(const std::string& source, std::string_view kind, const std::string& word,
-                    std::span<const std::string_view> known);
 
 }  // namespace sluice

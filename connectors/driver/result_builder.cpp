@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <string>
+#include <utility>
 
+#include "connectors/driver/source_errors.h"
 #include "core/numeric/numeric.h"
 #include "core/scalar_text.h"
 #include "core/text/utf8.h"
@@ -52,9 +54,19 @@ Datum ValueReader::from_real(double value, Arena& arena) const {
   return from_string(shortest, arena);
 }
 
-void ResultBuilder::reset(const SourceQuery& query) {
+void ResultBuilder::reset(std::string_view source, const SourceQuery& query) {
   clear();
+  source_ = source;
+  query_ = &query;
   first_rows_ = static_cast<std::size_t>(std::min<double>(kBatchRows, std::max(1.0, query.expected_rows)));
+}
+
+void ResultBuilder::require_columns(std::size_t given) const {
+  if (given < query_->columns.size()) throw source_changed(source_, "a result has too few columns");
+}
+
+SqlError ResultBuilder::unreadable(std::size_t column, const SqlError& cause) const {
+  return unreadable_value(source_, query_->columns[column], cause);
 }
 
 void ResultBuilder::add_column(Type type, Type read_as, bool binary) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/codec.h"
+#include "core/error.h"
 #include "core/vector.h"
 #include "pushdown/source_query.h"
 
@@ -19,6 +20,9 @@ constexpr bool is_datetime(Type type) {
 constexpr bool is_zero_date(std::string_view text, Type type) {
   return is_datetime(type) && text.starts_with("0000-00-00");
 }
+
+// Whether the source's type for it must still be the one in the catalog.
+inline bool has_catalog_type(const SourceColumn& column) { return !column.origin.empty() && !column.retyped; }
 
 // Turns what a source hands over into values of one type. Throws for a value that the type cannot hold.
 class ValueReader {
@@ -62,16 +66,36 @@ class ResultBuilder {
     Arena& arena() const { return *storage; }
   };
 
-  // Forgets the last result. Its columns are then added one by one.
-  void reset(const SourceQuery& query);
+  // Forgets the last result. Its columns are then added one by one. The arguments must outlive the result.
+  void reset(std::string_view source, const SourceQuery& query);
+  void require_columns(std::size_t given) const;  // throws StalePlan when the query wants more
   // `read_as` may lack the typmod of `type`, when the source has applied it.
   void add_column(Type type, Type read_as, bool binary = false);
 
   std::vector<Column>& columns() { return columns_; }
-  void end_row(std::size_t bytes) {
-    ++rows_;
+  // `append(index, column)` appends one value, and returns its size at the source. This returns their sum.
+  template <class Append>
+  std::size_t append_row(Append append) {
+    std::size_t bytes = 0;
+    std::size_t index = 0;
+    try {
+      for (Column& column : columns_) {
+        bytes += append(index, column);
+        ++index;
+      }
+    } catch (const SqlError& error) {
+      throw unreadable(index, error);
+    }
+    end_rows(1, bytes);
+    return bytes;
+  }
+  // For a driver that appends to the columns itself.
+  void end_rows(std::size_t rows, std::size_t bytes) {
+    rows_ += rows;
     bytes_ += bytes;
   }
+  SqlError unreadable(std::size_t column, const SqlError& cause) const;
+
   bool empty() const { return rows_ == 0; }
   bool full() const { return rows_ >= kBatchRows || bytes_ >= kBatchBytes; }
 
@@ -84,6 +108,8 @@ class ResultBuilder {
 
   void find_storage(Column& column);
 
+  std::string_view source_;
+  const SourceQuery* query_ = nullptr;
   std::vector<Column> columns_;
   Arena unused_;  // stands in for the arena of a column whose values point to nothing
   std::size_t first_rows_ = 0;

@@ -23,7 +23,8 @@ void SocketWait::end_result() noexcept {
 void SocketWait::gather(bool on) noexcept {
   if (gathering_ == on) return;
   gathering_ = on;
-  const int bytes = on ? 128 << 10 : 1;
+  constexpr int kGatheredBytes = 128 << 10;
+  const int bytes = on ? kGatheredBytes : 1;
   setsockopt(socket_, SOL_SOCKET, SO_RCVLOWAT, &bytes, sizeof bytes);
 }
 

@@ -32,6 +32,9 @@ class SocketWait {
 // Whether the other end has closed the connection. Reads nothing.
 bool is_hung_up(int socket);
 
+// Rows that have come are handed on when no more do for this long.
+inline constexpr std::chrono::milliseconds kPauseInRows{20};
+
 // A connection that was used more recently than this is not checked. A read that finds it dead is retried.
 inline constexpr std::chrono::milliseconds kIdleBeforeCheck{20};
 

@@ -39,6 +39,14 @@ SqlError source_silent(std::string_view source) {
   return source_error(source, SqlState::QueryCanceled, "no answer came within its statement_timeout");
 }
 
+SqlError transaction_lost(std::string_view source) {
+  return connection_lost(source, "its transaction was rolled back");
+}
+
+SqlError transaction_rolled_back(std::string_view source) {
+  return source_error(source, SqlState::SerializationFailure, "it has rolled back the whole transaction");
+}
+
 StalePlan source_changed(std::string_view source, std::string_view message) {
   return {StalePlan::Cause::SourceChanged, source_error(source, SqlState::SourceError, message)};
 }
@@ -51,6 +59,7 @@ StalePlan column_changed(std::string_view source, const SourceColumn& column) {
 }
 
 SqlError unreadable_value(std::string_view source, const SourceColumn& column, const SqlError& cause) {
+  if (cause.state() == SqlState::OutOfMemory) return cause;  // no fault of the value
   if (column.origin.empty()) return source_error(source, cause.state(), cause.what());
   return source_error(source, cause.state(), fmt::format("column {}: {}", column.origin, cause.what()))
       .with_detail(cause.detail())

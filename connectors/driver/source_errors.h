@@ -10,12 +10,6 @@
 
 namespace sluice {
 
-// What only sources report.
-inline constexpr SqlState kForeignKeyViolation{pack_sql_state("23503")};
-inline constexpr SqlState kCheckViolation{pack_sql_state("23514")};
-inline constexpr SqlState kDeadlockDetected{pack_sql_state("40P01")};
-inline constexpr SqlState kRaisedByTrigger{pack_sql_state("P0001")};
-
 // Follows the reason why a connection failed to get the TLS that it has by default.
 inline constexpr std::string_view kTlsAdvice =
     " (TLS is verified by default; in the URL, name the authority with sslrootcert or choose another sslmode)";
@@ -30,6 +24,8 @@ SqlError source_error(std::string_view source, SqlState state, std::string_view 
 SqlError source_unreachable(std::string_view source, std::string_view reason);  // 08001
 SqlError connection_lost(std::string_view source, std::string_view reason);     // 08006, after which a read is retried
 SqlError source_silent(std::string_view source);                                // 57014
+SqlError transaction_lost(std::string_view source);                             // 08006, with its connection
+SqlError transaction_rolled_back(std::string_view source);                      // 40001, by the source itself
 StalePlan source_changed(std::string_view source, std::string_view message);
 StalePlan column_changed(std::string_view source, const SourceColumn& column);
 // For a stored value that its column's type cannot hold.

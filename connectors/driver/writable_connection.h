@@ -11,6 +11,8 @@ namespace sluice {
 // A connection that can leave read-only mode for one transaction.
 class WritableConnection : public Connection {
  public:
+  using Connection::Connection;
+
   // In place of begin_snapshot(). The transaction lasts until commit(), or until end_snapshot() rolls it back.
   virtual void begin_writing(Isolation level) noexcept = 0;
   // As start(), for a statement that changes or locks something. `copied`, which only PostgreSQL takes, gives the rows

@@ -1,4 +1,3 @@
-#include <absl/strings/match.h>
 
 #include <algorithm>
 #include <array>
@@ -6,6 +5,7 @@
 #include "connectors/files/delimited_syntax.h"
 #include "connectors/files/record_reader.h"
 #include "core/scalar_text.h"
+#include "core/text/ascii.h"
 
 namespace sluice::files {
 namespace {
@@ -25,11 +25,11 @@ bool looks_like_data(const RawField& field) {
 // A spreadsheet's row of sums, which would count everything twice.
 bool looks_like_totals(const std::vector<RawField>& fields) {
   constexpr std::array kLabels = {"total", "totals", "subtotal", "grand total", "sum"};
-  absl::string_view label(fields[0].text.data(), fields[0].text.size());
+  std::string_view label = fields[0].text;
   if (label.empty() || label[0] < 'A') return false;
   if (label.back() == ':') label.remove_suffix(1);
   return std::any_of(kLabels.begin(), kLabels.end(),
-                     [&](const char* known) { return absl::EqualsIgnoreCase(label, known); }) &&
+                     [&](const char* known) { return equals_ignoring_case(label, known); }) &&
          std::any_of(fields.begin(), fields.end(), is_blank);
 }
 

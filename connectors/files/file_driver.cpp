@@ -11,27 +11,23 @@ using namespace files;
 // The files are read inside next(), on the caller's thread.
 class FileConnection final : public Connection {
  public:
-  explicit FileConnection(const SourceConfig& config) : folder_(Folder::of(config)) { server_.dialect = "files"; }
+  explicit FileConnection(const SourceConfig& config) : Connection(config.name), folder_(Folder::of(config)) {
+    server_.dialect = "files";
+  }
 
   Folder& folder() const { return *folder_; }
-
-  void start(const SourceQuery& query, Cancellation& cancellation) override {
-    query_ = &query;
-    cancellation_ = &cancellation;
-    busy_ = true;
-  }
 
   std::optional<Batch> next() override {
     std::optional<Batch> batch;
     try {
       if (scan_ || open_scan()) batch = read_batch();
     } catch (const FileChanged& error) {
-      throw source_changed(source(), error.what());
+      throw source_changed(source_, error.what());
     } catch (const StalePlan&) {
       throw;
     } catch (const SqlError& error) {
       cancellation_->check();
-      throw source_error(source(), error.state(), error.what()).with_hint(error.hint());
+      throw source_error(source_, error.state(), error.what()).with_hint(error.hint());
     }
     if (!batch) stop();
     return batch;
@@ -57,8 +53,6 @@ class FileConnection final : public Connection {
   bool alive(std::chrono::steady_clock::duration /*idle*/) override { return true; }
 
  private:
-  const std::string& source() const { return folder_->config().name; }
-
   TablePointer find_table(const std::string& name) const {
     if (!snapshot_) return folder_->table(name, *cancellation_);
     const std::lock_guard lock(snapshot_->mutex);
@@ -72,8 +66,8 @@ class FileConnection final : public Connection {
     const std::optional<std::string> name = table_of(query_->sql);
     if (!name) return false;
     table_ = find_table(*name);
-    if (!table_) throw source_changed(source(), "there are no files for the table " + quoted(*name));
-    scan_.emplace(source(), *table_, *query_, *cancellation_);
+    if (!table_) throw source_changed(source_, "there are no files for the table " + quoted(*name));
+    scan_.emplace(source_, *table_, *query_, *cancellation_);
     return true;
   }
 
@@ -87,8 +81,6 @@ class FileConnection final : public Connection {
   std::shared_ptr<Folder> folder_;
   std::shared_ptr<Snapshot> snapshot_;
   std::string snapshot_id_;
-  const SourceQuery* query_ = nullptr;
-  Cancellation* cancellation_ = nullptr;
   TablePointer table_;
   std::optional<TableScan> scan_;
 };

@@ -25,7 +25,6 @@ class Folder {
   static std::shared_ptr<Folder> of(const SourceConfig& config);  // throws 08001
   explicit Folder(SourceConfig config);
 
-  const SourceConfig& config() const { return config_; }
   std::vector<TablePointer> tables(Cancellation& cancellation);
   TablePointer table(const std::string& name, Cancellation& cancellation);  // null when there is none
 

@@ -1,7 +1,6 @@
 #include "connectors/files/inference.h"
 
 #include <absl/container/flat_hash_set.h>
-#include <absl/strings/match.h>
 
 #include <algorithm>
 #include <array>
@@ -10,6 +9,7 @@
 #include "core/hash.h"
 #include "core/json/json_text.h"
 #include "core/scalar_text.h"
+#include "core/text/ascii.h"
 
 namespace sluice::files {
 namespace {
@@ -22,7 +22,11 @@ struct Reading {
   void add(std::optional<TypeId> found) {
     // A time with a zone and one without have no common type.
     const bool clashes = type != TypeId::Unknown && (type == TypeId::TimestampTz) != (found == TypeId::TimestampTz);
-    type = !found || clashes ? TypeId::Text : type == TypeId::Unknown ? *found : std::max(type, *found);
+    if (!found || clashes) {
+      type = TypeId::Text;
+    } else {
+      type = type == TypeId::Unknown ? *found : std::max(type, *found);
+    }
   }
 };
 
@@ -61,7 +65,7 @@ class Evidence {
     has_values_ = true;
     has_json_ |= cell.kind == Cell::Kind::Json;
     const bool is_string = cell.kind == Cell::Kind::String;
-    const auto spells = [&](const char* word) { return absl::EqualsIgnoreCase({text.data(), text.size()}, word); };
+    const auto spells = [&](const char* word) { return equals_ignoring_case(text, word); };
     is_boolean_ = is_boolean_ && !is_string && (spells("true") || spells("false"));
     add_number(text, cell.kind);
     for (const DayPlace place : {DayPlace::First, DayPlace::Second}) {
@@ -84,9 +88,8 @@ class Evidence {
     if (has_json_) {
       column.type = types::Jsonb;
     } else if (has_values_) {
-      column.type = {is_boolean_              ? TypeId::Bool
-                     : number != TypeId::Text ? number
-                                              : type_under(moments_, column.conventions.day)};
+      const TypeId spelled = number != TypeId::Text ? number : type_under(moments_, column.conventions.day);
+      column.type = {is_boolean_ ? TypeId::Bool : spelled};
     }
     return column;
   }

@@ -1,12 +1,12 @@
 #include "connectors/files/listing.h"
 
-#include <absl/strings/ascii.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <iterator>
 #include <utility>
 
+#include "core/text/ascii.h"
 #include "core/text/characters.h"
 #include "core/text/utf8.h"
 
@@ -20,7 +20,7 @@ constexpr std::pair<std::string_view, Format> kExtensions[] = {
     {".jsonl", Format::Json},    {".ndjson", Format::Json},   {".xml", Format::Xml},
 };
 
-std::string extension_of(const fs::path& path) { return absl::AsciiStrToLower(path.extension().string()); }
+std::string extension_of(const fs::path& path) { return ascii_lower(path.extension().string()); }
 fs::path without_gz(const fs::path& path) { return extension_of(path) == ".gz" ? path.stem() : path.filename(); }
 
 // Such as .git, Spark's _SUCCESS and Excel's lock files.

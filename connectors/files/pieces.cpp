@@ -1,6 +1,5 @@
 #include "connectors/files/pieces.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 
 #include "connectors/driver/result_builder.h"
 #include "connectors/sqlite/handle.h"
+#include "core/text/ascii.h"
 #include "core/text/identifier.h"
 
 namespace sluice::files {
@@ -41,9 +41,9 @@ class PageTable {
       keys.push_back(column.name);
     }
     std::set<std::string> taken;  // SQLite's names ignore case
-    for (const std::string& key : keys) taken.insert(absl::AsciiStrToLower(key));
+    for (const std::string& key : keys) taken.insert(ascii_lower(key));
     for (const FileColumn& column : shape.columns) {
-      if (!taken.insert(absl::AsciiStrToLower(column.name)).second) continue;
+      if (!taken.insert(ascii_lower(column.name)).second) continue;
       definitions += ", " + quote_name(column.name);
       marks += ", NULL";
     }

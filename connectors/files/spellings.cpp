@@ -9,6 +9,8 @@
 #include <array>
 #include <charconv>
 
+#include "core/text/ascii.h"
+
 namespace sluice::files {
 namespace {
 
@@ -30,7 +32,7 @@ class Cursor {
     return run;
   }
   std::string_view digits() { return take_while(absl::ascii_isdigit); }
-  std::string letters() { return absl::AsciiStrToLower(std::string(take_while(absl::ascii_isalpha))); }
+  std::string letters() { return ascii_lower(take_while(absl::ascii_isalpha)); }
 
  private:
   std::string_view rest_;

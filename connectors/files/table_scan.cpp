@@ -7,7 +7,7 @@ namespace sluice::files {
 TableScan::TableScan(const std::string& source, const FileTable& table, const SourceQuery& query,
                      Cancellation& cancellation)
     : table_(table), query_(query), cancellation_(cancellation) {
-  result_.reset(query);
+  result_.reset(source, query);
   for (const SourceColumn& wanted : query.columns) {
     result_.add_column(wanted.type, wanted.type);
     Output& output = outputs_.emplace_back();
@@ -81,7 +81,7 @@ void TableScan::append_record() {
   const std::uint64_t bytes = reader_->input().offset() - offset_;
   offset_ += bytes;
   bytes_read_ += bytes;
-  result_.end_row(bytes);
+  result_.end_rows(1, bytes);
 }
 
 }  // namespace sluice::files

@@ -140,7 +140,7 @@ class SchemaBuilder {
   void add_index(Table& table, const IndexDescription& described) {
     Index index{0,
                 0,
-                described.name == "PRIMARY" ? table.name + "_pkey" : described.name,
+                described.name == kUnnamedPrimaryKey ? table.name + "_pkey" : described.name,
                 positions_of(table, described.columns),
                 described.unique,
                 described.primary,

@@ -86,7 +86,8 @@ SourceStatus SourceKeeper::status() const {
   status.url = without_password(config_->url);
   status.dialect = schemas_->source->dialect;
   status.version = schemas_->source->version;
-  status.state = !error_.empty() ? "down" : ended_ == 0 ? "loading" : "up";
+  status.state = ended_ == 0 ? "loading" : "up";
+  if (!error_.empty()) status.state = "down";
   status.error = error_;
   status.snapshots = pool_->driver().shares_snapshots ? "shared by several connections" : "on one connection";
   if (knowledge_.description && !knowledge_.description->has_snapshots) status.snapshots = "none";
@@ -105,7 +106,8 @@ SourceStatus SourceKeeper::status() const {
   return status;
 }
 
-void SourceKeeper::request_refresh(std::chrono::milliseconds max_age, bool with_statistics) {
+void SourceKeeper::request_refresh(Reading reading, std::chrono::milliseconds max_age) {
+  const bool with_statistics = reading == Reading::WithStatistics;
   const std::lock_guard lock(mutex_);
   const bool is_recent = begun_ == 0 || Clock::now() - (with_statistics ? statistics_read_at_ : begun_at_) < max_age;
   if (ended_ == begun_ && !is_recent) patience_ = deadline_after(kPatienceToConnect);
@@ -250,7 +252,7 @@ void SourceKeeper::save() {
 }
 
 void SourceKeeper::analyze(std::span<const TablePtr> tables, Cancellation& cancellation, double whole_below) {
-  request_refresh({}, true);
+  request_refresh(Reading::WithStatistics);
   await_refresh(cancellation);
   const std::shared_ptr<const SourceFigures> reported = knowledge().figures;
   SourceFigures samples;
@@ -275,14 +277,14 @@ void SourceKeeper::set_statistics(const Table& table, const ManualStatistics& st
   };
   check_count(statistics.rows);
   for (const auto& [name, column] : statistics.columns) {
-    const std::vector<int> position = positions_of(table, {name});
-    if (position.empty())
+    const std::optional<int> position = table.position_of(name);
+    if (!position)
       throw SqlError(SqlState::UndefinedColumn, "column {} of relation {} does not exist", quoted(name),
                      quoted(table.name));
     check_count(column.distinct);
     check_count(column.nulls);
     for (const auto& bound : {column.min, column.max}) {
-      if (bound) value_from_text(*bound, table.columns[position.front()].type);
+      if (bound) value_from_text(*bound, table.columns[*position].type);
     }
   }
   update([&](SourceKnowledge& knowledge) {

@@ -37,12 +37,13 @@ class SourceKeeper {
   // Reads the catalog through a connection whose transaction has changed it. Nothing is kept.
   SourceSchemas schemas_seen_by(Connection& connection, Cancellation& cancellation) const;
 
-  // Asks for the catalog to be read again, unless a reading began within `max_age`.
-  void request_refresh(std::chrono::milliseconds max_age, bool with_statistics);
+  // Asks for the catalog to be read again, unless such a reading began within `max_age`.
+  enum class Reading : std::uint8_t { Definitions, WithStatistics };
+  void request_refresh(Reading reading, std::chrono::milliseconds max_age = {});
   // Waits for the readings that were asked for, but not long for a source that does not answer.
   void await_refresh(Cancellation& cancellation);
 
-  void analyze(std::span<const TablePtr> tables, Cancellation& cancellation, double whole_below = 10000);
+  void analyze(std::span<const TablePtr> tables, Cancellation& cancellation, double whole_below);
   void set_statistics(const Table& table, const ManualStatistics& statistics);
 
  private:

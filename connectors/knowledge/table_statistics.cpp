@@ -101,8 +101,8 @@ std::shared_ptr<const TableStatistics> statistics_for(const Table& table, const 
   if (manual.rows) statistics->rows = manual.rows;
   apply_keys(table, *statistics);
   for (const auto& [name, column] : manual.columns) {
-    for (const int index : positions_of(table, {name}))
-      apply(column, table.columns[index].type, statistics->rows, statistics->columns[index]);
+    if (const std::optional<int> index = table.position_of(name))
+      apply(column, table.columns[*index].type, statistics->rows, statistics->columns[*index]);
   }
   return statistics;
 }
@@ -121,10 +121,9 @@ void merge_into(ManualStatistics& statistics, const ManualStatistics& changes) {
 std::vector<int> positions_of(const Table& table, const std::vector<std::string>& names) {
   std::vector<int> positions;
   for (const std::string& name : names) {
-    const auto found = std::find_if(table.columns.begin(), table.columns.end(),
-                                    [&](const auto& column) { return column.name == name; });
-    if (found == table.columns.end()) return {};
-    positions.push_back(static_cast<int>(found - table.columns.begin()));
+    const std::optional<int> position = table.position_of(name);
+    if (!position) return {};
+    positions.push_back(*position);
   }
   return positions;
 }

@@ -9,6 +9,7 @@
 #include "catalog/view.h"
 #include "connectors/model/view_shapes.h"
 #include "core/text/identifier.h"
+#include "core/text/utf8.h"
 
 namespace sluice {
 namespace {
@@ -55,11 +56,7 @@ class SchemaEditor {
 
  private:
   // As the parser cuts a long name.
-  static std::string key_of(const std::string& name) {
-    std::size_t size = std::min(name.size(), kMaxNameBytes);
-    while (size < name.size() && (static_cast<unsigned char>(name[size]) & 0xC0U) == 0x80U) --size;
-    return name.substr(0, size);
-  }
+  static std::string key_of(const std::string& name) { return std::string(clip_to_bytes(name, kMaxNameBytes)); }
 
   Schemas::iterator find(const std::string& name) {
     return std::find_if(schemas_.begin(), schemas_.end(), [&](const auto& schema) { return schema->name == name; });

@@ -110,7 +110,6 @@ MysqlRow::Form MysqlRow::form_for(const MYSQL_FIELD& field, Type wanted) {
 
 void MysqlRow::bind(std::string_view source, const SourceQuery& query, MYSQL_STMT* statement, ResultBuilder& result) {
   source_ = source;
-  query_ = &query;
   statement_ = statement;
   const std::span fields(mariadb_stmt_fetch_fields(statement), mysql_stmt_field_count(statement));
   cells_.resize(std::max(cells_.size(), fields.size()));
@@ -121,11 +120,11 @@ void MysqlRow::bind(std::string_view source, const SourceQuery& query, MYSQL_STM
     bind_cell(index);
   }
   bind_buffers();
-  if (fields.size() < query.columns.size()) throw source_changed(source, "a result has too few columns");
-  result.reset(query);
+  result.reset(source, query);
+  result.require_columns(fields.size());
   for (std::size_t index = 0; index < query.columns.size(); ++index) {
     const SourceColumn& column = query.columns[index];
-    const bool is_stored = !column.origin.empty() && !column.retyped && fields[index].org_name[0] != '\0';
+    const bool is_stored = has_catalog_type(column) && fields[index].org_name[0] != '\0';
     if (is_stored && !stored_as(fields[index], column.type)) throw column_changed(source, column);
     const bool needs_typmod = column.retyped || (!is_stored && column.type.is(TypeId::Numeric));
     result.add_column(column.type, needs_typmod ? column.type : column.type.with_typmod(-1));
@@ -198,21 +197,18 @@ void MysqlRow::append_cell(std::size_t index, ResultBuilder::Column& column) {
 }
 
 std::size_t MysqlRow::append_to(ResultBuilder& result) {
-  std::size_t bytes = 0;
-  std::size_t index = 0;
   try {
-    for (ResultBuilder::Column& column : result.columns()) {
+    const std::size_t bytes = result.append_row([&](std::size_t index, ResultBuilder::Column& column) {
       append_cell(index, column);
-      const Cell& cell = cells_[index++];
-      bytes += cell.form == Form::String && cell.null == 0 ? cell.length : sizeof(std::int64_t);
-    }
-  } catch (const SqlError& error) {
+      const Cell& cell = cells_[index];
+      return cell.form == Form::String && cell.null == 0 ? cell.length : sizeof(std::int64_t);
+    });
+    if (grown_) bind_buffers();  // not earlier: binding makes the library forget the row
+    return bytes;
+  } catch (const SqlError&) {
     bind_buffers();  // the remaining rows are fetched to be skipped
-    throw unreadable_value(source_, query_->columns[index], error);
+    throw;
   }
-  if (grown_) bind_buffers();  // not earlier: binding makes the library forget the row
-  result.end_row(bytes);
-  return bytes;
 }
 
 }  // namespace sluice

@@ -52,7 +52,6 @@ class MysqlRow {
   void append_cell(std::size_t index, ResultBuilder::Column& column);
 
   std::string_view source_;
-  const SourceQuery* query_ = nullptr;
   MYSQL_STMT* statement_ = nullptr;
   bool grown_ = false;
   std::vector<Cell> cells_;

@@ -1,4 +1,3 @@
-#include <errmsg.h>
 #include <fcntl.h>
 #include <mysqld_error.h>
 #include <netinet/in.h>
@@ -11,13 +10,16 @@
 #include <system_error>
 #include <utility>
 
+#include "connectors/driver/connecting.h"
 #include "connectors/driver/socket_wait.h"
 #include "connectors/driver/source_errors.h"
 #include "connectors/driver/statement_cache.h"
 #include "connectors/driver/writable_connection.h"
 #include "connectors/mysql/bindings.h"
+#include "connectors/mysql/errors.h"
 #include "connectors/mysql/handle.h"
 #include "connectors/mysql/mysql_driver.h"
+#include "connectors/mysql/session.h"
 #include "connectors/waiting.h"
 #include "core/scheduling.h"
 
@@ -27,42 +29,15 @@ namespace {
 using std::chrono::milliseconds;
 
 constexpr std::chrono::seconds kKillPatience{1};
-
-// The server's defaults are for its own applications, and may be anything.
-std::string settings_statement(const SourceConfig& config, bool is_mariadb) {
-  constexpr std::int64_t kYear = 365 * 24 * 3600;
-  const auto seconds_or_year = [](milliseconds time) {
-    return time.count() == 0 ? kYear : std::chrono::ceil<std::chrono::seconds>(time).count();
-  };
-  const std::string own = is_mariadb ? fmt::format(
-                                           "max_statement_time = {}, in_predicate_conversion_threshold = 0, "
-                                           "optimizer_switch = 'subquery_cache=off'",  // it takes 'x' for 'X'
-                                           static_cast<double>(config.statement_timeout.count()) / 1000)
-                                     : fmt::format(
-                                           "max_execution_time = {}, range_optimizer_max_mem_size = 268435456, "
-                                           "information_schema_stats_expiry = 0",
-                                           config.statement_timeout.count());
-  return fmt::format(
-      "SET character_set_client = utf8mb4, character_set_results = utf8mb4, collation_connection = {}, "
-      "autocommit = 1, sql_mode = 'NO_UNSIGNED_SUBTRACTION{}', time_zone = '+00:00', "
-      "lc_time_names = 'en_US', max_sort_length = 8192, div_precision_increment = 30, sql_auto_is_null = 0, "
-      "sql_select_limit = 18446744073709551615, sql_big_selects = 1, lock_wait_timeout = {}, net_write_timeout = {}, "
-      "{}",
-      is_mariadb ? "utf8mb4_nopad_bin" : "utf8mb4_0900_bin",
-      config.writable ? ",STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION" : "",
-      seconds_or_year(config.lock_timeout), seconds_or_year(config.statement_timeout),
-      config.writable ? fmt::format("innodb_lock_wait_timeout = {}, completion_type = 0, {}",
-                                    seconds_or_year(config.lock_timeout), own)
-                      : own);
-}
+constexpr int kFetchFailed = 1;  // from mysql_stmt_fetch(), which has no name for it
 
 void keep_alive(int socket) {
   const auto set = [&](int level, int option, int value) { setsockopt(socket, level, option, &value, sizeof value); };
   set(SOL_SOCKET, SO_KEEPALIVE, 1);
-  set(IPPROTO_TCP, TCP_KEEPIDLE, 30);
-  set(IPPROTO_TCP, TCP_KEEPINTVL, 10);
-  set(IPPROTO_TCP, TCP_KEEPCNT, 3);
-  set(IPPROTO_TCP, TCP_USER_TIMEOUT, 60'000);
+  set(IPPROTO_TCP, TCP_KEEPIDLE, kKeepAliveIdleSeconds);
+  set(IPPROTO_TCP, TCP_KEEPINTVL, kKeepAliveIntervalSeconds);
+  set(IPPROTO_TCP, TCP_KEEPCNT, kKeepAliveProbes);
+  set(IPPROTO_TCP, TCP_USER_TIMEOUT, kUnacknowledgedMilliseconds);
 }
 
 // The library closes its descriptor when a read fails, and the number may then go to another connection. A copy stays
@@ -86,20 +61,21 @@ class SocketCopy {
 class MysqlConnection final : public WritableConnection {
  public:
   MysqlConnection(const SourceConfig& config, MysqlEndpoint endpoint)
-      : endpoint_(std::move(endpoint)),
+      : WritableConnection(config.name),
+        endpoint_(std::move(endpoint)),
         handle_(endpoint_.connect(config.connect_timeout)),
         socket_(config.name, mysql_get_socket(handle_.get())),
         wait_(socket_),
         silence_limit_(silence_limit(config)) {
     const bool is_mariadb = mariadb_connection(handle_.get()) != 0;
     const std::string_view version = mysql_get_server_info(handle_.get());
-    server_ = {
-        is_mariadb ? "mariadb" : "mysql",
-        std::string(version.substr(0, version.find('-'))),
-        static_cast<std::int64_t>(mysql_thread_id(handle_.get())),
-        '`',
-        is_mariadb ? "SET STATEMENT max_statement_time = 0.2 FOR SELECT" : "SELECT /*+ MAX_EXECUTION_TIME(200) */",
-        "RAND()"};
+    server_.dialect = is_mariadb ? "mariadb" : "mysql";
+    server_.version = version.substr(0, version.find('-'));
+    server_.backend = static_cast<std::int64_t>(mysql_thread_id(handle_.get()));
+    server_.identifier_quote = '`';
+    server_.brief_select =
+        is_mariadb ? "SET STATEMENT max_statement_time = 0.2 FOR SELECT" : "SELECT /*+ MAX_EXECUTION_TIME(200) */";
+    server_.random_fraction = "RAND()";
     for (const std::string& sql : mysql_session_statements(config, is_mariadb)) {
       if (mysql_query(handle_.get(), sql.c_str()) != 0)
         throw source_unreachable(config.name, mysql_error(handle_.get()));
@@ -121,11 +97,8 @@ class MysqlConnection final : public WritableConnection {
 
   // The library cannot send a statement without waiting for its first rows, so that is left to next().
   void start(const SourceQuery& query, Cancellation& cancellation) override {
-    if (broken_) throw connection_lost(endpoint_.source, "it had failed");
-    query_ = &query;
-    cancellation_ = &cancellation;
+    Connection::start(query, cancellation);
     is_write_ = false;
-    busy_ = true;
   }
 
   void start_write(const SourceQuery& query, RowStream* /*copied*/, Cancellation& cancellation) override {
@@ -148,7 +121,7 @@ class MysqlConnection final : public WritableConnection {
     }
     for (stalled_ = false; !result_.full() && (!stalled_ || result_.empty());) {
       const int status = mysql_stmt_fetch(statement_);
-      if (status == 1) fail_statement();
+      if (status == kFetchFailed) fail_statement();
       if (status == MYSQL_NO_DATA) {
         cancellation_->check();  // a killed query may end as if it were complete
         end_query();
@@ -210,7 +183,7 @@ class MysqlConnection final : public WritableConnection {
   bool wait(bool reading) noexcept {
     if (call_cancellation_ != nullptr && !killed_until_) {
       try {
-        const Deadline slow = deadline_after(milliseconds(20));
+        const Deadline slow = deadline_after(kPauseInRows);
         give_way();
         silent_ = reading ? !wait_.until_readable(*call_cancellation_, silence_limit_)
                           : call_cancellation_->wait_for(socket_, POLLOUT, silence_limit_) == 0;
@@ -245,12 +218,8 @@ class MysqlConnection final : public WritableConnection {
       if (broken_) return;
       status = mysql_stmt_fetch(statement_);
     }
-    broken_ |= status == 1 && (is_client_error(statement_error()) || ends_transaction(statement_error()));
-  }
-
-  static bool is_client_error(unsigned int error) {
-    return error == 0 || is_lost_connection(error) || (error >= CR_MIN_ERROR && error <= CR_MAX_ERROR) ||
-           error >= CER_MIN_ERROR;
+    broken_ |=
+        status == kFetchFailed && (breaks_mysql_connection(statement_error()) || ends_transaction(statement_error()));
   }
 
   // After these the source may have rolled back, and would commit each later statement by itself.
@@ -328,7 +297,7 @@ class MysqlConnection final : public WritableConnection {
     streaming_ = mysql_stmt_field_count(statement_) > 0;
     if (kept && prepared == nullptr) statements_.insert(sql, std::move(fresh_));
     if (streaming_) {
-      row_.bind(endpoint_.source, *query_, statement_, result_);
+      row_.bind(source_, *query_, statement_, result_);
     } else {
       rows_changed_ = mysql_stmt_affected_rows(statement_);
     }
@@ -345,10 +314,10 @@ class MysqlConnection final : public WritableConnection {
 
   [[noreturn]] void fail(unsigned int error, std::string_view message) {
     streaming_ = false;
-    broken_ |= is_client_error(error) || ends_transaction(error);
+    broken_ |= breaks_mysql_connection(error) || ends_transaction(error);
     cancellation_->check();
-    if (silent_) throw source_silent(endpoint_.source);
-    throw_mysql_error(endpoint_.source, error, message);
+    if (silent_) throw source_silent(source_);
+    throw_mysql_error(source_, error, message);
   }
   // The library leaves an error that comes among the rows on the connection, not on the statement.
   unsigned int statement_error() const {
@@ -380,8 +349,6 @@ class MysqlConnection final : public WritableConnection {
   Cancellation* call_cancellation_ = nullptr;
 
   // Of the current query.
-  const SourceQuery* query_ = nullptr;
-  Cancellation* cancellation_ = nullptr;
   MYSQL_STMT* statement_ = nullptr;
   MysqlStatement fresh_;  // the statement, unless it came from the cache
   bool is_write_ = false;
@@ -398,10 +365,6 @@ std::unique_ptr<Connection> connect_to_mysql(const SourceConfig& config, const s
   MysqlEndpoint endpoint{config.name, config.folder, parse_url(config.url)};
   endpoint.url.password = password;
   return std::make_unique<MysqlConnection>(config, std::move(endpoint));
-}
-
-std::vector<std::string> mysql_session_statements(const SourceConfig& config, bool is_mariadb) {
-  return {settings_statement(config, is_mariadb), "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"};
 }
 
 }  // namespace sluice

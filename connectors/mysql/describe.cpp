@@ -1,4 +1,3 @@
-#include <absl/strings/ascii.h>
 
 #include <algorithm>
 #include <set>
@@ -7,6 +6,7 @@
 #include "connectors/driver/catalog_queries.h"
 #include "connectors/mysql/information_schema.h"
 #include "connectors/mysql/mysql_driver.h"
+#include "core/text/ascii.h"
 
 namespace sluice {
 namespace {
@@ -74,7 +74,7 @@ Type type_of(const CatalogRow& row, const std::string& name) {
 ColumnDescription column_of(const CatalogRow& row) {
   ColumnDescription column;
   column.name = row.text(kName);
-  column.native_type = absl::AsciiStrToLower(row.text(kDataType));
+  column.native_type = ascii_lower(row.text(kDataType));
   column.type = type_of(row, column.native_type);
   if (row.flag(kUnsigned) && column.type.physical() != Physical::Bytes && !is_float(column.type) &&
       column.native_type != "decimal") {
@@ -90,7 +90,7 @@ ColumnDescription column_of(const CatalogRow& row) {
   if (row.text(kDefault) != "NULL") column.default_expression = row.text(kDefault);
   column.comment = row.text(kComment);
   column.declaration = row.text(kDeclaration) + (row.flag(kNullable) ? "" : " not null");
-  const std::string extra = absl::AsciiStrToLower(row.text(kExtra));
+  const std::string extra = ascii_lower(row.text(kExtra));
   if (extra.find("auto_increment") != std::string::npos) column.generated = 'd';
   if (extra.find(" generated") != std::string::npos) column.generated = 's';
   return column;
@@ -120,7 +120,7 @@ class MysqlDescriber {
     catalog_.read("table_schema, table_name, table_type, table_comment, engine FROM information_schema.tables",
                   "table_schema", "", 5, [&](const CatalogRow& row) {
                     if (row.text(2) == "SEQUENCE" || row.text(2) == "TEMPORARY") return;
-                    TableDescription& table = description_.tables[{row.text(0), row.text(1)}];
+                    TableDescription& table = description_.tables[row.table_name()];
                     table.kind = row.text(2).ends_with("VIEW") ? TableKind::View : TableKind::Table;
                     if (table.kind == TableKind::Table) table.comment = row.text(3);
                     if (row.text(4) == "InnoDB") clustered_.insert(&table);
@@ -138,7 +138,7 @@ class MysqlDescriber {
         column_comment, column_type, extra FROM information_schema.columns)",
         "table_schema", "ORDER BY ordinal_position", kFields,
         for_table([](TableDescription& table, const CatalogRow& row) { table.columns.push_back(column_of(row)); }));
-    std::erase_if(description_.tables, [](const auto& entry) { return entry.second.columns.empty(); });  // broken views
+    description_.drop_tables_without_columns();  // broken views
   }
 
   // MariaDB's json is a longtext with a check.
@@ -163,14 +163,10 @@ class MysqlDescriber {
         "table_schema",
         "AND index_type IN ('BTREE', 'HASH') ORDER BY index_name <> 'PRIMARY', index_name, seq_in_index", 6,
         for_table([&](TableDescription& table, const CatalogRow& row) {
-          const std::string name = row.text(2);
-          if (table.indexes.empty() || table.indexes.back().name != name) {
-            const bool unique = !row.flag(4);
-            const bool primary = name == "PRIMARY";
-            table.indexes.push_back({name, {}, unique, primary, unique, true, primary && clustered_.contains(&table)});
-          }
-          table.indexes.back().columns.push_back(row.text(3));
-          table.indexes.back().ordered &= row.flag(5);
+          IndexDescription index{.name = row.text(2), .unique = !row.flag(4), .constraint = !row.flag(4)};
+          index.primary = index.name == kUnnamedPrimaryKey;
+          index.clustered = index.primary && clustered_.contains(&table);
+          table.add_index_column(std::move(index), row.text(3)).ordered &= row.flag(5);
         }));
   }
 
@@ -183,7 +179,7 @@ class MysqlDescriber {
         "table_schema", "AND referenced_table_name IS NOT NULL ORDER BY constraint_name, ordinal_position", 7,
         for_table([](TableDescription& table, const CatalogRow& row) {
           if (table.foreign_keys.empty() || table.foreign_keys.back().name != row.text(2)) {
-            table.foreign_keys.push_back({row.text(2), {}, {row.text(4), row.text(5)}, {}});
+            table.foreign_keys.push_back({row.text(2), {}, row.table_name(4), {}});
           }
           table.foreign_keys.back().columns.push_back(row.text(3));
           table.foreign_keys.back().target_columns.push_back(row.text(6));
@@ -193,8 +189,8 @@ class MysqlDescriber {
                       "constraint_schema", "", 5, for_table([](TableDescription& table, const CatalogRow& row) {
                         for (ForeignKeyDescription& key : table.foreign_keys) {
                           if (key.name != row.text(2)) continue;
-                          key.on_update = referential_action(row.text(3));
-                          key.on_delete = referential_action(row.text(4));
+                          key.on_update = referential_action_code(row.text(3));
+                          key.on_delete = referential_action_code(row.text(4));
                         }
                       }));
   }

@@ -5,22 +5,14 @@
 #include <errmsg.h>
 #include <mysqld_error.h>
 
-#include <algorithm>
 #include <filesystem>
 #include <vector>
 
+#include "connectors/driver/connecting.h"
 #include "connectors/driver/source_errors.h"
-#include "connectors/mysql/mysql_driver.h"
 
 namespace sluice {
 namespace {
-
-// MySQL's own, which MariaDB's headers lack.
-constexpr unsigned int kMysqlQueryTimeout = 3024;
-constexpr unsigned int kMysqlIdleTimeout = 4031;
-constexpr unsigned int kMysqlCheckViolated = 3819;
-constexpr unsigned int kMysqlCannotConvertText = 3988;
-constexpr unsigned int kMysqlTableReferenced = 3730;
 
 constexpr std::string_view kOptions[] = {"socket", "sslmode", "sslrootcert", "sslcert", "sslkey"};
 constexpr std::string_view kTlsModes[] = {"disable", "prefer", "require", "verify-full"};
@@ -45,17 +37,14 @@ Address address_of(const std::string& source, const std::string& text) {
 
 std::string tls_mode(const MysqlEndpoint& endpoint, const std::string& host) {
   const auto& options = endpoint.url.options;
-  if (const auto mode = options.find("sslmode"); mode != options.end()) {
-    require_one_of(endpoint.source, "sslmode", mode->second, kTlsModes);
-    return mode->second;
-  }
+  if (auto mode = chosen_tls_mode(endpoint.source, endpoint.url, kTlsModes)) return *mode;
   if (options.contains("sslrootcert")) return "verify-full";
   return is_local_host(host) && !options.contains("sslcert") ? "disable" : "verify-full";
 }
 
 void set_options(MYSQL* handle, const MysqlEndpoint& endpoint, const std::string& tls,
                  std::chrono::milliseconds timeout) {
-  const auto seconds = static_cast<unsigned int>(std::chrono::ceil<std::chrono::seconds>(timeout).count());
+  const auto seconds = static_cast<unsigned int>(whole_seconds(timeout));
   for (const mysql_option option : {MYSQL_OPT_CONNECT_TIMEOUT, MYSQL_OPT_READ_TIMEOUT, MYSQL_OPT_WRITE_TIMEOUT}) {
     mysql_options(handle, option, &seconds);
   }
@@ -83,56 +72,11 @@ void set_options(MYSQL* handle, const MysqlEndpoint& endpoint, const std::string
   set_path("sslkey", MYSQL_OPT_SSL_KEY);
 }
 
-SqlState state_of(unsigned int error) {
-  switch (error) {
-    case ER_WARN_DATA_OUT_OF_RANGE:
-    case ER_DATA_OUT_OF_RANGE: return SqlState::NumericOutOfRange;
-    case ER_DATA_TOO_LONG: return SqlState::StringTooLong;
-    case WARN_DATA_TRUNCATED: return SqlState::DataException;
-    case ER_TRUNCATED_WRONG_VALUE: return SqlState::DatetimeOverflow;
-    case kMysqlCannotConvertText:
-    case ER_TRUNCATED_WRONG_VALUE_FOR_FIELD: return SqlState::UntranslatableCharacter;
-    case ER_BAD_NULL_ERROR:
-    case ER_WARN_NULL_TO_NOTNULL:
-    case ER_NO_DEFAULT_FOR_FIELD: return SqlState::NotNullViolation;
-    case ER_DUP_KEY:
-    case ER_DUP_ENTRY:
-    case ER_DUP_UNIQUE:
-    case ER_DUP_ENTRY_WITH_KEY_NAME: return SqlState::UniqueViolation;
-    case ER_NO_REFERENCED_ROW:
-    case ER_NO_REFERENCED_ROW_2:
-    case ER_ROW_IS_REFERENCED:
-    case ER_ROW_IS_REFERENCED_2: return kForeignKeyViolation;
-    case ER_CONSTRAINT_FAILED:
-    case ER_NO_PARTITION_FOR_GIVEN_VALUE:
-    case kMysqlCheckViolated: return kCheckViolation;
-    case kMysqlTableReferenced: return SqlState::DependentObjectsStillExist;
-    case ER_SIGNAL_EXCEPTION: return kRaisedByTrigger;
-    case ER_TABLE_EXISTS_ERROR: return SqlState::DuplicateTable;
-    case ER_OPTION_PREVENTS_STATEMENT:
-    case ER_CANT_EXECUTE_IN_READ_ONLY_TRANSACTION: return SqlState::ReadOnlyTransaction;
-    case ER_SUBQUERY_NO_1_ROW: return SqlState::CardinalityViolation;
-    case ER_DIVISION_BY_ZERO: return SqlState::DivisionByZero;
-    case ER_QUERY_INTERRUPTED:
-    case ER_FILSORT_ABORT:
-    case ER_STATEMENT_TIMEOUT:
-    case kMysqlQueryTimeout: return SqlState::QueryCanceled;
-    case ER_LOCK_WAIT_TIMEOUT: return SqlState::LockNotAvailable;
-    case ER_LOCK_DEADLOCK: return kDeadlockDetected;
-    case ER_CHECKREAD:
-    case ER_TABLE_DEF_CHANGED: return SqlState::SerializationFailure;
-    case ER_TABLEACCESS_DENIED_ERROR:
-    case ER_COLUMNACCESS_DENIED_ERROR:
-    case ER_DBACCESS_DENIED_ERROR: return SqlState::InsufficientPrivilege;
-    default: return SqlState::SourceError;
-  }
-}
-
 }  // namespace
 
 MysqlHandle MysqlEndpoint::connect(std::chrono::milliseconds timeout) {
   [[maybe_unused]] static const int initialised = mysql_library_init(0, nullptr, nullptr);
-  for (const auto& option : url.options) require_one_of(source, "option", option.first, kOptions);
+  check_option_names(source, url, kOptions);
   std::string reason;
   for (const std::string& text : std::vector<std::string>(absl::StrSplit(url.hosts, ','))) {
     const Address address = address_of(source, text);
@@ -157,30 +101,6 @@ MysqlHandle MysqlEndpoint::connect(std::chrono::milliseconds timeout) {
     }
   }
   throw source_unreachable(source, reason);
-}
-
-bool is_lost_connection(unsigned int error) {
-  switch (error) {
-    case CR_SERVER_GONE_ERROR:
-    case CR_SERVER_LOST:
-    case CR_SERVER_LOST_EXTENDED:
-    case CR_SSL_CONNECTION_ERROR:
-    case CR_ERR_NET_READ:
-    case CR_ERR_NET_WRITE:
-    case ER_SERVER_SHUTDOWN:
-    case ER_CONNECTION_KILLED:
-    case kMysqlIdleTimeout: return true;
-    default: return false;
-  }
-}
-
-void throw_mysql_error(std::string_view source, unsigned int error, std::string_view message) {
-  if (is_lost_connection(error)) throw connection_lost(source, message);
-  if (error == ER_NO_SUCH_TABLE || error == ER_BAD_FIELD_ERROR || error == ER_BAD_DB_ERROR ||
-      error == ER_COLLATION_CHARSET_MISMATCH) {
-    throw source_changed(source, message);
-  }
-  throw source_error(source, state_of(error), message);
 }
 
 }  // namespace sluice

@@ -30,6 +30,4 @@ struct MysqlEndpoint {
   MysqlHandle connect(std::chrono::milliseconds timeout);
 };
 
-bool is_lost_connection(unsigned int error);
-
 }  // namespace sluice

@@ -9,8 +9,4 @@ SourceDescription describe_mysql(Connection& connection, const SourceConfig& con
 SourceFigures read_mysql_statistics(Connection& connection, const SourceDescription& description,
                                     Cancellation& cancellation);
 
-// For a connection to MariaDB or MySQL through any client library.
-std::vector<std::string> mysql_session_statements(const SourceConfig& config, bool is_mariadb);
-[[noreturn]] void throw_mysql_error(std::string_view source, unsigned int error, std::string_view message);
-
 }  // namespace sluice

@@ -147,7 +147,7 @@ void read_mariadb_columns(InformationSchema& catalog, const SourceDescription& d
   // The engine's count follows the table, but may be off by half. The one that ANALYZE took is exact until it ages.
   catalog.try_read("db_name, table_name, cardinality FROM mysql.table_stats", "db_name", "", 3,
                    [&](const CatalogRow& row) {
-                     std::optional<double>& rows = figures[{row.text(0), row.text(1)}].rows;
+                     std::optional<double>& rows = figures[row.table_name()].rows;
                      const double counted = row.number(2).value_or(0);
                      if (counted > rows.value_or(0) / 2 && (rows.value_or(0) == 0 || counted < *rows * 2))
                        rows = counted;
@@ -156,7 +156,7 @@ void read_mariadb_columns(InformationSchema& catalog, const SourceDescription& d
       R"(db_name, table_name, column_name, CONVERT(min_value USING utf8mb4), CONVERT(max_value USING utf8mb4),
       nulls_ratio, avg_length, avg_frequency, hist_type, HEX(histogram) FROM mysql.column_stats)",
       "db_name", "AND LOCATE(0x00, CONCAT_WS('', min_value, max_value)) = 0", 10, [&](const CatalogRow& row) {
-        const auto table = description.tables.find({row.text(0), row.text(1)});
+        const auto table = description.tables.find(row.table_name());
         const ColumnDescription* described =
             table == description.tables.end() ? nullptr : table->second.find_column(row.text(2));
         if (described == nullptr) return;
@@ -182,7 +182,7 @@ void read_mariadb_columns(InformationSchema& catalog, const SourceDescription& d
 void read_mysql_columns(InformationSchema& catalog, SourceFigures& figures) {
   catalog.try_read("schema_name, table_name, column_name, histogram FROM information_schema.column_statistics",
                    "schema_name", "", 4, [&](const CatalogRow& row) {
-                     TableFigures& table = figures[{row.text(0), row.text(1)}];
+                     TableFigures& table = figures[row.table_name()];
                      table.analyzed = true;
                      read_json_histogram(row.text(3), read_mysql_histogram, table.columns[row.text(2)]);
                    });
@@ -196,7 +196,7 @@ void read_index_cardinalities(InformationSchema& catalog, SourceFigures& figures
                  if (row.integer(2) == 1) prefix.clear();
                  prefix.push_back(row.text(3));
                  if (const double distinct = row.number(4).value_or(0); distinct > 0) {
-                   figures[{row.text(0), row.text(1)}].add_distinct(prefix, distinct);
+                   figures[row.table_name()].add_distinct(prefix, distinct);
                  }
                });
 }
@@ -210,7 +210,7 @@ SourceFigures read_mysql_statistics(Connection& connection, const SourceDescript
   SourceFigures figures;
   catalog.read("table_schema, table_name, table_rows, data_length DIV 8192 FROM information_schema.tables",
                "table_schema", "AND table_rows IS NOT NULL", 4, [&](const CatalogRow& row) {
-                 TableFigures& table = figures[{row.text(0), row.text(1)}];
+                 TableFigures& table = figures[row.table_name()];
                  table.rows = row.number(2);
                  table.pages = row.number(3);
                });

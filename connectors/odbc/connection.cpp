@@ -1,29 +1,28 @@
 #include "connectors/odbc/connection.h"
 
-#include <absl/strings/match.h>
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
-#include <condition_variable>
-#include <mutex>
-#include <thread>
 #include <utility>
 
 #include "catalog/source_url.h"
+#include "connectors/driver/connecting.h"
 #include "connectors/driver/source_errors.h"
-#include "connectors/mysql/mysql_driver.h"
+#include "connectors/mysql/errors.h"
+#include "connectors/odbc/cancel_relay.h"
 #include "connectors/odbc/odbc_driver.h"
+#include "connectors/odbc/refinements.h"
+#include "connectors/odbc/wide_text.h"
+#include "core/text/ascii.h"
 #include "core/text/utf8.h"
 
 namespace sluice {
 namespace {
 
-SQLULEN whole_seconds(std::chrono::milliseconds time) { return std::chrono::ceil<std::chrono::seconds>(time).count(); }
-
 // MySQL's drivers convert text by the character set that they connected with, which must be the session's.
 void require_utf8mb4(const std::string& source, const std::string& settings) {
   for (const auto& [key, value] : parse_settings(settings)) {
-    if (key == "charset" && !absl::EqualsIgnoreCase(value, "utf8mb4"))
+    if (key == "charset" && !equals_ignoring_case(value, "utf8mb4"))
       throw source_unreachable(source, "its Charset must be utf8mb4");
   }
 }
@@ -38,45 +37,10 @@ std::string missing_settings(const OdbcProduct& product, const std::string& sett
   return missing;
 }
 
-// While it lives, a cancel reaches the statement. SQLCancel() may block, and does nothing between two calls, so a
-// thread of its own repeats it.
-class CancelRelay {
- public:
-  CancelRelay(Cancellation& cancellation, SQLHSTMT statement)
-      : subscription_(std::in_place, cancellation,
-                      [this, statement] { thread_ = std::thread([this, statement] { run(statement); }); }) {}
-
-  ~CancelRelay() {
-    subscription_.reset();
-    if (!thread_.joinable()) return;
-    {
-      const std::lock_guard lock(mutex_);
-      done_ = true;
-    }
-    ended_.notify_all();
-    thread_.join();
-  }
-
- private:
-  void run(SQLHSTMT statement) {
-    std::unique_lock lock(mutex_);
-    for (std::chrono::milliseconds pause(2); !ended_.wait_for(lock, pause, [&] { return done_; });
-         pause = std::chrono::milliseconds(200)) {
-      SQLCancel(statement);
-    }
-  }
-
-  std::mutex mutex_;
-  std::condition_variable ended_;
-  bool done_ = false;
-  std::thread thread_;
-  std::optional<Cancellation::Subscription> subscription_;
-};
-
 }  // namespace
 
 OdbcConnection::OdbcConnection(const SourceConfig& config, const std::optional<std::string>& password)
-    : source_(config.name),
+    : Connection(config.name),
       handle_(allocate_odbc_handle(SQL_HANDLE_DBC, odbc_environment())),
       timeout_seconds_(whole_seconds(config.statement_timeout)) {
   if (!handle_) throw source_unreachable(source_, "the ODBC driver manager did not start");
@@ -156,11 +120,8 @@ OdbcHandle OdbcConnection::new_statement() {
 }
 
 void OdbcConnection::start(const SourceQuery& query, Cancellation& cancellation) {
-  if (broken_) throw connection_lost(source_, "it had failed");
-  query_ = &query;
-  cancellation_ = &cancellation;
+  Connection::start(query, cancellation);
   statement_ = new_statement();
-  busy_ = true;
 }
 
 std::optional<Batch> OdbcConnection::next() {

@@ -39,7 +39,6 @@ class OdbcConnection final : public Connection {
   void close_statement() noexcept;
   void check(SQLRETURN status);
 
-  std::string source_;
   OdbcHandle handle_;
   OdbcProduct product_;
   std::size_t wide_bytes_ = 0;
@@ -52,8 +51,6 @@ class OdbcConnection final : public Connection {
   };
 
   // Of the current query. The statement points into the members above it.
-  const SourceQuery* query_ = nullptr;
-  Cancellation* cancellation_ = nullptr;
   CatalogCall catalog_call_;
   std::vector<Parameter> parameters_;
   ResultBuilder result_;

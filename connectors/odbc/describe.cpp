@@ -1,4 +1,3 @@
-#include <absl/strings/ascii.h>
 
 #include <algorithm>
 #include <set>
@@ -8,6 +7,7 @@
 #include "connectors/odbc/connection.h"
 #include "connectors/odbc/odbc_driver.h"
 #include "connectors/sqlite/values.h"
+#include "core/text/ascii.h"
 
 // Columns of the catalog functions' results are taken by their places in the ODBC specification, counted from 0.
 
@@ -22,7 +22,7 @@ char action_of(int rule) {
     case SQL_RESTRICT: return 'r';
     case SQL_SET_NULL: return 'n';
     case SQL_SET_DEFAULT: return 'd';
-    default: return 'a';
+    default: return kNoAction;
   }
 }
 
@@ -69,8 +69,8 @@ class OdbcCatalog {
 void read_tables(OdbcCatalog& catalog, const SourceConfig& config, SourceDescription& description) {
   const auto is_wanted = [&](const std::string& schema) {
     const auto& system = catalog.product().system_schemas;
-    const bool is_system = absl::AsciiStrToLower(schema) == "information_schema" ||
-                           std::find(system.begin(), system.end(), schema) != system.end();
+    const bool is_system =
+        ascii_lower(schema) == "information_schema" || std::find(system.begin(), system.end(), schema) != system.end();
     return config.schemas.contains(schema) || (config.schemas.empty() && !is_system);
   };
   std::set<std::string> schemas;
@@ -83,7 +83,7 @@ void read_tables(OdbcCatalog& catalog, const SourceConfig& config, SourceDescrip
       [&](const CatalogRow& row) {
         if (!is_wanted(row.text(1))) return;
         schemas.insert(row.text(1));
-        TableDescription& table = description.tables[{row.text(1), row.text(2)}];
+        TableDescription& table = description.tables[row.table_name(1)];
         table.kind = row.text(3) == "VIEW" ? TableKind::View : TableKind::Table;
         table.comment = row.text(4);
       });
@@ -93,8 +93,7 @@ void read_tables(OdbcCatalog& catalog, const SourceConfig& config, SourceDescrip
   } else {
     const std::string user = catalog.user();
     for (const std::string& schema : schemas) {
-      if (schemas.size() == 1 || absl::AsciiStrToLower(schema) == absl::AsciiStrToLower(user))
-        description.default_schema = schema;
+      if (schemas.size() == 1 || equals_ignoring_case(schema, user)) description.default_schema = schema;
     }
   }
   if (is_wanted(description.default_schema)) schemas.insert(description.default_schema);
@@ -105,7 +104,7 @@ void read_tables(OdbcCatalog& catalog, const SourceConfig& config, SourceDescrip
 ColumnDescription column_of(const CatalogRow& row, const OdbcProduct& product) {
   ColumnDescription column;
   column.name = row.text(3);
-  column.native_type = absl::AsciiStrToLower(row.text(5));
+  column.native_type = ascii_lower(row.text(5));
   const OdbcColumn described{row.integer(4), static_cast<long long>(row.number(6).value_or(0)),
                              static_cast<int>(row.number(8).value_or(-1))};
   column.type = product.has_sqlite_types ? type_of_declaration(column.native_type)
@@ -126,7 +125,7 @@ void read_columns(OdbcCatalog& catalog, SourceDescription& description) {
         },
         12,
         [&](const CatalogRow& row) {
-          const auto found = description.tables.find({row.text(1), row.text(2)});
+          const auto found = description.tables.find(row.table_name(1));
           if (found == description.tables.end() || found->second.find_column(row.text(3)) != nullptr) return;
           found->second.columns.push_back(column_of(row, catalog.product()));
         });
@@ -140,7 +139,7 @@ void read_columns(OdbcCatalog& catalog, SourceDescription& description) {
       description.warnings.push_back(
           fmt::format("{} is left out, as the driver lists no columns for it", quoted(name.second)));
   }
-  std::erase_if(description.tables, [](const auto& entry) { return entry.second.columns.empty(); });
+  description.drop_tables_without_columns();
 }
 
 // Only a primary key on integers and text is relied on to be unique: a driver need not report an index's filter, and a
@@ -153,7 +152,7 @@ void read_keys(OdbcCatalog& catalog, const TableName& name, TableDescription& ta
                               as_argument(name.second), SQL_NTS);
       },
       5, [&](const CatalogRow& row) { parts[row.integer(4)] = row.text(3); });
-  IndexDescription key{"PRIMARY", {}, true, true, true};
+  IndexDescription key{.name = kUnnamedPrimaryKey, .unique = true, .primary = true, .constraint = true};
   for (const auto& part : parts) {
     const ColumnDescription* column = table.find_column(part.second);
     key.columns.push_back(part.second);
@@ -161,16 +160,10 @@ void read_keys(OdbcCatalog& catalog, const TableName& name, TableDescription& ta
   }
   catalog.read_indexes(name, [&](const CatalogRow& row) {
     if (row.integer(6) == SQL_TABLE_STAT || !row.text(12).empty()) return;
-    if (table.indexes.empty() || table.indexes.back().name != row.text(5)) {
-      table.indexes.push_back({row.text(5),
-                               {},
-                               false,
-                               false,
-                               false,
-                               row.integer(6) != SQL_INDEX_HASHED,
-                               row.integer(6) == SQL_INDEX_CLUSTERED});
-    }
-    table.indexes.back().columns.push_back(row.text(8));
+    const int kind = row.integer(6);
+    table.add_index_column(
+        {.name = row.text(5), .ordered = kind != SQL_INDEX_HASHED, .clustered = kind == SQL_INDEX_CLUSTERED},
+        row.text(8));
   });
   std::erase_if(table.indexes, [&](const IndexDescription& index) { return index.columns == key.columns; });
   if (!parts.empty()) table.indexes.insert(table.indexes.begin(), std::move(key));
@@ -190,8 +183,7 @@ void read_foreign_keys(OdbcCatalog& catalog, const TableName& name, TableDescrip
         auto key = std::find_if(keys.begin(), keys.end(), [&](const auto& other) { return other.name == key_name; });
         if (key == keys.end())
           key = keys.insert(
-              key,
-              {key_name, {}, {row.text(1), row.text(2)}, {}, action_of(row.integer(9)), action_of(row.integer(10))});
+              key, {key_name, {}, row.table_name(1), {}, action_of(row.integer(9)), action_of(row.integer(10))});
         key->columns.push_back(row.text(7));
         key->target_columns.push_back(row.text(3));
       });
@@ -225,9 +217,8 @@ SourceFigures read_odbc_statistics(Connection& connection, const SourceDescripti
     });
   }
   if (const std::string_view query = catalog.product().row_counts_query; !query.empty()) {
-    catalog.reader().try_read(std::string(query), 3, [&](const CatalogRow& row) {
-      figures[{row.text(0), row.text(1)}].rows = row.number(2);
-    });
+    catalog.reader().try_read(std::string(query), 3,
+                              [&](const CatalogRow& row) { figures[row.table_name()].rows = row.number(2); });
   }
   return figures;
 }

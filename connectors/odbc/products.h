@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -37,18 +36,5 @@ struct OdbcProduct {
 };
 
 OdbcProduct product_of(const OdbcHandle& connection, const SourceConfig& config);
-
-// A column as SQLColumns or SQLDescribeCol has it.
-struct OdbcColumn {
-  int sql_type = 0;
-  long long size = 0;
-  int digits = -1;  // after the point; -1 when it varies
-};
-
-// `name` is the product's own for the type, in lower case.
-Type type_of(const OdbcColumn& column, std::string_view name, const OdbcProduct& product);
-
-// JSON that narrows the `ansi` capability file to what the driver claims.
-std::string refinements_for(const OdbcHandle& connection, const OdbcProduct& product, bool takes_text);
 
 }  // namespace sluice

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "connectors/driver/source_errors.h"
+#include "connectors/odbc/wide_text.h"
 
 namespace sluice {
 namespace {
@@ -37,10 +38,10 @@ bool stored_as(Type given, const OdbcColumn& described, Type wanted) {
 
 OdbcRowset::OdbcRowset(Context context, SQLHSTMT statement, const SourceQuery& query, ResultBuilder& result)
     : context_(std::move(context)), statement_(statement), query_(query), result_(result) {
-  result_.reset(query);
+  result_.reset(context_.source, query);
   for (const SourceColumn& column : query.columns) {
     const OdbcColumn described = describe(slots_.size());
-    const bool is_stored = !column.origin.empty() && !column.retyped && !context_.product.has_sqlite_types;
+    const bool is_stored = has_catalog_type(column) && !context_.product.has_sqlite_types;
     if (is_stored && !stored_as(type_of(described, "", context_.product), described, column.type)) {
       throw column_changed(context_.source, column);
     }
@@ -116,7 +117,7 @@ bool OdbcRowset::fetch() {
     const std::uint64_t before = bytes_;
     for (std::size_t index = 0; index < slots_.size(); ++index)
       append(index, bound_ ? bound_value(index, row) : whole_value(index));
-    result_.end_row(bytes_ - before);
+    result_.end_rows(1, bytes_ - before);
   }
   return true;
 }
@@ -172,7 +173,7 @@ void OdbcRowset::append(std::size_t index, std::optional<std::string_view> bytes
     if (is_zero_date(*bytes, reader.type())) return column.values.append_null();
     column.values.append_stored(reader.from_string(*bytes, column.arena()));
   } catch (const SqlError& error) {
-    throw unreadable_value(context_.source, query_.columns[index], error);
+    throw result_.unreadable(index, error);
   }
 }
 

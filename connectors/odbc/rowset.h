@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "connectors/driver/result_builder.h"
-#include "connectors/odbc/products.h"
+#include "connectors/odbc/column_types.h"
 
 namespace sluice {
 

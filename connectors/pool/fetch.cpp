@@ -38,17 +38,18 @@ void Fetch::guarded(Step step) {
     step();
   } catch (const SqlError& error) {
     failure_ = std::current_exception();
-    if (dynamic_cast<const StalePlan*>(&error) != nullptr) session_->keeper_->request_refresh({}, false);
-    end(false, &error);
+    if (dynamic_cast<const StalePlan*>(&error) != nullptr)
+      session_->keeper_->request_refresh(SourceKeeper::Reading::Definitions);
+    end(&error);
   } catch (...) {
     failure_ = std::current_exception();
-    end(false, nullptr);
+    end();
   }
 }
 
 void Fetch::start_if_possible() {
   const std::lock_guard lock(mutex_);
-  guarded([&] { start(false); });
+  guarded([&] { start(/*may_wait=*/false); });
 }
 
 std::optional<Batch> Fetch::next() {
@@ -56,7 +57,7 @@ std::optional<Batch> Fetch::next() {
   std::optional<Batch> batch = spool_.pop();
   if (batch) return batch;
   guarded([&] {
-    if (phase_ == Phase::Waiting) start(true);
+    if (phase_ == Phase::Waiting) start(/*may_wait=*/true);
     if (phase_ == Phase::Running) batch = read();
   });
   if (failure_) std::rethrow_exception(failure_);
@@ -65,7 +66,7 @@ std::optional<Batch> Fetch::next() {
 
 void Fetch::close() {
   const std::lock_guard lock(mutex_);
-  end(false, nullptr);
+  end();
 }
 
 void Fetch::start(bool may_wait) {
@@ -123,7 +124,8 @@ std::optional<Batch> Fetch::read() {
   if (lease_->busy()) return batch;
   if (request_.rows_changed != nullptr)
     command_.rows = *request_.rows_changed = dynamic_cast<WritableConnection&>(*lease_).rows_changed();
-  end(true, nullptr);
+  command_.complete = true;
+  end();
   return batch;
 }
 
@@ -141,7 +143,7 @@ void Fetch::retry_or_rethrow(const SqlError& error) {
   lease_->start(request_.query, request_.cancellation);
 }
 
-void Fetch::end(bool complete, const SqlError* error) {
+void Fetch::end(const SqlError* error) {
   const Phase before = std::exchange(phase_, Phase::Ended);
   if (before == Phase::Ended) return;
   session_->leave(*this, std::move(lease_));
@@ -149,7 +151,6 @@ void Fetch::end(bool complete, const SqlError* error) {
   command_.bytes = bytes_read();
   command_.elapsed =
       std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::steady_clock::now() - started_at_);
-  command_.complete = complete;
   command_.error = error;
   request_.observer->source_ended(command_);
 }

@@ -44,7 +44,7 @@ class Fetch : public std::enable_shared_from_this<Fetch> {
   void start(bool may_wait);
   std::optional<Batch> read();
   void retry_or_rethrow(const SqlError& error);
-  void end(bool complete, const SqlError* error);
+  void end(const SqlError* error = nullptr);
 
   std::shared_ptr<SourceSession> session_;
   FetchRequest request_;

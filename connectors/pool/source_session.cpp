@@ -61,7 +61,7 @@ void SourceSession::use_connection(Cancellation& cancellation, const std::functi
   }
   ++started_;
   Lease lease = take_idle(cancellation);
-  if (!lease) throw connection_lost(pool_->config().name, "its transaction was rolled back");
+  if (!lease) throw transaction_lost(pool_->config().name);
   Lease& kept = idle_.emplace_back(std::move(lease));
   try {
     use(dynamic_cast<WritableConnection&>(*kept));
@@ -80,8 +80,7 @@ void SourceSession::commit() {
   const std::string& source = pool_->config().name;
   Cancellation never;
   use_connection(never, [&](WritableConnection& connection) {
-    if (!connection.alive(std::chrono::steady_clock::duration::max()))
-      throw connection_lost(source, "its transaction was rolled back");
+    if (!connection.alive(std::chrono::steady_clock::duration::max())) throw transaction_lost(source);
     try {
       connection.commit();
     } catch (const SqlError& error) {
@@ -134,7 +133,7 @@ SourceSession::Claim SourceSession::claim(std::shared_ptr<Fetch> fetch, const Fe
     return claim;
   }
   if (!claim.lease) {
-    if (writes()) throw connection_lost(pool_->config().name, "its transaction was rolled back");
+    if (writes()) throw transaction_lost(pool_->config().name);
     if (span_ != Span::OneQuery)
       throw connection_lost(pool_->config().name, "the snapshot that was being read is gone");
     if (!may_wait) return claim;

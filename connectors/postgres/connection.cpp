@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "connectors/driver/catalog_queries.h"
+#include "connectors/driver/connecting.h"
 #include "connectors/driver/source_errors.h"
 #include "connectors/driver/statement_cache.h"
 #include "connectors/driver/writable_connection.h"
@@ -15,14 +16,11 @@ namespace {
 
 using std::chrono::milliseconds;
 
-// Rows that have come are handed on when no more do for this long.
-constexpr milliseconds kPauseInRows{20};
-
 // A request is one write: any commands that set up the transaction, the query, and a Sync.
 class PostgresConnection final : public WritableConnection {
  public:
   PostgresConnection(const SourceConfig& config, const std::optional<std::string>& password)
-      : channel_(config, password), silence_limit_(config.connect_timeout) {
+      : WritableConnection(config.name), channel_(config, password), silence_limit_(config.connect_timeout) {
     server_.dialect = "postgresql";
     server_.version = channel_.server_version();
     server_.random_fraction = "random()";
@@ -31,11 +29,11 @@ class PostgresConnection final : public WritableConnection {
     reader.read("SELECT pg_catalog.pg_backend_pid()", 1,
                 [&](const CatalogRow& row) { server_.backend = row.integer(0); });
     if (server_.backend == channel_.announced_backend()) {
-      reader.read(postgres_settings_query(config, false), 0, [](const CatalogRow&) {});
+      reader.read(postgres_settings_query(config, SettingsFor::Session), 0, [](const CatalogRow&) {});
     } else {
       server_.backend = 0;
-      pooler_settings_ = postgres_settings_query(config, true);
-      pooler_write_settings_ = postgres_settings_query(config, true, false);
+      pooler_settings_ = postgres_settings_query(config, SettingsFor::ReadingTransaction);
+      pooler_write_settings_ = postgres_settings_query(config, SettingsFor::WritingTransaction);
     }
     silence_limit_ = silence_limit(config);
   }
@@ -52,8 +50,7 @@ class PostgresConnection final : public WritableConnection {
   // After a failure, the source answers a COMMIT by rolling back.
   void commit() override {
     run_to_end("COMMIT");
-    if (rolled_back_)
-      throw source_error(channel_.source(), SqlState::InFailedTransaction, "it rolled the transaction back");
+    if (rolled_back_) throw source_error(source_, SqlState::InFailedTransaction, "it rolled the transaction back");
   }
 
   std::string start_and_share_snapshot(const SourceQuery& query, Cancellation& cancellation) override {
@@ -73,13 +70,13 @@ class PostgresConnection final : public WritableConnection {
       if (!message) {
         if (receive(*cancellation_, result_.empty() ? silence_limit_ : kPauseInRows)) continue;
         if (!result_.empty()) return result_.take();
-        throw source_silent(channel_.source());
+        throw source_silent(source_);
       }
       if (message->type != 'D' || commands_ + earlier_requests_ > 0) {
         handle(*message);
         continue;
       }
-      read_data_row(channel_.source(), *query_, message->body, result_);
+      read_data_row(source_, *query_, message->body, result_);
       if (result_.full()) return result_.take();
     }
     return result_.take_last();
@@ -134,17 +131,18 @@ class PostgresConnection final : public WritableConnection {
   bool behind_pooler() const { return !pooler_settings_.empty(); }
 
   void send_request(const SourceQuery& query, Cancellation& cancellation, Purpose purpose) {
-    if (broken_) throw connection_lost(channel_.source(), "it had failed");
-    query_ = &query;
-    cancellation_ = &cancellation;
+    Connection::start(query, cancellation);
     failed_ = false;
     commands_ = 0;
     broken_ = true;  // unless the whole request goes out
-    write_level_ ? write_transaction_setup(purpose == Purpose::Read) : write_setup(purpose == Purpose::ReadAndShare);
+    if (write_level_) {
+      write_transaction_setup(purpose == Purpose::Read);
+    } else {
+      write_setup(purpose == Purpose::ReadAndShare);
+    }
     write_query(query);
     if (purpose != Purpose::Copy) write_sync(channel_);
     flush();
-    busy_ = true;
   }
 
   void flush() {
@@ -260,7 +258,7 @@ class PostgresConnection final : public WritableConnection {
   PostgresChannel::Message await_message(Cancellation& cancellation, milliseconds timeout) {
     for (;;) {
       if (const auto message = channel_.take()) return *message;
-      if (!receive(cancellation, timeout)) throw source_silent(channel_.source());
+      if (!receive(cancellation, timeout)) throw source_silent(source_);
     }
   }
 
@@ -268,7 +266,7 @@ class PostgresConnection final : public WritableConnection {
   bool track(const PostgresChannel::Message& message) {
     if (message.type == 'E' && is_fatal_error(message.body)) {
       broken_ = true;
-      throw_error_response(channel_.source(), message.body);
+      throw_error_response(source_, message.body);
     }
     if (earlier_requests_ > 0) {
       if (message.type == 'Z') --earlier_requests_;
@@ -291,15 +289,15 @@ class PostgresConnection final : public WritableConnection {
 
   void handle(const PostgresChannel::Message& message) {
     if (!track(message)) return;
-    if (message.type == 'E') throw_error_response(channel_.source(), message.body);
-    if (message.type == '2' && described_) begin_result(channel_.source(), *query_, prepared_->fields, result_);
+    if (message.type == 'E') throw_error_response(source_, message.body);
+    if (message.type == '2' && described_) begin_result(source_, *query_, prepared_->fields, result_);
     if (message.type == 'C' && write_level_) {
       rows_changed_ = rows_in_tag(message.body);
       rolled_back_ = message.body.starts_with("ROLLBACK");
     }
     if (message.type != 'T') return;
     std::vector<ResultField> fields = read_row_description(message.body);
-    begin_result(channel_.source(), *query_, fields, result_);
+    begin_result(source_, *query_, fields, result_);
     if (prepared_ != nullptr) prepared_->fields = std::move(fields);
   }
 
@@ -319,8 +317,7 @@ class PostgresConnection final : public WritableConnection {
     constexpr int kMaxCancels = 5;
     discard_until(deadline_after(milliseconds(3)));
     for (int cancels = 0; busy_; ++cancels) {
-      if (cancels == kMaxCancels || !channel_.request_cancel(std::chrono::seconds(2)))
-        throw source_silent(channel_.source());
+      if (cancels == kMaxCancels || !channel_.request_cancel(std::chrono::seconds(2))) throw source_silent(source_);
       discard_until(deadline_after(milliseconds(400)));
     }
     if (failed_ && snapshot_ == Snapshot::Open && (reading_ || !write_level_)) send_unawaited("ROLLBACK TO query");
@@ -340,8 +337,6 @@ class PostgresConnection final : public WritableConnection {
   int earlier_requests_ = 0;              // whose replies nobody waited for
 
   // Of the current request.
-  const SourceQuery* query_ = nullptr;
-  Cancellation* cancellation_ = nullptr;
   Prepared* prepared_ = nullptr;
   bool described_ = false;
   bool failed_ = false;
@@ -357,7 +352,9 @@ std::unique_ptr<Connection> connect_to_postgres(const SourceConfig& config,
   return std::make_unique<PostgresConnection>(config, password);
 }
 
-std::string postgres_settings_query(const SourceConfig& config, bool for_transaction, bool read_only) {
+std::string postgres_settings_query(const SourceConfig& config, SettingsFor scope) {
+  const bool for_transaction = scope != SettingsFor::Session;
+  const bool read_only = scope != SettingsFor::WritingTransaction;
   const std::pair<std::string_view, std::string> settings[] = {
       {for_transaction ? "transaction_read_only" : "default_transaction_read_only", read_only ? "on" : "off"},
       {"TimeZone", "UTC"},

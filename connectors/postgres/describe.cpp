@@ -1,70 +1,15 @@
-#include <absl/strings/ascii.h>
 
 #include <algorithm>
 #include <unordered_map>
 
 #include "catalog/type_spelling.h"
-#include "connectors/driver/catalog_queries.h"
 #include "connectors/postgres/postgres_driver.h"
-#include "core/array.h"
-#include "core/codec.h"
+#include "connectors/postgres/relation_reader.h"
 #include "core/collation.h"
-
-// No query here takes a lock on a user's table, unless it gives up at once: a migration at the source must not hold
-// up the catalog.
+#include "core/text/ascii.h"
 
 namespace sluice {
 namespace {
-
-constexpr std::string_view kRelations = R"(
-  WITH relations AS (
-    SELECT c.oid, n.nspname, c.relname, c.relkind, c.relhassubclass, c.reltuples, c.relpages, c.relnatts,
-      c.relhasrules OR c.relrowsecurity AS rewritten
-    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-    WHERE c.relkind IN ('r', 'v', 'm', 'p', 'f') AND n.nspname = ANY ($1)
-      AND has_any_column_privilege(c.oid, 'SELECT')))";
-
-constexpr std::string_view kImpatient = "(SELECT set_config('lock_timeout', '100ms', true)) <> ''";
-
-std::string names_of(std::string_view relation, std::string_view numbers) {
-  return fmt::format(R"(ARRAY(SELECT a.attname FROM unnest({}) WITH ORDINALITY u (number, place)
-                              JOIN pg_attribute a ON a.attrelid = {} AND a.attnum = u.number ORDER BY u.place))",
-                     numbers, relation);
-}
-
-std::vector<std::string> elements_of(const std::optional<std::string>& array) {
-  if (!array) return {};
-  const Vector elements = array_elements(value_from_text(*array, array_of(types::Text)));
-  std::vector<std::string> texts;
-  texts.reserve(elements.size());
-  for (std::size_t row = 0; row < elements.size(); ++row) texts.emplace_back(elements.get<std::string_view>(row));
-  return texts;
-}
-
-// Queries on the relations of some schemas. Each row begins with the schema and name of one.
-class RelationReader {
- public:
-  RelationReader(CatalogReader& reader, const std::vector<std::string>& schemas) : reader_(reader) {
-    VectorBuilder names(types::Name);
-    for (const std::string& schema : schemas) names.append(Datum::of(std::string_view(schema)));
-    schemas_ = array_value(names.finish());
-  }
-
-  void read(std::string_view rest, std::size_t columns, const CatalogReader::Visitor& visit) {
-    reader_.read(sql(rest), columns + 2, visit, {schemas_});
-  }
-  void try_read(std::string_view rest, std::size_t columns, const CatalogReader::Visitor& visit) {
-    reader_.try_read(sql(rest), columns + 2, visit, {schemas_});
-  }
-
- private:
-  static std::string sql(std::string_view rest) {
-    return fmt::format("{} SELECT r.nspname, r.relname, {}", kRelations, rest);
-  }
-
-  CatalogReader& reader_;
-  Value schemas_;
-};
 
 TableKind kind_of(const std::string& relkind) {
   if (relkind == "v") return TableKind::View;
@@ -74,7 +19,7 @@ TableKind kind_of(const std::string& relkind) {
 }
 
 bool orders_by_code_point(const std::string& locale) {
-  const std::string name = absl::AsciiStrToLower(locale);
+  const std::string name = ascii_lower(locale);
   return name == "c" || name == "posix" || name == "c.utf-8" || name == "c.utf8" || name == "ucs_basic";
 }
 
@@ -190,7 +135,7 @@ class PostgresDescriber {
     relations.read(R"(r.relkind, d.description, r.rewritten FROM relations r
       LEFT JOIN pg_description d ON d.objoid = r.oid AND d.classoid = 'pg_class'::regclass AND d.objsubid = 0)",
                    3, [&](const CatalogRow& row) {
-                     TableDescription& table = description_.tables[{row.text(0), row.text(1)}];
+                     TableDescription& table = description_.tables[row.table_name()];
                      table.kind = kind_of(row.text(2));
                      table.comment = row.text(3);
                      table.row_ids = table.kind == TableKind::Table || table.kind == TableKind::Partitioned;
@@ -235,31 +180,32 @@ class PostgresDescriber {
       JOIN pg_am m ON m.oid = x.relam
       WHERE i.indisvalid AND i.indpred IS NULL AND i.indexprs IS NULL AND m.amname IN ('btree', 'hash')
       ORDER BY r.oid, NOT i.indisprimary, x.relname)",
-                    names_of("r.oid", "i.indkey[0:i.indnkeyatts - 1]")),
+                    column_names_sql("r.oid", "i.indkey[0:i.indnkeyatts - 1]")),
         6, for_table([](TableDescription& table, const CatalogRow& row) {
-          table.indexes.push_back(
-              {row.text(2), elements_of(row.value(3)), row.flag(4), row.flag(5), row.flag(6), row.flag(7), false});
+          table.indexes.push_back({.name = row.text(2),
+                                   .columns = elements_of(row.value(3)),
+                                   .unique = row.flag(4),
+                                   .primary = row.flag(5),
+                                   .constraint = row.flag(6),
+                                   .ordered = row.flag(7)});
         }));
   }
 
   // A row that row security hides is as good as missing.
   void read_foreign_keys(RelationReader& relations) {
-    relations.read(fmt::format(R"(k.conname, {}, n.nspname, t.relname, {}, k.confupdtype, k.confdeltype,
+    relations.read(
+        fmt::format(R"(k.conname, {}, n.nspname, t.relname, {}, k.confupdtype, k.confdeltype,
         k.convalidated AND NOT k.condeferrable AND NOT t.relrowsecurity AND NOT (r.relkind = 'r' AND r.relhassubclass)
           AND k.oid NOT IN (SELECT tgconstraint FROM pg_trigger WHERE tgenabled NOT IN ('O', 'A'))
       FROM relations r JOIN pg_constraint k ON k.conrelid = r.oid AND k.contype = 'f'
       JOIN pg_class t ON t.oid = k.confrelid JOIN pg_namespace n ON n.oid = t.relnamespace
       WHERE k.conparentid = 0 OR NOT t.relispartition ORDER BY r.oid, k.conname)",
-                               names_of("k.conrelid", "k.conkey"), names_of("k.confrelid", "k.confkey")),
-                   8, for_table([](TableDescription& table, const CatalogRow& row) {
-                     table.foreign_keys.push_back({row.text(2),
-                                                   elements_of(row.value(3)),
-                                                   {row.text(4), row.text(5)},
-                                                   elements_of(row.value(6)),
-                                                   row.text(7).front(),
-                                                   row.text(8).front(),
-                                                   row.flag(9)});
-                   }));
+                    column_names_sql("k.conrelid", "k.conkey"), column_names_sql("k.confrelid", "k.confkey")),
+        8, for_table([](TableDescription& table, const CatalogRow& row) {
+          table.foreign_keys.push_back({row.text(2), elements_of(row.value(3)), row.table_name(4),
+                                        elements_of(row.value(6)), row.text(7).front(), row.text(8).front(),
+                                        row.flag(9)});
+        }));
   }
 
   CatalogReader reader_;
@@ -269,79 +215,10 @@ class PostgresDescriber {
   std::unordered_map<Oid, SourceType> types_;
 };
 
-// For a table that was never analyzed, rows are counted as they are written, or else guessed from its size.
-void read_sizes(RelationReader& relations, SourceFigures& figures) {
-  const auto store = [&](const CatalogRow& row) {
-    TableFigures& table = figures[{row.text(0), row.text(1)}];
-    table.rows = row.number(2);
-    table.pages = row.number(3);
-  };
-  relations.read("r.reltuples::float8, r.relpages FROM relations r WHERE r.reltuples > 0", 2, store);
-  relations.try_read(fmt::format(R"(coalesce(nullif(live, 0), bytes / (28 + 8 * r.relnatts)), bytes / 8192 FROM (
-      SELECT r.*, (SELECT sum(pg_stat_get_live_tuples(p)) FROM unnest(parts) p) AS live,
-        (SELECT sum(pg_relation_size(p)) FROM unnest(parts) p)::int8 AS bytes
-      FROM relations r, LATERAL (SELECT CASE WHEN r.relkind = 'p'
-        THEN ARRAY(SELECT relid::oid FROM pg_partition_tree(r.oid) WHERE isleaf) ELSE ARRAY[r.oid] END AS parts) t
-      WHERE (r.reltuples <= 0 OR r.relkind = 'p') AND r.relkind IN ('r', 'm', 'p') AND {}) r)",
-                                 kImpatient),
-                     2, [&](const CatalogRow& row) {
-                       const std::optional<double> counted = figures[{row.text(0), row.text(1)}].rows;
-                       store(row);
-                       if (counted) figures[{row.text(0), row.text(1)}].rows = counted;
-                     });
-}
-
-void read_column_figures(RelationReader& relations, SourceFigures& figures) {
-  relations.read(R"(r.attname, r.n_distinct, r.null_frac, r.avg_width, r.correlation, r.most_common_vals::text,
-      r.most_common_freqs, r.histogram_bounds::text
-    FROM (SELECT schemaname AS nspname, tablename AS relname, * FROM pg_stats WHERE schemaname = ANY ($1)) r
-    ORDER BY r.inherited)",
-                 8, [&](const CatalogRow& row) {
-                   TableFigures& table = figures[{row.text(0), row.text(1)}];
-                   table.analyzed = true;
-                   ColumnFigures& column = table.columns[row.text(2)] = {};
-                   const double distinct = row.number(3).value_or(0);  // a negative one is a share of the rows
-                   if (distinct > 0) column.distinct = distinct;
-                   if (distinct < 0 && table.rows) column.distinct = -distinct * *table.rows;
-                   column.null_fraction = row.number(4);
-                   column.width = row.number(5);
-                   column.correlation = row.number(6);
-                   const std::vector<std::string> values = elements_of(row.value(7));
-                   const std::vector<std::string> shares = elements_of(row.value(8));
-                   for (std::size_t index = 0; index < std::min(values.size(), shares.size()); ++index) {
-                     column.common_values.emplace_back(values[index],
-                                                       value_from_text(shares[index], types::Float8).as<double>());
-                   }
-                   column.histogram = elements_of(row.value(9));
-                 });
-}
-
-void read_column_groups(RelationReader& relations, SourceFigures& figures) {
-  relations.try_read(
-      fmt::format(R"({}, g.value
-    FROM relations r JOIN pg_stats_ext s ON s.schemaname = r.nspname AND s.tablename = r.relname,
-      json_each_text(s.n_distinct::text::json) g WHERE g.key !~ '-')",
-                  names_of("r.oid", "string_to_array(g.key, ', ')::int2[]")),
-      2, [&](const CatalogRow& row) {
-        figures[{row.text(0), row.text(1)}].groups[elements_of(row.value(2))] = row.number(3).value_or(1);
-      });
-}
-
 }  // namespace
 
 SourceDescription describe_postgres(Connection& connection, const SourceConfig& config, Cancellation& cancellation) {
   return PostgresDescriber(connection, cancellation).describe(config);
-}
-
-SourceFigures read_postgres_statistics(Connection& connection, const SourceDescription& description,
-                                       Cancellation& cancellation) {
-  CatalogReader reader(connection, cancellation);
-  RelationReader relations(reader, description.schemas);
-  SourceFigures figures;
-  read_sizes(relations, figures);
-  read_column_figures(relations, figures);
-  read_column_groups(relations, figures);
-  return figures;
 }
 
 }  // namespace sluice

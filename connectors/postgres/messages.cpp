@@ -13,6 +13,8 @@ namespace {
 
 void append_string(std::string& out, std::string_view text) { out.append(text).push_back('\0'); }
 
+void append_format(std::string& out, bool binary) { append_big_endian<std::uint16_t>(out, binary ? 1 : 0); }
+
 std::string_view take_string(BigEndianReader& reader) {
   const std::string_view text = reader.take(std::min(reader.rest().find('\0'), reader.rest().size()));
   reader.take(1);
@@ -115,14 +117,13 @@ void write_bind(PostgresChannel& channel, std::string_view name, const SourceQue
   append_string(out, "");
   append_string(out, name);
   append_big_endian<std::uint16_t>(out, query.parameters.size());
-  for (const Value& value : query.parameters)
-    append_big_endian<std::uint16_t>(out, is_storable(value.type().id) ? 1 : 0);
+  for (const Value& value : query.parameters) append_format(out, is_storable(value.type().id));
   append_big_endian<std::uint16_t>(out, query.parameters.size());
   for (const Value& value : query.parameters) append_parameter(out, value);
   const bool all_text = std::none_of(query.columns.begin(), query.columns.end(), comes_in_binary);
   const std::span<const SourceColumn> formatted(query.columns.data(), all_text ? 0 : query.columns.size());
   append_big_endian<std::uint16_t>(out, formatted.size());
-  for (const SourceColumn& column : formatted) append_big_endian<std::uint16_t>(out, comes_in_binary(column) ? 1 : 0);
+  for (const SourceColumn& column : formatted) append_format(out, comes_in_binary(column));
   channel.end_message();
 }
 
@@ -204,8 +205,8 @@ std::vector<ResultField> read_row_description(std::string_view body) {
 
 void begin_result(std::string_view source, const SourceQuery& query, std::span<const ResultField> fields,
                   ResultBuilder& result) {
-  if (fields.size() < query.columns.size()) throw source_changed(source, "a result has too few columns");
-  result.reset(query);
+  result.reset(source, query);
+  result.require_columns(fields.size());
   for (std::size_t index = 0; index < query.columns.size(); ++index) {
     const SourceColumn& column = query.columns[index];
     if (!fits(fields[index], column)) throw column_changed(source, column);
@@ -240,7 +241,7 @@ void read_data_row(std::string_view source, const SourceQuery& query, std::strin
       throw unreadable_value(source, failed, error);
     }
   }
-  result.end_row(body.size());
+  result.end_rows(1, body.size());
 }
 
 std::string first_value(std::string_view data_row) {

@@ -9,7 +9,8 @@ SourceDescription describe_postgres(Connection& connection, const SourceConfig& 
 SourceFigures read_postgres_statistics(Connection& connection, const SourceDescription& description,
                                        Cancellation& cancellation);
 
-// Makes a session, or just its transaction, read-only, with the source's timeouts and the styles that Sluice reads.
-std::string postgres_settings_query(const SourceConfig& config, bool for_transaction, bool read_only = true);
+// Sets the source's timeouts and the styles that Sluice reads, and forbids writes except to a writing transaction.
+enum class SettingsFor : std::uint8_t { Session, ReadingTransaction, WritingTransaction };
+std::string postgres_settings_query(const SourceConfig& config, SettingsFor scope);
 
 }  // namespace sluice

@@ -7,6 +7,7 @@
 #include "connectors/driver/source_errors.h"
 #include "connectors/driver/statement_cache.h"
 #include "connectors/driver/writable_connection.h"
+#include "connectors/sqlite/functions.h"
 #include "connectors/sqlite/handle.h"
 #include "connectors/sqlite/sqlite_driver.h"
 #include "connectors/sqlite/values.h"
@@ -50,9 +51,9 @@ SqlState state_of(int extended_code) {
     case SQLITE_CONSTRAINT_ROWID:
     case SQLITE_CONSTRAINT_UNIQUE: return SqlState::UniqueViolation;
     case SQLITE_CONSTRAINT_NOTNULL: return SqlState::NotNullViolation;
-    case SQLITE_CONSTRAINT_FOREIGNKEY: return kForeignKeyViolation;
-    case SQLITE_CONSTRAINT_CHECK: return kCheckViolation;
-    case SQLITE_CONSTRAINT_TRIGGER: return kRaisedByTrigger;
+    case SQLITE_CONSTRAINT_FOREIGNKEY: return SqlState::ForeignKeyViolation;
+    case SQLITE_CONSTRAINT_CHECK: return SqlState::CheckViolation;
+    case SQLITE_CONSTRAINT_TRIGGER: return SqlState::RaiseException;
     case SQLITE_CONSTRAINT_DATATYPE:
     case SQLITE_MISMATCH: return SqlState::DatatypeMismatch;
     case SQLITE_BUSY_SNAPSHOT: return SqlState::SerializationFailure;
@@ -68,7 +69,8 @@ SqlState state_of(int extended_code) {
 class SqliteConnection final : public WritableConnection {
  public:
   explicit SqliteConnection(const SourceConfig& config)
-      : database_(open_database(config)),
+      : WritableConnection(config.name),
+        database_(open_database(config)),
         statement_timeout_(config.statement_timeout),
         lock_timeout_(config.lock_timeout) {
     constexpr int kStepsBetweenChecks = 20'000;
@@ -87,11 +89,9 @@ class SqliteConnection final : public WritableConnection {
   }
 
   void start(const SourceQuery& query, Cancellation& cancellation) override {
-    query_ = &query;
-    cancellation_ = &cancellation;
+    Connection::start(query, cancellation);
     deadline_ = statement_timeout_.count() == 0 ? Deadline::max() : deadline_after(statement_timeout_);
     functions_.error.reset();
-    busy_ = true;
   }
 
   void start_write(const SourceQuery& query, RowStream* /*copied*/, Cancellation& cancellation) override {
@@ -152,8 +152,7 @@ class SqliteConnection final : public WritableConnection {
       check(sqlite3_exec(database_.get(), sql.c_str(), nullptr, nullptr, nullptr));
     }
     // Some errors, and an interrupted write, make SQLite roll back by itself.
-    if (writing_ && !in_transaction())
-      throw source_error(functions_.source, SqlState::SerializationFailure, "it has rolled back the whole transaction");
+    if (writing_ && !in_transaction()) throw transaction_rolled_back(source_);
   }
 
   bool must_stop() const {
@@ -190,12 +189,11 @@ class SqliteConnection final : public WritableConnection {
     int position = 0;
     for (const Value& value : query_->parameters) check(bind(statement_, ++position, value));
     const bool has_row = step();
-    result_.reset(*query_);
+    result_.reset(source_, *query_);
     for (const SourceColumn& column : query_->columns) {
       const char* declared = sqlite3_column_decltype(statement_, static_cast<int>(result_.columns().size()));
-      const bool is_stored = declared != nullptr && !column.origin.empty() && !column.retyped;
-      if (is_stored && !stored_as(type_of_declaration(declared), column.type))
-        throw column_changed(functions_.source, column);
+      const bool is_stored = declared != nullptr && has_catalog_type(column);
+      if (is_stored && !stored_as(type_of_declaration(declared), column.type)) throw column_changed(source_, column);
       result_.add_column(column.type, column.type);
     }
     return has_row;
@@ -213,46 +211,36 @@ class SqliteConnection final : public WritableConnection {
   }
 
   void append_row() {
-    int index = 0;
-    std::size_t bytes = 0;
-    try {
-      for (ResultBuilder::Column& column : result_.columns()) {
-        sqlite3_value* value = sqlite3_column_value(statement_, index);
-        const int kind = sqlite3_value_type(value);
-        if (kind == SQLITE_NULL) {
-          column.values.append_null();
-        } else {
-          column.values.append_stored(read_sqlite_value(value, column.reader, column.arena()));
-          bytes += kind == SQLITE_TEXT || kind == SQLITE_BLOB ? sqlite3_value_bytes(value) : sizeof(std::int64_t);
-        }
-        ++index;
+    bytes_read_ += result_.append_row([&](std::size_t index, ResultBuilder::Column& column) -> std::size_t {
+      sqlite3_value* value = sqlite3_column_value(statement_, static_cast<int>(index));
+      const int kind = sqlite3_value_type(value);
+      if (kind == SQLITE_NULL) {
+        column.values.append_null();
+        return 0;
       }
-    } catch (const SqlError& error) {
-      throw unreadable_value(functions_.source, query_->columns[index], error);
-    }
-    bytes_read_ += bytes;
-    result_.end_row(bytes);
+      column.values.append_stored(read_sqlite_value(value, column.reader, column.arena()));
+      return kind == SQLITE_TEXT || kind == SQLITE_BLOB ? sqlite3_value_bytes(value) : sizeof(std::int64_t);
+    });
   }
 
   void check(int status) {
     if (status == SQLITE_OK) return;
     cancellation_->check();
     if (functions_.error) throw SqlError(*functions_.error);
-    const std::string& source = functions_.source;
     const std::string_view message = sqlite3_errmsg(database_.get());
-    if (must_stop()) throw source_error(source, SqlState::QueryCanceled, "the query ran past its statement_timeout");
+    if (must_stop()) throw source_error(source_, SqlState::QueryCanceled, "the query ran past its statement_timeout");
     // One that has read cannot wait for the write lock, whose holder waits for its read to end.
     if (status == SQLITE_BUSY && writing_ && keeps_snapshot_)
-      throw source_error(source, SqlState::SerializationFailure, message);
+      throw source_error(source_, SqlState::SerializationFailure, message);
     // These have no codes of their own.
     if (message.starts_with("no such table") || message.starts_with("no such column"))
-      throw source_changed(source, message);
-    if (message == "integer overflow") throw source_error(source, SqlState::NumericOutOfRange, "bigint out of range");
-    if (message.ends_with("already exists")) throw source_error(source, SqlState::DuplicateTable, message);
+      throw source_changed(source_, message);
+    if (message == "integer overflow") throw source_error(source_, SqlState::NumericOutOfRange, "bigint out of range");
+    if (message.ends_with("already exists")) throw source_error(source_, SqlState::DuplicateTable, message);
     // A foreign key's RESTRICT is a trigger within SQLite.
-    if (message == "FOREIGN KEY constraint failed") throw source_error(source, kForeignKeyViolation, message);
+    if (message == "FOREIGN KEY constraint failed") throw source_error(source_, SqlState::ForeignKeyViolation, message);
     broken_ = status == SQLITE_IOERR || status == SQLITE_CORRUPT || status == SQLITE_NOTADB;
-    throw source_error(source, state_of(sqlite3_extended_errcode(database_.get())), message);
+    throw source_error(source_, state_of(sqlite3_extended_errcode(database_.get())), message);
   }
 
   SqliteFunctionState functions_;
@@ -265,8 +253,6 @@ class SqliteConnection final : public WritableConnection {
   bool keeps_snapshot_ = false;
 
   // Of the current query.
-  const SourceQuery* query_ = nullptr;
-  Cancellation* cancellation_ = nullptr;
   Deadline deadline_;
   Deadline locked_since_;
   sqlite3_stmt* statement_ = nullptr;

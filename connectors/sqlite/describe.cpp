@@ -7,6 +7,7 @@
 #include "connectors/driver/catalog_queries.h"
 #include "connectors/sqlite/sqlite_driver.h"
 #include "connectors/sqlite/values.h"
+#include "core/text/ascii.h"
 
 // The database is in this process, so a query for each table costs next to nothing, and a view that no longer compiles
 // spoils only its own.
@@ -45,10 +46,10 @@ class SqliteDescriber {
                    TableDescription& table = description_.tables[{"", row.text(0)}];
                    table.kind = row.flag(1) ? TableKind::View : TableKind::Table;
                    if (row.flag(1)) table.view_definition = row.text(2);
-                   names_[absl::AsciiStrToLower(row.text(0))] = row.text(0);
+                   names_[ascii_lower(row.text(0))] = row.text(0);
                  });
     for (auto& [name, table] : description_.tables) read_columns(name.second, table);
-    std::erase_if(description_.tables, [](const auto& entry) { return entry.second.columns.empty(); });
+    description_.drop_tables_without_columns();
     for (auto& [name, table] : description_.tables) read_indexes(name.second, table);
     for (auto& [name, table] : description_.tables) read_foreign_keys(name.second, table);
     return std::move(description_);
@@ -60,7 +61,7 @@ class SqliteDescriber {
     const auto add = [&](const CatalogRow& row) {
       ColumnDescription& column = table.columns.emplace_back();
       column.name = row.text(0);
-      const std::string declared = absl::AsciiStrToLower(row.text(1));
+      const std::string declared = ascii_lower(row.text(1));
       column.type = type_of_declaration(declared);
       column.native_type = std::string(absl::StripAsciiWhitespace(declared.substr(0, declared.find('('))));
       column.not_null = row.flag(2);
@@ -78,13 +79,14 @@ class SqliteDescriber {
     reader_.try_read("SELECT type = 'table' AND NOT wr FROM pragma_table_list(?)", 1,
                      [&](const CatalogRow& row) { table.row_ids = row.flag(0); }, {Value::text(name)});
     if (key.empty()) return;
-    IndexDescription& index = table.indexes.emplace_back(IndexDescription{"PRIMARY", {}, true, true, true, true, true});
+    IndexDescription& index = table.indexes.emplace_back(
+        IndexDescription{.name = kUnnamedPrimaryKey, .unique = true, .primary = true, .constraint = true});
     for (const auto& part : key) index.columns.push_back(part.second);
   }
 
   // It is unknown for a view.
   void set_collation(ColumnDescription& column, const std::string& collation) const {
-    column.collation = absl::AsciiStrToUpper(collation);
+    column.collation = ascii_upper(collation);
     column.character_set = is_utf8_ ? "utf8" : "utf16";
     column.deterministic = column.collation == "BINARY";
     column.binary_order = column.deterministic && is_utf8_;
@@ -100,10 +102,8 @@ class SqliteDescriber {
         [&](const CatalogRow& row) {
           key_has_index |= row.text(2) == "pk";
           if (row.text(2) == "pk") return;
-          if (table.indexes.empty() || table.indexes.back().name != row.text(0)) {
-            table.indexes.push_back({row.text(0), {}, row.flag(1), false, row.text(2) == "u", true, false});
-          }
-          table.indexes.back().columns.push_back(row.text(3));
+          table.add_index_column({.name = row.text(0), .unique = row.flag(1), .constraint = row.text(2) == "u"},
+                                 row.text(3));
         },
         {Value::text(name)});
     for (IndexDescription& index : table.indexes) {
@@ -122,7 +122,7 @@ class SqliteDescriber {
   // They never count as enforced, since each writer chooses whether to check them.
   void read_foreign_keys(const std::string& name, TableDescription& table) {
     const auto add = [&](const CatalogRow& row) {
-      const auto target = description_.tables.find({"", names_[absl::AsciiStrToLower(row.text(1))]});
+      const auto target = description_.tables.find({"", names_[ascii_lower(row.text(1))]});
       if (target == description_.tables.end()) return;
       const auto place = static_cast<std::size_t>(row.integer(0));
       if (place == 0) {
@@ -130,8 +130,8 @@ class SqliteDescriber {
                                       {},
                                       target->first,
                                       {},
-                                      referential_action(row.text(4)),
-                                      referential_action(row.text(5))});
+                                      referential_action_code(row.text(4)),
+                                      referential_action_code(row.text(5))});
       }
       const auto& indexes = target->second.indexes;
       const bool means_key =

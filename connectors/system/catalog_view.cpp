@@ -223,7 +223,8 @@ CatalogView::Part CatalogView::index_by_oid(Oid oid) const {
   return part.index != nullptr && part.index->oid == oid ? part : Part{};
 }
 
-// Every name leads to the same database. Tools expect to find "postgres" beside the one that they asked for.
+// Every name leads to the same database, so "postgres" is one too. It is listed because every PostgreSQL has it, and
+// tools offer it by default and look up its row by name, as DBeaver does.
 std::vector<NamedOid> CatalogView::databases() const {
   std::vector<NamedOid> databases = {{kMaintenanceDatabaseOid, "postgres"}};
   if (scope_.database != databases[0].name) databases.push_back({kDatabaseOid, scope_.database});

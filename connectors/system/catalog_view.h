@@ -141,7 +141,6 @@ bool is_writable(const Table& table);
 
 // Those that clients see: without the hidden columns of a system table.
 std::span<const TableColumn> listed_columns(const Table& table);
-std::string catalog_name_of(Type type);          // pg_type.typname
-std::string_view referential_action(char code);  // CASCADE for 'c'
+std::string catalog_name_of(Type type);  // pg_type.typname
 
 }  // namespace sluice

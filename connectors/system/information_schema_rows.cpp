@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "connectors/driver/description.h"
 #include "connectors/system/builtin_objects.h"
 #include "connectors/system/object_ids.h"
 #include "connectors/system/row_makers.h"
@@ -132,8 +133,8 @@ void referential_constraints(SystemRows& rows, const TableInView& in) {
   for (const Constraint& constraint : constraints_of(in)) {
     const ForeignKey* key = constraint.foreign_key;
     if (key == nullptr) continue;
-    rows.add({{"update_rule", referential_action(key->on_update)},
-              {"delete_rule", referential_action(key->on_delete)}});
+    rows.add({{"update_rule", referential_action_name(key->on_update)},
+              {"delete_rule", referential_action_name(key->on_delete)}});
     set_constraint(rows, in, constraint);
     const Index* unique = referenced_index(constraint.used_table, *key);
     if (unique == nullptr || unique->constraint_oid == 0) continue;

@@ -1,4 +1,3 @@
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
@@ -8,6 +7,7 @@
 #include "catalog/view.h"
 #include "connectors/system/object_ids.h"
 #include "connectors/system/row_makers.h"
+#include "core/text/ascii.h"
 #include "core/text/identifier.h"
 
 // The rows of pg_catalog and information_schema that describe rights, policies, dependencies and servers.
@@ -18,8 +18,6 @@ namespace {
 constexpr Oid kPgRewriteOid = 2618;
 
 Oid rule_oid(const Table& view) { return view.oid ^ 0x4000'0000U; }
-
-std::string upper(std::string_view text) { return absl::AsciiStrToUpper(std::string(text)); }
 
 // The tables that a view reads, for a user who may see its definition.
 std::vector<const Table*> tables_read(const TableInView& in) {
@@ -121,7 +119,7 @@ void pg_policies(SystemRows& rows, const TableInView& in) {
   for (const auto& [name, policy] : policies_of(in)) {
     rows.add({{"schemaname", in.table.schema}, {"tablename", in.table.name}, {"policyname", name},
               {"permissive", policy.restrictive ? "RESTRICTIVE" : "PERMISSIVE"}, {"roles", array_text(policy.roles)},
-              {"cmd", policy.command ? upper(name_of(*policy.command)) : "ALL"}});
+              {"cmd", policy.command ? ascii_upper(name_of(*policy.command)) : "ALL"}});
     if (!policy.condition.empty()) rows.set({{"qual", '(' + policy.condition + ')'}});
     if (!policy.check.empty()) rows.set({{"with_check", '(' + policy.check + ')'}});
   }
@@ -143,7 +141,7 @@ void pg_policy(SystemRows& rows, const TableInView& in) {
 void add_privilege(SystemRows& rows, const TableInView& in, const HeldRight& held) {
   rows.add({{"table_catalog", in.view.database_name()}, {"table_schema", in.table.schema},
             {"table_name", in.table.name}, {"grantor", in.view.owner_of(in.table).name},
-            {"grantee", held.role == kPublic ? "PUBLIC" : held.role}, {"privilege_type", upper(name_of(held.right))}});
+            {"grantee", held.role == kPublic ? "PUBLIC" : held.role}, {"privilege_type", ascii_upper(name_of(held.right))}});
 }
 
 // Those by a grant, and SELECT for a user who needs none.

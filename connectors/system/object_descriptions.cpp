@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "catalog/statistics.h"
+#include "connectors/driver/description.h"
 #include "connectors/system/builtin_objects.h"
 #include "connectors/system/catalog_view.h"
 #include "core/error.h"
@@ -18,7 +19,7 @@ std::string column_list(const Table& table, const std::vector<int>& columns) {
 }
 
 std::string action_clause(std::string_view event, char action) {
-  return action == 'a' ? "" : fmt::format(" ON {} {}", event, referential_action(action));
+  return action == kNoAction ? "" : fmt::format(" ON {} {}", event, referential_action_name(action));
 }
 
 std::string argument_list(const Routine& routine, bool with_defaults) {
@@ -43,16 +44,6 @@ std::int64_t bytes_of(const TableStatistics* statistics) {
 }
 
 }  // namespace
-
-std::string_view referential_action(char code) {
-  switch (code) {
-    case 'r': return "RESTRICT";
-    case 'c': return "CASCADE";
-    case 'n': return "SET NULL";
-    case 'd': return "SET DEFAULT";
-    default: return "NO ACTION";
-  }
-}
 
 std::string CatalogView::index_definition(const Table& table, const Index& index, bool always_qualified) const {
   const std::string schema = always_qualified || !finds_table(table) ? quote_identifier(table.schema) + '.' : "";

@@ -1,8 +1,8 @@
-#include <absl/strings/ascii.h>
 
 #include "connectors/system/object_ids.h"
 #include "connectors/system/row_makers.h"
 #include "core/settings_table.h"
+#include "core/text/ascii.h"
 #include "core/text/encoding.h"
 #include "core/time/calendar.h"
 #include "core/time/zone_abbreviations.h"
@@ -14,8 +14,13 @@ namespace {
 
 // Numbers are shown in the setting's own unit, which has a column of its own.
 std::string setting_text(const Settings& settings, const SettingInfo& info) {
-  const std::string name = absl::AsciiStrToLower(std::string(info.name));
+  const std::string name = ascii_lower(info.name);
   return info.kind == SettingKind::Integer ? std::to_string(settings.integer(name)) : settings.text(name);
+}
+
+const char* context_of(const SettingInfo& info) {
+  if (info.has(kFixed)) return "internal";
+  return info.has(kConfigured) ? "sighup" : "user";
 }
 
 Value offset_interval(int seconds) {
@@ -29,12 +34,6 @@ void pg_database(SystemRows& rows, const CatalogView& view) {
               {"datlocprovider", 'c'}, {"datallowconn", true}, {"datconnlimit", -1}, {"dattablespace", kTablespaceOid},
               {"datcollate", "C.UTF-8"}, {"datctype", "C.UTF-8"}});
   }
-}
-
-// What Sluice adds to PostgreSQL is in the schema sys.
-void pg_extension(SystemRows& rows, const CatalogView& /*view*/) {
-  rows.add({{"oid", kFirstBuiltinOid}, {"extname", "sluice"}, {"extowner", kOwnerOid}, {"extnamespace", kSysSchemaOid},
-            {"extversion", "1.0"}});
 }
 
 void pg_tablespace(SystemRows& rows, const CatalogView& /*view*/) {
@@ -89,10 +88,9 @@ void pg_settings(SystemRows& rows, SessionInfo& session) {
     const std::string value = setting_text(current, info);
     const std::string reset_value = setting_text(reset, info);
     const std::string boot_value = setting_text(boot, info);
-    const char* context = info.has(kFixed) ? "internal" : info.has(kConfigured) ? "sighup" : "user";
     const char* origin = value == boot_value ? "default" : "client";
     rows.add({{"name", info.name}, {"setting", value}, {"unit", null_if_empty(info.unit)}, {"category", info.category},
-              {"short_desc", info.description}, {"context", context},
+              {"short_desc", info.description}, {"context", context_of(info)},
               {"vartype", name_of(info.kind)}, {"source", value == reset_value ? origin : "session"},
               {"boot_val", boot_value}, {"reset_val", reset_value}});
     if (info.kind == SettingKind::Integer || info.kind == SettingKind::Real) {
@@ -119,7 +117,7 @@ void pg_timezone_abbrevs(SystemRows& rows, SessionInfo& /*session*/) {
   const std::int64_t now = current_timestamp();
   for (const ZoneAbbreviation& abbreviation : zone_abbreviations()) {
     const ZoneReference zone(abbreviation);
-    rows.add({{"abbrev", absl::AsciiStrToUpper(std::string(abbreviation.name))},
+    rows.add({{"abbrev", ascii_upper(abbreviation.name)},
               {"utc_offset", offset_interval(zone.offset_at(now))}, {"is_dst", zone.is_dst_at(now)}});
   }
 }
@@ -127,7 +125,6 @@ void pg_timezone_abbrevs(SystemRows& rows, SessionInfo& /*session*/) {
 
 constexpr RowMaker kMakers[] = {
     {"pg_database", pg_database},
-    {"pg_extension", pg_extension},
     {"pg_tablespace", pg_tablespace},
     {"pg_roles", pg_roles},
     {"pg_user", pg_user},

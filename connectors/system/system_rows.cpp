@@ -1,6 +1,5 @@
 #include "connectors/system/system_rows.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "core/codec.h"
@@ -57,11 +56,9 @@ std::size_t SystemRows::position_of(std::string_view column) {
   for (const auto& [literal, position] : positions_) {
     if (literal == column.data()) return position;
   }
-  const auto found = std::find_if(table_.columns.begin(), table_.columns.end(),
-                                  [&](const TableColumn& candidate) { return candidate.name == column; });
-  if (found == table_.columns.end())
-    throw SqlError(SqlState::InternalError, "{} has no column {}", table_.name, column);
-  return positions_.emplace_back(column.data(), found - table_.columns.begin()).second;
+  const std::optional<int> position = table_.position_of(column);
+  if (!position) throw SqlError(SqlState::InternalError, "{} has no column {}", table_.name, column);
+  return positions_.emplace_back(column.data(), *position).second;
 }
 
 void SystemRows::fill_up(std::size_t column, std::size_t rows) {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "catalog/source_url.h"
-#include "connectors/driver/driver.h"
+#include "connectors/driver/connecting.h"
 #include "connectors/driver/source_errors.h"
 #include "connectors/waiting.h"
 
@@ -18,6 +18,8 @@ namespace {
 using std::chrono::milliseconds;
 
 constexpr std::size_t kMaxAnswerBytes = std::size_t{1} << 30U;
+constexpr milliseconds kFirstPause{50};  // before a busy server is asked again
+constexpr milliseconds kLongestPause{2000};
 constexpr std::string_view kOptions[] = {"sslmode", "sslrootcert"};
 constexpr std::string_view kTlsModes[] = {"disable", "require", "verify-full"};
 
@@ -30,11 +32,8 @@ std::size_t append_answer(char* bytes, std::size_t /*one*/, std::size_t count, v
 
 // Trino takes a password only over TLS.
 std::string tls_mode(const SourceConfig& config, const SourceUrl& url, bool has_password) {
-  for (const auto& option : url.options) require_one_of(config.name, "option", option.first, kOptions);
-  const auto mode = url.options.find("sslmode");
-  if (mode == url.options.end()) return has_password || url.options.contains("sslrootcert") ? "verify-full" : "disable";
-  require_one_of(config.name, "sslmode", mode->second, kTlsModes);
-  return mode->second;
+  const bool wants_tls = has_password || url.options.contains("sslrootcert");
+  return chosen_tls_mode(config.name, url, kTlsModes).value_or(wants_tls ? "verify-full" : "disable");
 }
 
 // The server names itself as it knows best, which a proxy makes wrong. And credentials are for the configured host
@@ -76,15 +75,14 @@ TrinoClient::TrinoClient(const SourceConfig& config, const std::optional<std::st
       (url.user + url.path).find_first_of("\r\n") != std::string::npos) {
     throw source_unreachable(source_, "its URL must be trino://user@host:port/catalog, with or without /schema");
   }
-  catalog_ = path[0];
-  schema_ = path.size() > 1 ? path[1] : "";
+  check_option_names(source_, url, kOptions);
   const std::string tls = tls_mode(config, url, password.has_value());
   origin_ = (tls == "disable" ? "http://" : "https://") + url.hosts;
 
   handles_ = std::make_unique<Handles>();
   if (!handles_->multi || !handles_->easy) throw std::bad_alloc();
   handles_->header_lines = {"X-Trino-User: " + url.user,
-                            "X-Trino-Catalog: " + catalog_,
+                            "X-Trino-Catalog: " + path[0],
                             "X-Trino-Source: sluice",
                             "X-Trino-Time-Zone: UTC",
                             "X-Trino-Client-Capabilities: PARAMETRIC_DATETIME",
@@ -135,20 +133,24 @@ void TrinoClient::cancel(std::string_view uri) noexcept {
   }
 }
 
+SqlError TrinoClient::lost(std::string_view reason) const {
+  return connected_ ? connection_lost(source_, reason) : source_unreachable(source_, reason);
+}
+
 std::string& TrinoClient::exchange(std::string_view uri, const std::string* body, Cancellation& cancellation) {
   const Deadline deadline = deadline_after(timeout_);
-  long status = 0;
-  for (milliseconds pause(50);
-       is_busy(status = transfer(body != nullptr ? "POST" : "GET", uri, body, cancellation, timeout_));
-       pause = std::min<milliseconds>(pause * 2, std::chrono::seconds(2))) {
-    if (time_until(deadline) < pause) break;
+  const auto ask = [&] { return transfer(body != nullptr ? "POST" : "GET", uri, body, cancellation, timeout_); };
+  long status = ask();
+  for (milliseconds pause = kFirstPause; is_busy(status) && pause <= time_until(deadline);
+       pause = std::min(pause * 2, kLongestPause)) {
     cancellation.wait_for(-1, 0, pause);
+    status = ask();
   }
   if (status == 200) return answer_;
   const std::string reason =
       fmt::format("HTTP status {}: {}", status, answer_.starts_with('<') ? "" : answer_.substr(0, 200));
   if (status == 401) throw PasswordRejected(source_unreachable(source_, reason));
-  if (status == 404 || status == 410) throw connection_lost(source_, reason);
+  if (status == 404 || status == 410) throw lost(reason);
   throw source_error(source_, SqlState::SourceError, reason);
 }
 
@@ -178,7 +180,7 @@ long TrinoClient::transfer(const char* method, std::string_view uri, const std::
   curl_multi_remove_handle(multi, easy);
   if (result != CURLE_OK) {
     cancellation.check();
-    throw connection_lost(source_, handles_->error[0] != '\0' ? handles_->error : curl_easy_strerror(result));
+    throw lost(handles_->error[0] != '\0' ? handles_->error : curl_easy_strerror(result));
   }
   long status = 0;
   curl_easy_getinfo(easy, CURLINFO_RESPONSE_CODE, &status);

@@ -17,8 +17,7 @@ class TrinoClient {
   TrinoClient(const SourceConfig& config, const std::optional<std::string>& password);
   ~TrinoClient();
 
-  const std::string& catalog() const { return catalog_; }
-  const std::string& schema() const { return schema_; }  // empty when the URL has none
+  void note_connected() { connected_ = true; }  // until then, a failure to reach the server is 08001
 
   // Each returns the answer's body, which lasts until the next call. A busy server is asked again.
   std::string& submit(const std::string& sql, Cancellation& cancellation, std::string_view session_property = {});
@@ -28,17 +27,17 @@ class TrinoClient {
  private:
   struct Handles;
 
+  SqlError lost(std::string_view reason) const;
   std::string& exchange(std::string_view uri, const std::string* body, Cancellation& cancellation);
   long transfer(const char* method, std::string_view uri, const std::string* body, Cancellation& cancellation,
                 std::chrono::milliseconds timeout);
 
   std::string source_;
   std::string origin_;  // scheme, host and port
-  std::string catalog_;
-  std::string schema_;
   std::chrono::milliseconds timeout_;
   std::unique_ptr<Handles> handles_;
   std::string answer_;
+  bool connected_ = false;
 };
 
 }  // namespace sluice

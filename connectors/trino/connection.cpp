@@ -51,28 +51,21 @@ Datum datum_of(Json value, const ResultBuilder::Column& column) {
 class TrinoConnection final : public Connection {
  public:
   TrinoConnection(const SourceConfig& config, const std::optional<std::string>& password)
-      : source_(config.name), client_(config, password) {
+      : Connection(config.name), client_(config, password) {
     server_.dialect = "trino";
     server_.random_fraction = "random()";
     server_.has_snapshots = false;
     Cancellation never;
-    try {
-      server_.version = text_at(parse(client_.get("/v1/info", never)), "/nodeVersion/version");
-      // Only a statement is authenticated. It never runs, as nobody asks for its result.
-      client_.cancel(text_at(parse(client_.submit("SELECT 1", never)), "/nextUri"));
-    } catch (const SqlError& error) {
-      if (error.state() != SqlState::ConnectionFailure) throw;
-      const std::string_view message = error.what();
-      throw source_unreachable(source_, message.substr(message.find("\": ") + 3));
-    }
+    server_.version = text_at(parse(client_.get("/v1/info", never)), "/nodeVersion/version");
+    // Only a statement is authenticated. It never runs, as nobody asks for its result.
+    client_.cancel(text_at(parse(client_.submit("SELECT 1", never)), "/nextUri"));
+    client_.note_connected();
   }
 
   void start(const SourceQuery& query, Cancellation& cancellation) override {
     if (!query.parameters.empty()) throw unsupported("sending parameters to Trino");
-    query_ = &query;
-    cancellation_ = &cancellation;
+    Connection::start(query, cancellation);
     described_ = false;
-    busy_ = true;
     rows_ = rows_end_ = {};
     read_page(client_.submit(query.sql, cancellation, query.session_property));
   }
@@ -138,12 +131,12 @@ class TrinoConnection final : public Connection {
 
   void describe(simdjson::dom::array columns) {
     if (columns.size() < query_->columns.size()) throw malformed("it has too few columns");
-    result_.reset(*query_);
+    result_.reset(source_, *query_);
     auto described = columns.begin();
     for (const SourceColumn& column : query_->columns) {
       const Type given = type_of_trino(text_at(*described, "/type"));
       const bool fits = given.same_base(column.type) && (column.type.typmod < 0 || given.typmod == column.type.typmod);
-      if (!fits && !column.origin.empty() && !column.retyped && !(is_string(given) && is_string(column.type)))
+      if (!fits && has_catalog_type(column) && !(is_string(given) && is_string(column.type)))
         throw column_changed(source_, column);
       result_.add_column(column.type, column.type, given.is(TypeId::Bytea));
       ++described;
@@ -154,24 +147,21 @@ class TrinoConnection final : public Connection {
   void append_row(simdjson::dom::array row) {
     if (row.size() < result_.columns().size()) throw malformed("a row is too short");
     auto value = row.begin();
-    for (ResultBuilder::Column& column : result_.columns()) {
-      try {
-        (*value).is_null() ? column.values.append_null() : column.values.append_stored(datum_of(*value, column));
-      } catch (const SqlError& error) {
-        throw unreadable_value(source_, query_->columns[&column - result_.columns().data()], error);
+    result_.append_row([&](std::size_t /*index*/, ResultBuilder::Column& column) -> std::size_t {
+      if ((*value).is_null()) {
+        column.values.append_null();
+      } else {
+        column.values.append_stored(datum_of(*value, column));
       }
       ++value;
-    }
-    result_.end_row(0);  // a page bounds a batch's bytes
+      return 0;  // a page bounds a batch's bytes
+    });
   }
 
-  std::string source_;
   TrinoClient client_;
   simdjson::dom::parser parser_;
 
   // Of the current query.
-  const SourceQuery* query_ = nullptr;
-  Cancellation* cancellation_ = nullptr;
   std::string next_uri_;
   bool described_ = false;
   simdjson::dom::array::iterator rows_;

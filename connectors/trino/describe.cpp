@@ -65,8 +65,7 @@ SourceDescription describe_trino(Connection& connection, const SourceConfig& con
   const std::string picked = fmt::format("WHERE table_schema IN ({})", absl::StrJoin(literals, ", "));
   reader.read("SELECT table_schema, table_name, table_type FROM information_schema.tables " + picked, 3,
               [&](const CatalogRow& row) {
-                description.tables[{row.text(0), row.text(1)}].kind =
-                    row.text(2) == "VIEW" ? TableKind::View : TableKind::Table;
+                description.tables[row.table_name()].kind = row.text(2) == "VIEW" ? TableKind::View : TableKind::Table;
               });
   // Some of Trino's connectors list a column once for each schema that is asked for.
   reader.read(

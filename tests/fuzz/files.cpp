@@ -30,7 +30,6 @@ void read_from(std::uint64_t offset, const DataFile& file, const Options& option
       const FileColumn* column = shape.find(reader->names()[i]);
       if (column == nullptr) continue;
       ResultBuilder result;
-      result.reset({});
       result.add_column(column->type, column->type);
       CellConverter(column->type, column->conventions, false).append(reader->cells()[i], result.columns().front());
     }

@@ -1,0 +1,57 @@
+#include "connectors/odbc/column_types.h"
+
+#include <algorithm>
+
+namespace sluice {
+namespace {
+
+Type plain_type(int sql_type, bool is_unsigned) {
+  switch (sql_type) {
+    case SQL_BIT: return types::Bool;
+    case SQL_TINYINT: return types::Int2;
+    case SQL_SMALLINT: return is_unsigned ? types::Int4 : types::Int2;
+    case SQL_INTEGER: return is_unsigned ? types::Int8 : types::Int4;
+    case SQL_BIGINT: return is_unsigned ? types::Numeric : types::Int8;
+    case SQL_DECIMAL:
+    case SQL_NUMERIC: return types::Numeric;
+    case SQL_REAL: return types::Float4;
+    case SQL_FLOAT:
+    case SQL_DOUBLE: return types::Float8;
+    case SQL_CHAR:
+    case SQL_WCHAR: return types::Bpchar;
+    case SQL_VARCHAR:
+    case SQL_WVARCHAR: return types::Varchar;
+    case SQL_BINARY:
+    case SQL_VARBINARY:
+    case SQL_LONGVARBINARY: return types::Bytea;
+    case SQL_DATE:
+    case SQL_TYPE_DATE: return types::Date;
+    case SQL_TIME:
+    case SQL_TYPE_TIME: return types::Time;
+    case SQL_TIMESTAMP:
+    case SQL_TYPE_TIMESTAMP: return types::Timestamp;
+    case SQL_GUID: return types::Uuid;
+    default: return types::Text;
+  }
+}
+
+}  // namespace
+
+Type type_of(const OdbcColumn& column, std::string_view name, const OdbcProduct& product) {
+  constexpr int kMaxPrecision = 1000;
+  constexpr int kMaxLength = 10 << 20;
+  const auto named =
+      std::find_if(product.types.begin(), product.types.end(), [&](const auto& entry) { return entry.first == name; });
+  const Type type = named != product.types.end()
+                        ? named->second
+                        : plain_type(column.sql_type, name.find("unsigned") != std::string_view::npos);
+  const bool is_decimal = column.sql_type == SQL_DECIMAL || column.sql_type == SQL_NUMERIC;
+  if (is_decimal && type.is(TypeId::Numeric) && column.size > 0 && column.size <= kMaxPrecision && column.digits >= 0) {
+    return type.with_typmod(numeric_typmod(static_cast<int>(column.size), column.digits));
+  }
+  if (!type.is(TypeId::Varchar) && !type.is(TypeId::Bpchar)) return type;
+  return column.size > 0 && column.size <= kMaxLength ? type.with_typmod(length_typmod(static_cast<int>(column.size)))
+                                                      : types::Text;
+}
+
+}  // namespace sluice
