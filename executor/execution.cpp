@@ -54,6 +54,8 @@ std::optional<Batch> Execution::next() {
   State& state = *state_;
   if (state.failure) std::rethrow_exception(state.failure);
   const MemoryScope charged(state.run.request().memory.account());
+  std::optional<execution::CoreClaim> claim;
+  if (state.compiled->root.heavy) claim.emplace();
   state.run.start_counting_cpu();
   try {
     if (!state.root) state.start();

@@ -7,6 +7,7 @@
 #include "catalog/statistics.h"
 #include "functions/function.h"
 #include "planner/inspection.h"
+#include "pushdown/source_profile.h"
 
 namespace sluice {
 namespace {
@@ -36,7 +37,7 @@ std::optional<int> position_in(const Scan& scan, const Expr& operand) {
 bool could_use_index(const Table& table) {
   const bool is_stored = table.kind != TableKind::View && table.kind != TableKind::Foreign;
   const bool is_small = table.statistics && table.statistics->rows && *table.statistics->rows < kFewestRowsForIndex;
-  return is_stored && !is_small && table.source->dialect != "files" && table.source->dialect != "trino";
+  return is_stored && !is_small && profile_of(*table.source).has_indexes;
 }
 
 std::vector<IndexAdvice> advice_on(const Scan& scan, const std::vector<Expr>& terms) {

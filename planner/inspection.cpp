@@ -9,13 +9,6 @@
 
 namespace sluice {
 
-void for_each_node(const Plan& plan, const std::function<void(const Plan&)>& visit) {
-  contains_node(plan, [&](const Plan& node) {
-    visit(node);
-    return false;
-  });
-}
-
 std::vector<const Scan*> scans_of(const Plan& plan) {
   std::vector<const Scan*> scans;
   for_each_node(plan, [&](const Plan& node) {
@@ -60,6 +53,10 @@ std::optional<ColumnId> column_at(const Scan& scan, int position) {
 }
 
 bool is_column(const Expr& expr, ColumnId id) { return expr->kind == ExprKind::Column && expr->index == id; }
+
+bool has_term(const std::vector<Expr>& terms, const Expr& wanted) {
+  return std::ranges::any_of(terms, [&](const Expr& term) { return same_expr(term, wanted); });
+}
 
 bool is_key_filter(const Expr& term) { return term->kind == ExprKind::KeyFilter; }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <vector>
 
@@ -10,7 +9,6 @@ namespace sluice {
 
 // Small questions about the shape of plans and expressions, which all parts of the planner ask.
 
-void for_each_node(const Plan& plan, const std::function<void(const Plan&)>& visit);
 std::vector<const Scan*> scans_of(const Plan& plan);
 // The source of the first table that the plan reads, and that of all its tables. Null if there is none.
 const Source* first_source(const Plan& plan);
@@ -25,6 +23,7 @@ const Scan* filtered_scan(const Plan& plan);
 std::optional<ColumnId> column_at(const Scan& scan, int position);
 
 bool is_column(const Expr& expr, ColumnId id);
+bool has_term(const std::vector<Expr>& terms, const Expr& wanted);
 bool is_key_filter(const Expr& term);
 // Whether the term says that its first argument is one of some values: =, IN or = ANY.
 bool lists_values(const Expr& term);

@@ -76,7 +76,7 @@ std::size_t bytes_of(const Batch& batch) {
       for (std::size_t row = 0; row < batch.rows; ++row) bytes += column.get<std::string_view>(row).size();
     } else if (physical == Physical::Numeric) {
       for (std::size_t row = 0; row < batch.rows; ++row) {
-        bytes += column.get<NumericValue>(row).limb_count * sizeof(std::uint64_t);
+        bytes += column.get<NumericValue>(row).limb_bytes();
       }
     }
   }

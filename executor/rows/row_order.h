@@ -6,6 +6,7 @@
 #include "algebra/traversal.h"
 #include "core/cancellation.h"
 #include "core/compare.h"
+#include "core/three_way.h"
 #include "executor/rows/batches.h"
 
 namespace sluice::execution {
@@ -26,9 +27,7 @@ struct OrderKey {
     if (left_null + right_null != 0) return nulls_first ? right_null - left_null : left_null - right_null;
     int order = 0;
     if (type.physical() == Physical::Int) {
-      const auto first = left.get<std::int64_t>(left_row);
-      const auto second = right.get<std::int64_t>(right_row);
-      order = static_cast<int>(first > second) - static_cast<int>(first < second);
+      order = three_way(left.get<std::int64_t>(left_row), right.get<std::int64_t>(right_row));
     } else {
       order = ordering->compare(left.datum(left_row), right.datum(right_row), type);
     }

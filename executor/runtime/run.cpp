@@ -29,7 +29,8 @@ std::uint64_t limit_of(const ExecutionRequest& request, std::string_view setting
 Run::Run(ExecutionRequest request, bool worth_threads)
     : request_(std::move(request)),
       batch_rows_(request_.settings.integer("batch_rows")),
-      source_degree_(worth_threads ? degree_of_parallelism(request_.settings) : 1),
+      uses_threads_(worth_threads && degree_of_parallelism(request_.settings) > 1),
+      source_degree_(uses_threads_ ? CoreClaim::fair_share(degree_of_parallelism(request_.settings)) : 1),
       result_rows_{limit_of(request_, "query_max_rows")},
       source_bytes_{limit_of(request_, "query_max_source_bytes") << 10U},
       cpu_{limit_of(request_, "query_limit_sql_process_cpu") * kNanosecondsPerSecond},

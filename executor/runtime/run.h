@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <exception>
 #include <mutex>
@@ -23,7 +24,7 @@ class Run {
   std::size_t degree() const { return request_.plan->serial ? 1 : source_degree_; }
   // The most queries that a scan is split into for the sake of speed. A serial plan still keeps its sources busy.
   std::size_t source_degree() const { return source_degree_; }
-  bool uses_threads() const { return source_degree_ > 1; }
+  bool uses_threads() const { return uses_threads_; }
   Cancellation& cancellation() { return own_cancellation_ ? *own_cancellation_ : request_.cancellation; }
 
   // Stops every thread of the run. The first failure stands, and is returned.
@@ -63,6 +64,7 @@ class Run {
 
   ExecutionRequest request_;
   std::size_t batch_rows_;
+  bool uses_threads_;
   std::size_t source_degree_;
   Quota result_rows_;
   Quota source_bytes_;
@@ -75,6 +77,21 @@ class Run {
   bool keeps_plan_ = false;
   std::optional<RowsSeen> given_up_for_;
   std::vector<const Source*> early_queries_;
+};
+
+// Counts a run among those that share the cores, for as long as it lives. A paused run has none.
+class CoreClaim {
+ public:
+  CoreClaim() { ++claims_; }
+  ~CoreClaim() { --claims_; }
+  CoreClaim(const CoreClaim&) = delete;
+  CoreClaim& operator=(const CoreClaim&) = delete;
+
+  // The part of `workers` that is left to a run that starts now.
+  static std::size_t fair_share(std::size_t workers) { return std::max<std::size_t>(workers / (claims_ + 1), 1); }
+
+ private:
+  static inline std::atomic<std::size_t> claims_ = 0;
 };
 
 // Held by whatever may yet send a source query. When the last one goes, the sources are told that no more will come.

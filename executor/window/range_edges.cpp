@@ -70,7 +70,7 @@ void find_range_edges(const WindowBlock& block, const FrameEdge& edge, const Con
     if (keys.is_null(row)) return key.nulls_first ? -1 : 1;
     if (by_shift) {
       const Int128 excess = keys.get<std::int64_t>(row) - (keys.get<std::int64_t>(current) + limits.shift);
-      return (static_cast<int>(excess > 0) - static_cast<int>(excess < 0)) * (key.descending ? -1 : 1);
+      return three_way(excess, Int128{0}) * (key.descending ? -1 : 1);
     }
     // Infinitely far back from an infinity is a limit that every number is within.
     if (is_nan_at(limits.moved, current) && !is_nan_at(keys, current)) {

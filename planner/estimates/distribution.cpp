@@ -53,8 +53,11 @@ double share_equal(const ColumnEstimate& column, const Value& value) {
   if (column.statistics == nullptr || column.statistics->common_values.empty())
     return (1 - column.null_fraction) / column.domain;
   const auto& common_values = column.statistics->common_values;
+  // An earlier filter on the column leaves more room to each of the values that it lets through.
+  const double narrowing = std::max(column.statistics->distinct.value_or(0) / column.domain, 1.0);
   for (const CommonValue& common : common_values) {
-    if (is_comparable(value, common.value) && compare(common.value, value) == 0) return common.frequency;
+    if (is_comparable(value, common.value) && compare(common.value, value) == 0)
+      return std::min(common.frequency * narrowing, 1.0);
   }
   return uncommon_share(column) / std::max(column.domain - static_cast<double>(common_values.size()), 1.0);
 }
@@ -75,6 +78,15 @@ std::optional<double> share_below(const ColumnEstimate& column, const Value& val
     return statistics.common_values.empty() ? std::nullopt : std::optional(share + rest / 2);
   }
   return share + rest * std::min(1.0, position_in(bounds, value) + (inclusive ? 1 / column.domain : 0));
+}
+
+std::optional<double> share_within_range_of(const ColumnEstimate& column, const ColumnEstimate& other) {
+  if (other.statistics == nullptr) return std::nullopt;
+  const ColumnStatistics& statistics = *other.statistics;
+  const bool has_histogram = statistics.histogram.size() > 1;
+  const auto from = share_below(column, has_histogram ? statistics.histogram.front() : statistics.min, false);
+  const auto to = share_below(column, has_histogram ? statistics.histogram.back() : statistics.max, true);
+  return from && to ? std::optional(*to - *from) : std::nullopt;
 }
 
 std::optional<SampledValues> sample_expression(const Expr& expr, const Estimate& input, const Bindings& bindings) {

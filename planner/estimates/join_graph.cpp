@@ -6,6 +6,7 @@
 
 #include "algebra/properties.h"
 #include "planner/estimates/estimator.h"
+#include "planner/estimates/key_domains.h"
 #include "planner/inspection.h"
 #include "planner/rewrites/implied_predicates.h"
 
@@ -13,22 +14,6 @@ namespace sluice {
 namespace {
 
 constexpr std::size_t kMostRelations = 128;
-
-// A column of which nothing is known most likely refers to the key that it is joined with, and has no other values.
-void bound_by_key(const std::vector<Column>& group, std::unordered_map<ColumnId, ColumnEstimate>& columns) {
-  double keys = 0;
-  for (const Column column : group) {
-    const ColumnEstimate& known = columns.at(column.id);
-    if (known.table != nullptr && known.table->rows && known.statistics->distinct >= known.table->rows)
-      keys = std::max(keys, *known.table->rows);
-  }
-  for (const Column column : group) {
-    ColumnEstimate& unknown = columns.at(column.id);
-    if (!unknown.guessed || keys < 1) continue;
-    unknown.domain = std::min(unknown.domain, keys);
-    unknown.distinct = std::min(unknown.distinct, keys);
-  }
-}
 
 }  // namespace
 
@@ -176,6 +161,11 @@ void JoinGraph::add_predicates(const std::vector<Expr>& terms) {
     for (const Column column : group) owners |= owner_of(column.id);
     if (members_of(owners).size() != group.size() || group.size() > kLargestGroup) continue;
     bound_by_key(group, columns_);
+    for (const Column column : group) {
+      const Plan& relation = relations_[first_of(owner_of(column.id))].plan;
+      aim_at_referring_range(relation, column.id, group, columns_);
+      aim_at_referring_range(relation, column.id, group, estimate_.columns);
+    }
     std::sort(group.begin(), group.end(),
               [&](Column a, Column b) { return columns_.at(a.id).domain < columns_.at(b.id).domain; });
     for (std::size_t i = 0; i < group.size(); ++i) {
@@ -330,6 +320,14 @@ std::vector<JoinGraph::Part> JoinGraph::parts_of(Relations set) const {
   std::vector<Part> parts;
   for (const std::size_t i : members_of(set)) parts.emplace_back(only(i), relations_[i].plan);
   return parts;
+}
+
+Expr JoinGraph::condition_within(Relations set) const {
+  std::vector<Expr> terms;
+  for (const Predicate& predicate : predicates_) {
+    if (includes(set, predicate.reads)) terms.push_back(predicate.expr);
+  }
+  return conjunction(terms);
 }
 
 Plan JoinGraph::assemble(std::vector<Part> parts, const std::function<bool(const Predicate&)>& keep) const {

@@ -83,6 +83,8 @@ class JoinGraph {
   using Part = std::pair<Relations, Plan>;
   Plan assemble(std::vector<Part> parts, const std::function<bool(const Predicate&)>& keep = nullptr) const;
   std::vector<Part> parts_of(Relations set) const;
+  // The predicates that read only the set, which a part for it has to apply itself.
+  Expr condition_within(Relations set) const;
 
  private:
   // A key of several columns is matched as a whole, not by each column's own luck.

@@ -78,12 +78,14 @@ const Table& table_below(const Plan& plan) {
 }  // namespace
 
 TranslationResult Placer::translate_for(const Plan& fragment, const Source& source) const {
-  return translate(fragment, {source, context_.request.session, context_.request.parameters});
+  return translate(fragment,
+                   {source, context_.request.session, context_.request.parameters, context_.request.single_use});
 }
 
 Verdict Placer::check(const Expr& predicate, std::span<const Plan> inputs, const Source& source) const {
   if (is_volatile(predicate)) return {Fidelity::Refused, "it is volatile"};
-  return check_predicate(predicate, inputs, {source, context_.request.session, context_.request.parameters});
+  return check_predicate(predicate, inputs,
+                         {source, context_.request.session, context_.request.parameters, context_.request.single_use});
 }
 
 Remote Placer::with_filter(Remote remote, const std::vector<Expr>& terms) {
@@ -157,7 +159,7 @@ SourceScan Placer::make_scan(const Remote& remote, std::shared_ptr<const Transla
   constexpr double kDearestReusable = 2000;
   constexpr double kFewestRowsToSplit = 200'000;
   check_required_filters(remote.fragment);
-  if (remote.source->dialect == "trino")
+  if (profile_of(*remote.source).takes_join_distribution)
     translation = with_join_distribution(std::move(translation), remote.fragment, context_.hints);
   SourceScan scan{remote.source, std::move(translation)};
   for (const Expr& filter : key_filters_of(remote.fragment)) {

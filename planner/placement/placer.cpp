@@ -127,12 +127,15 @@ Placement Placer::place_limit(const Plan& plan, const ColumnSet& needed) {
 }
 
 Placement Placer::place_region(const Plan& plan, const ColumnSet& needed) {
-  Placement placement = search_joins(estimator_.graph_of(plan), needed, *this);
-  if (const Plan alternative =
-          steering_.filter_pushdown ? with_single_row_first(estimator_.graph_of(plan), context_) : nullptr) {
-    const Option& option = place(alternative, needed).local;
-    if (steering_.is_clearly_cheaper(option.cost, placement.local.cost)) placement.local = option;
-  }
+  const JoinGraph& graph = estimator_.graph_of(plan);
+  Placement placement = search_joins(graph, needed, *this);
+  const auto prefer_if_cheaper = [&](const Plan& alternative) {
+    const Option* option = alternative ? &place(alternative, needed).local : nullptr;
+    if (option != nullptr && steering_.is_clearly_cheaper(option->cost, placement.local.cost))
+      placement.local = *option;
+  };
+  if (steering_.filter_pushdown) prefer_if_cheaper(with_single_row_first(graph, context_));
+  if (context_.hints.empty() && !steering_.join_order_by_user) prefer_if_cheaper(with_merged_totals(graph, *this));
   return placement;
 }
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "algebra/properties.h"
+#include "planner/inspection.h"
 #include "planner/rewrites/implied_predicates.h"
 #include "planner/rewrites/rewrites.h"
 
@@ -162,16 +163,13 @@ class FilterPusher {
   // Null unless a term settles the mark.
   Plan settle_mark(const Plan& plan, Join join, Terms& terms) {
     const Expr mark = column_ref(join.mark);
-    const auto has = [&](const Expr& wanted) {
-      return std::any_of(terms.begin(), terms.end(), [&](const Expr& term) { return same_expr(term, wanted); });
-    };
     const auto is_two_valued = [&] {
       ColumnSet not_null = not_null_columns(plan->inputs[0]);
       not_null.merge(not_null_columns(plan->inputs[1]));
       return !join.mark_test || is_never_null(join.mark_test, not_null);
     };
-    const bool found = has(mark);
-    if (!found && !(has(negation(mark)) && is_two_valued())) return nullptr;
+    const bool found = has_term(terms, mark);
+    if (!found && !(has_term(terms, negation(mark)) && is_two_valued())) return nullptr;
     const Join settled{found ? JoinKind::Semi : JoinKind::Anti, conjunction({join.condition, join.mark_test}),
                        join.lateral};
     const Terms rest = rewritten(terms, {{join.mark.id, boolean(found)}});

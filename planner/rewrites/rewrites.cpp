@@ -26,6 +26,7 @@ constexpr Pass kPasses[] = {
     {"simplify_expressions", simplify_expressions},
     {"strengthen_outer_joins", strengthen_outer_joins},
     {"push_filters", push_filters},
+    {"filter_shared_plans", filter_shared_plans},
     {"settle_barriers", settle_barriers},
     {"unwrap_casts", unwrap_casts},
     {"expand_partitions", expand_partitions},

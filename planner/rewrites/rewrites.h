@@ -16,6 +16,7 @@ Plan decorrelate(const Plan& plan, RewriteContext& context);
 Plan pull_up_projections(const Plan& plan, RewriteContext& context);
 Plan strengthen_outer_joins(const Plan& plan, RewriteContext& context);
 Plan push_filters(const Plan& plan, RewriteContext& context);
+Plan filter_shared_plans(const Plan& plan, RewriteContext& context);
 Plan settle_barriers(const Plan& plan, RewriteContext& context);
 Plan unwrap_casts(const Plan& plan, RewriteContext& context);
 Plan expand_partitions(const Plan& plan, RewriteContext& context);

@@ -8,6 +8,7 @@
 #include "core/array.h"
 #include "core/compare.h"
 #include "functions/casts.h"
+#include "planner/inspection.h"
 #include "planner/rewrites/rewrites.h"
 
 namespace sluice {
@@ -46,10 +47,6 @@ Expr fold(const Expr& expr, const RewriteContext& context) {
 Expr in_place_of(const Expr& expr, const Expr& part) {
   const bool alike = part->type.same_base(expr->type) && part->type.collation == expr->type.collation;
   return alike ? part : cast(part, expr->type);
-}
-
-bool has_term(const std::vector<Expr>& terms, const Expr& wanted) {
-  return std::any_of(terms.begin(), terms.end(), [&](const Expr& term) { return same_expr(term, wanted); });
 }
 
 Expr factor_common_terms(const Expr& any_of) {

@@ -3,7 +3,6 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
-#include <map>
 
 #include "catalog/config.h"
 #include "core/error.h"
@@ -14,51 +13,18 @@ namespace {
 
 constexpr int kTrinoDigits = 38;
 
-// The source's own types that Trino's connectors show with the values that Sluice sees, and Trino's names for them.
-using TypeNames = std::map<std::string_view, std::string_view>;
-
-const TypeNames* types_in_trino(std::string_view dialect) {
-  static const TypeNames kPostgres = {
-      {"bool", "boolean"},    {"int2", "smallint"},       {"int4", "integer"},
-      {"int8", "bigint"},     {"float4", "real"},         {"float8", "double"},
-      {"numeric", "decimal"}, {"text", "varchar"},        {"bpchar", "char"},
-      {"varchar", "varchar"}, {"bytea", "varbinary"},     {"date", "date"},
-      {"uuid", "uuid"},       {"timestamp", "timestamp"}, {"timestamptz", "timestamp with time zone"}};
-  static const TypeNames kMysql = {{"tinyint", "tinyint"},
-                                   {"tinyint unsigned", "smallint"},
-                                   {"smallint", "smallint"},
-                                   {"smallint unsigned", "integer"},
-                                   {"mediumint", "integer"},
-                                   {"int", "integer"},
-                                   {"int unsigned", "bigint"},
-                                   {"bigint", "bigint"},
-                                   {"bigint unsigned", "decimal"},
-                                   {"decimal", "decimal"},
-                                   {"double", "double"},
-                                   {"char", "char"},
-                                   {"varchar", "varchar"},
-                                   {"tinytext", "varchar"},
-                                   {"text", "varchar"},
-                                   {"mediumtext", "varchar"},
-                                   {"longtext", "varchar"},
-                                   {"date", "date"},
-                                   {"datetime", "timestamp"}};
-  if (dialect == "postgresql") return &kPostgres;
-  return dialect == "mariadb" || dialect == "mysql" ? &kMysql : nullptr;
-}
-
 // Empty when Trino hides or changes the column's values.
 std::string_view type_in_trino(const Source& source, const TableColumn& column) {
-  const TypeNames* names = types_in_trino(source.dialect);
+  const auto& names = profile_of(source).types_in_trino;
   const Type type = column.type;
-  if (names == nullptr || column.retyped || type.is_array || !names->contains(column.native_type)) return {};
+  if (column.retyped || type.is_array || !names.contains(column.native_type)) return {};
   if (type.is(TypeId::Numeric) &&
       (type.typmod < 0 || typmod_precision(type.typmod) > kTrinoDigits || typmod_scale(type.typmod) < 0 ||
        typmod_scale(type.typmod) > typmod_precision(type.typmod))) {
     return {};
   }
   if (type.is(TypeId::Bpchar) && type.typmod < 0) return {};
-  const std::string_view name = names->at(column.native_type);
+  const std::string_view name = names.at(column.native_type);
   // Trino would hand a comparison on to a source that takes different strings for equal.
   return name == "varchar" && !column.deterministic ? "collated varchar" : name;
 }

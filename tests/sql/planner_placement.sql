@@ -103,3 +103,27 @@ INSERT INTO things WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM
 -- A column without statistics is taken to refer to the key that it is joined with.
 -- plan has: ^[^\n]* rows=3000\b
 SELECT label FROM lite.things JOIN lite.kinds ON kind = id
+
+-- Totals of one table come from one pass, unless an index serves one of them.
+-- plan lacks: (?s)\bsale\b.*\bsale\b
+SELECT (SELECT count(*) FROM pg.sale WHERE amount > 90), (SELECT avg(amount) FROM pg.sale WHERE amount < 5 AND day > '2021-01-01'),
+       (SELECT sum(1000 / amount) FILTER (WHERE 100 / amount > 2) FROM pg.sale WHERE amount <> 0), (SELECT max(day) FROM pg.sale WHERE amount < 0)
+
+-- plan lacks: (?s)\bvisit\b.*\bvisit\b
+SELECT * FROM (SELECT count(*) AS n FROM my.visit WHERE day < '2020-02-01') early, (SELECT count(*) AS n FROM my.visit) every, lite.kinds
+WHERE early.n < every.n AND kinds.id < early.n
+
+-- plan has: (?s)\bsale\b.*\bsale\b
+SELECT (SELECT count(*) FROM pg.sale WHERE id < 10), (SELECT sum(amount) FROM pg.sale WHERE shop_id = 7)
+
+-- setup: pg
+CREATE TABLE calendar AS SELECT g AS id, 1900 + g / 365 AS year, g % 7 AS weekday FROM generate_series(0, 365 * 200 - 1) g;
+CREATE TABLE shipment AS SELECT 365 * 120 + g % 1460 AS day_id FROM generate_series(1, 14600) g;
+ANALYZE calendar, shipment
+
+-- A filter on a calendar's years aims at those that its facts have: a quarter of the rows, not one in 200.
+-- plan has: ^[^\n]* rows=[2-4]\d\d\d\b
+SELECT day_id FROM pg.shipment JOIN pg.calendar ON id = day_id WHERE year = 2021
+
+-- plan has: ^[^\n]* rows=[12]\d\d\d\b
+SELECT day_id FROM pg.shipment JOIN pg.calendar ON id = day_id WHERE weekday = 3

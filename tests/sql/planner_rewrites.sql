@@ -78,6 +78,18 @@ SELECT id FROM {a}.team ORDER BY id LIMIT (SELECT min(goals) + 2 FROM {b}.player
 -- plan lacks: Shared
 WITH scorers AS (SELECT * FROM {a}.player WHERE goals > 0) SELECT l.id, r.id FROM scorers l JOIN scorers r USING (goals)
 
+-- A shared definition is narrowed to what one of its readers wants, unless one wants everything.
+-- plan has: Source SQL: .*team_id\W* = 1\W* OR
+WITH totals AS (SELECT team_id, sum(goals) AS goals FROM {a}.player GROUP BY 1)
+SELECT l.goals, r.goals FROM totals l LEFT JOIN totals r ON r.team_id = 2 WHERE l.team_id = 1 AND l.goals > 0
+
+-- plan lacks: Source SQL: .*WHERE
+WITH totals AS (SELECT team_id, sum(goals) AS goals FROM {a}.player GROUP BY 1)
+SELECT l.goals, r.goals FROM totals l, totals r WHERE l.team_id = 1
+
+WITH totals AS MATERIALIZED (SELECT team_id, sum(goals) AS goals FROM {a}.player GROUP BY 1)
+SELECT team_id FROM totals WHERE team_id IS NULL UNION ALL SELECT goals FROM totals WHERE team_id <> 1 AND 14 / (team_id - 1) > 2
+
 -- plan has: Shared
 WITH totals AS (SELECT team_id, sum(goals) AS goals FROM {a}.player GROUP BY 1) SELECT team_id FROM totals WHERE goals = (SELECT max(goals) FROM totals)
 
