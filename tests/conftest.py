@@ -2,17 +2,19 @@
 
 import signal
 from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
 import pytest
 
 from harness import gateway as gateway_module
+from harness.certificates import Authority
 from harness.databases import PostgresDatabase
 from harness.federation import Federation
 from harness.gateway import Gateway
-from harness.servers import Servers, ServerUnavailable, Sources
+from harness.relay import Relay
+from harness.servers import ServerUnavailable, Servers, Sources
 from harness.sql_tests import SERVERS, SqlTestFile
 
 
@@ -68,15 +70,33 @@ def federation(servers: Servers) -> Iterator[Federation]:
 def start_gateway(tmp_path_factory: pytest.TempPathFactory, sources: Sources) -> Iterator[Callable[..., Gateway]]:
     with ExitStack() as running:
         def start(config: dict[str, Any] | None = None, env: dict[str, str] | None = None) -> Gateway:
-            started = Gateway(tmp_path_factory.mktemp("gateway"), config or {}, env)
-            running.callback(started.stop)
-            return started
+            return running.enter_context(Gateway(tmp_path_factory.mktemp("gateway"), config or {}, env))
 
         yield start
 
 
 @pytest.fixture(scope="module")
 def gateway(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Gateway]:
-    started = Gateway(tmp_path_factory.mktemp("gateway"), {})
-    yield started
-    started.stop()
+    with Gateway(tmp_path_factory.mktemp("gateway"), {}) as started:
+        yield started
+
+
+@pytest.fixture
+def serve_source(sources: Sources, start_gateway: Callable[..., Gateway]) -> Callable[..., Gateway]:
+    def start(kind: str, script: str = "", config: dict[str, Any] | None = None, **keys: object) -> Gateway:
+        if script:
+            sources[kind].execute(script)
+        return start_gateway({"sources": {"s": {"url": sources[kind].url, **keys}}, **(config or {})})
+
+    return start
+
+
+@pytest.fixture
+def relay_to(sources: Sources) -> Iterator[Callable[[str], Relay]]:
+    with ExitStack() as running:
+        yield lambda kind: running.enter_context(closing(Relay(sources[kind].url)))
+
+
+@pytest.fixture(scope="module")
+def authority(tmp_path_factory: pytest.TempPathFactory) -> Authority:
+    return Authority(tmp_path_factory.mktemp("authority"))

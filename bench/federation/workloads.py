@@ -2,16 +2,15 @@
 
 import re
 import statistics
-import subprocess
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import psycopg
 
-from harness.answers import ask, difference
 from harness.processes import run
+from shared.fetching import require_same_answer, through_libpq, through_psql, time_through_jdbc, time_through_odbc
+from shared.timing import in_turns
 
 
 class Timing(NamedTuple):
@@ -19,36 +18,36 @@ class Timing(NamedTuple):
     sluice: float
     postgres: float
 
+    @property
+    def speed(self) -> float:
+        return self.postgres / self.sluice
+
 
 def named_queries(path: Path) -> dict[str, str]:
     return dict(re.findall(r"(?s)-- name: (\w+)\n(.*?)(?=\n-- name:|\Z)", path.read_text()))
 
 
-def milliseconds(action: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    action()
-    return (time.perf_counter() - start) * 1000
-
-
 def queries(named: dict[str, str], urls: tuple[str, str], repeats: int) -> Iterator[Timing]:
     with psycopg.connect(urls[0], autocommit=True) as sluice, psycopg.connect(urls[1], autocommit=True) as postgres:
         for name, sql in named.items():
-            if wrong := difference(ask(sluice, sql), ask(postgres, sql), sql):
-                raise SystemExit(f"{name}: {wrong}")
-            rounds = [[milliseconds(lambda: side.pgconn.exec_(sql.encode())) for side in (sluice, postgres)] for _ in range(repeats)]
-            yield Timing(name, *(statistics.median(times) for times in zip(*rounds)))
+            require_same_answer(name, sql, sluice, postgres)
+            times = in_turns(lambda side: through_libpq(side, sql), (sluice, postgres), repeats)
+            yield Timing(name, *map(statistics.median, times))
 
 
 def extracts(urls: tuple[str, str], repeats: int) -> Iterator[Timing]:
-    def copy_out(url: str, query: str) -> None:
-        subprocess.run(["psql", url, "-qc", f"COPY ({query}) TO STDOUT"], stdout=subprocess.DEVNULL, check=True)
-
     for name, query in {
         "lineitem": "SELECT * FROM lineitem",
         "orders": "SELECT * FROM orders",
         "lineitem_with_dates": "SELECT l.*, o_orderdate FROM lineitem l JOIN orders ON o_orderkey = l_orderkey",
     }.items():
-        yield Timing(name, *(min(milliseconds(lambda: copy_out(url, query)) for _ in range(repeats)) for url in urls))
+        yield Timing(name, *map(min, in_turns(lambda url: through_psql(url, f"COPY ({query}) TO STDOUT"), urls, repeats)))
+
+
+def drivers(urls: tuple[str, str], repeats: int) -> Iterator[Timing]:
+    """A large fetch, as BI tools make it. Much of the time is the driver's own, on both sides."""
+    for name, time_through in {"lineitem_jdbc": time_through_jdbc, "lineitem_odbc": time_through_odbc}.items():
+        yield Timing(name, *(time_through(url, "SELECT * FROM lineitem LIMIT 1000000", repeats) for url in urls))
 
 
 def lookups(urls: tuple[str, str], repeats: int) -> Iterator[Timing]:

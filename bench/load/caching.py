@@ -3,10 +3,12 @@
 import argparse
 import statistics
 
-import psycopg
-
-from stage import add_tpch_arguments, serving, tpch_sources, within
-from workloads import milliseconds
+from bounds import within
+from harness.queries import Connection
+from shared.fetching import through_libpq
+from shared.gateways import serving
+from shared.timing import milliseconds
+from shared.warehouse import add_warehouse_arguments, loaded_warehouse
 
 ROWS = """SELECT o_orderkey, o_orderdate, o_totalprice, c_mktsegment
           FROM orders JOIN customer ON c_custkey = o_custkey"""
@@ -16,18 +18,18 @@ ONE_DAY = "SELECT sum(o_totalprice) FROM public.sales WHERE o_orderdate = '1995-
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_tpch_arguments(parser)
+    add_warehouse_arguments(parser)
 
 
-def median_time(connection: psycopg.Connection[object], title: str, sql: str, runs: int) -> float:
+def median_time(connection: Connection, title: str, sql: str, runs: int) -> float:
     connection.execute(sql.encode())
-    median = statistics.median(milliseconds(lambda: connection.pgconn.exec_(sql.encode())) for _ in range(runs))
+    median = statistics.median(milliseconds(lambda: through_libpq(connection, sql)) for _ in range(runs))
     print(f"{title}: median {median:.3f} ms", flush=True)
     return median
 
 
 def check(options: argparse.Namespace) -> bool:
-    with tpch_sources(options) as stage, serving({"sources": stage.sources}) as gateway, gateway.connect() as connection:
+    with loaded_warehouse(options) as warehouse, serving({"sources": warehouse.sources}) as gateway, gateway.connect() as connection:
         connection.execute(f"CREATE MATERIALIZED VIEW public.sales AS {ROWS} ORDER BY o_orderdate")
         median_time(connection, "refresh", "REFRESH MATERIALIZED VIEW public.sales", 1)
         median_time(connection, "from the sources", f"/*+ NOCACHE */ {DASHBOARD}", 3)

@@ -2,7 +2,8 @@
 
 import argparse
 
-from stage import MEGABYTE, serving, within
+from bounds import MEGABYTE, within
+from shared.gateways import serving
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

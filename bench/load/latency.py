@@ -7,15 +7,17 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+from bounds import within
 from harness.gateway import Gateway
-from stage import add_tpch_arguments, serving, tpch_sources, within
-from workloads import milliseconds
+from shared.gateways import serving
+from shared.timing import milliseconds
+from shared.warehouse import add_warehouse_arguments, loaded_warehouse
 
 LOOKUP = "SELECT p_name, p_retailprice FROM part WHERE p_partkey = %s"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_tpch_arguments(parser)
+    add_warehouse_arguments(parser)
     parser.add_argument("--seconds", type=float, default=30)
     parser.add_argument("--heavy", nargs=2, default=["q09", "q18"], metavar="qNN")
     parser.add_argument("--pushdown", choices=["on", "off"], default="on", help="for the heavy queries")
@@ -35,14 +37,14 @@ def time_lookups(gateway: Gateway, seconds: float, title: str) -> float:
 
 
 def check(options: argparse.Namespace) -> bool:
-    with tpch_sources(options) as stage, serving({"sources": stage.sources}) as gateway, ThreadPoolExecutor() as threads:
+    with loaded_warehouse(options) as warehouse, serving({"sources": warehouse.sources}) as gateway, ThreadPoolExecutor() as threads:
         time_lookups(gateway, options.seconds / 10, "alone")
         done = threading.Event()
 
         def repeat(name: str) -> None:
             with gateway.connect(options=f"-c pushdown={options.pushdown}") as connection:
                 while not done.is_set():
-                    connection.execute(stage.queries[name].encode())
+                    connection.execute(warehouse.queries[name].encode())
 
         heavy = [threads.submit(repeat, name) for name in options.heavy]
         try:

@@ -1,40 +1,42 @@
 """TPC-H under a small memory limit, with pushdown on and off: answers, peak memory, and time over unlimited."""
 
 import argparse
-from typing import Any
 
 import psycopg
 
+from bounds import MEGABYTE, within
 from harness.answers import ask, difference
 from harness.gateway import Gateway
-from stage import MEGABYTE, add_tpch_arguments, serving, tpch_sources, within
-from workloads import milliseconds
+from harness.queries import Connection, value
+from shared.fetching import through_libpq
+from shared.gateways import serving
+from shared.timing import in_turns
+from shared.warehouse import add_warehouse_arguments, loaded_warehouse
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_tpch_arguments(parser)
+    add_warehouse_arguments(parser)
     parser.add_argument("--queries", nargs="+", metavar="qNN", help="all by default")
     parser.add_argument("--repeats", type=int, default=2, help="of each spilling query; the best time counts")
 
 
 def spilled_so_far(gateway: Gateway) -> int:
     with gateway.connect() as connection:
-        return int(connection.execute("SELECT coalesce(sum(spilled), 0) FROM sys.commands").fetchall()[0][0])
+        return int(value(connection, "SELECT coalesce(sum(spilled), 0) FROM sys.commands"))
 
 
-def slowdown(small: psycopg.Connection[Any], large: psycopg.Connection[Any], sql: str, repeats: int) -> float:
-    rounds = [[milliseconds(lambda: side.execute(sql.encode())) for side in (small, large)] for _ in range(repeats)]
-    limited, unlimited = map(min, zip(*rounds))
-    return float(limited / unlimited)
+def slowdown(small: Connection, large: Connection, sql: str, repeats: int) -> float:
+    limited, unlimited = map(min, in_turns(lambda side: through_libpq(side, sql), (small, large), repeats))
+    return limited / unlimited
 
 
 def check(options: argparse.Namespace) -> bool:
     wrong, worst = 0, 0.0
-    with (tpch_sources(options) as stage, psycopg.connect(stage.reference, autocommit=True) as postgres,
-          serving({"sources": stage.sources, "memory_limit": "256MB"}) as small, serving({"sources": stage.sources}) as large):
+    with (loaded_warehouse(options) as warehouse, psycopg.connect(warehouse.reference, autocommit=True) as postgres,
+          serving({"sources": warehouse.sources, "memory_limit": "256MB"}) as small, serving({"sources": warehouse.sources}) as large):
         print("query pushdown  spilled, MB  peak so far, MB  time over unlimited")
-        for name in options.queries or stage.queries:
-            sql = stage.queries[name]
+        for name in options.queries or warehouse.queries:
+            sql = warehouse.queries[name]
             expected = ask(postgres, sql)
             for pushdown in "on", "off":
                 settings = f"-c pushdown={pushdown}"

@@ -14,12 +14,13 @@ import psycopg
 import pymysql
 
 import soak_work
+from bounds import MEGABYTE, within
 from harness.databases import Database, PostgresDatabase
 from harness.gateway import Gateway
-from harness.processes import Daemon
-from harness.relay import eventually
+from harness.processes import Daemon, eventually
+from harness.queries import Connection
 from harness.servers import Servers
-from stage import MEGABYTE, serving, within
+from shared.gateways import serving
 
 PATIENCE = 180  # seconds; a job that takes longer hangs
 LASTING_THREADS = 10 + 16  # the event loop's, and those that parse
@@ -62,7 +63,7 @@ class Client(threading.Thread):
         super().__init__(daemon=True)
         self._gateway, self._expected, self._random, self._done = gateway, expected, random.Random(seed), done
         self._lock = threading.Lock()  # keeps the connection from being closed under a cancel
-        self._connection: soak_work.Connection | None = None
+        self._connection: Connection | None = None
         self._cancelled = self._cut_off = False
         self.outcomes: Counter[str] = Counter()
         self.faults: list[str] = []
@@ -82,7 +83,7 @@ class Client(threading.Thread):
         try:
             while not self._done.is_set():
                 self._run_session()
-        except Exception as error:  # noqa: BLE001
+        except Exception as error:
             self.faults.append(repr(error))
 
     def _run_session(self) -> None:
@@ -99,7 +100,7 @@ class Client(threading.Thread):
             self._connection = None
             connection.close()
 
-    def _run_job(self, connection: soak_work.Connection, name: str, key: int) -> str:
+    def _run_job(self, connection: Connection, name: str, key: int) -> str:
         try:
             if soak_work.JOBS[name][1](connection, key) == self._expected[name, key]:
                 return "right"

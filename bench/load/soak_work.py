@@ -3,11 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-import psycopg
-
 from harness.databases import Database
+from harness.queries import Connection
 
-Connection = psycopg.Connection[Any]
 Job = Callable[[Connection, int], object]
 
 KEYS = range(1, 21)

@@ -1,6 +1,5 @@
 """Each group gives its cases at one size: a name, what Sluice does, and what the yardstick does."""
 
-import subprocess
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -8,28 +7,18 @@ from typing import Any
 import psycopg
 from psycopg.pq import ExecStatus, Format
 
-import drivers
-from harness.answers import ask, difference
+from harness.drivers import odbc_string
+from harness.queries import Connection
 from meter import Action
+from shared.fetching import require_same_answer, through_libpq, through_psql, time_through_jdbc, time_through_odbc
 from stage import Stage
 
-Connection = psycopg.Connection[Any]
 Cases = Iterator[tuple[str, Action, Action]]
 ALL_ROWS = "SELECT * FROM facts"
 
 
-def simple(connection: Connection, sql: str) -> None:
-    result = connection.pgconn.exec_(sql.encode())
-    assert result.status in (ExecStatus.TUPLES_OK, ExecStatus.COMMAND_OK), result.error_message
-
-
 def extended(result_format: Format, connection: Connection, sql: str) -> None:
     assert connection.pgconn.exec_params(sql.encode(), [], result_format=result_format).status == ExecStatus.TUPLES_OK
-
-
-def psql(url: str, *commands: str) -> None:
-    subprocess.run(["psql", url, "--no-psqlrc", "--set=ON_ERROR_STOP=1", *(f"--command={command}" for command in commands)],
-                   stdout=subprocess.DEVNULL, check=True)
 
 
 def both(name: str, action: Callable[..., object], sides: tuple[Any, Any], *arguments: object) -> tuple[str, Action, Action]:
@@ -38,9 +27,8 @@ def both(name: str, action: Callable[..., object], sides: tuple[Any, Any], *argu
 
 def compared(named: dict[str, str], sides: tuple[Connection, Connection]) -> Cases:
     for name, sql in named.items():
-        if wrong := difference(ask(sides[0], sql), ask(sides[1], sql), sql):
-            raise SystemExit(f"{name}: {wrong}")
-        yield both(name, simple, sides, sql)
+        require_same_answer(name, sql, *sides)
+        yield both(name, through_libpq, sides, sql)
 
 
 def in_the_gateway(stage: Stage, named: dict[str, str]) -> Cases:
@@ -51,7 +39,7 @@ def in_the_gateway(stage: Stage, named: dict[str, str]) -> Cases:
 def reader(stage: Stage, source_url: str) -> Action:
     connection = stage.connect(stage.start_gateway(source_url).url)
     assert connection.execute("SELECT count(*) FROM facts").fetchone() == (stage.rows,)
-    return partial(simple, connection, ALL_ROWS)
+    return partial(through_libpq, connection, ALL_ROWS)
 
 
 def connectors(stage: Stage) -> Cases:
@@ -60,25 +48,25 @@ def connectors(stage: Stage) -> Cases:
         "csv": stage.file_url("facts.csv", "COPY facts TO STDOUT (FORMAT csv, HEADER)"),
         "json": stage.file_url("facts.jsonl", "COPY (SELECT to_json(facts) FROM facts) TO STDOUT"),
     }.items():
-        yield name, reader(stage, url), partial(simple, stage.connect(stage.postgres), ALL_ROWS)
+        yield name, reader(stage, url), partial(through_libpq, stage.connect(stage.postgres), ALL_ROWS)
 
 
 def odbc_sources(stage: Stage) -> Cases:
     """The yardstick is Sluice's native connector."""
     for name, kind, plain in ("postgresql", "pgc", "?sslmode=disable"), ("mariadb", "my", ""), ("sqlite", "lite", ""):
-        yield name, reader(stage, stage.odbc_url(kind) + plain.replace("?", ";")), reader(stage, stage.database(kind).url + plain)
+        yield name, reader(stage, "odbc:" + odbc_string(stage.database(kind).url) + plain.replace("?", ";")), reader(stage, stage.database(kind).url + plain)
 
 
 def interfaces(stage: Stage) -> Cases:
     urls = stage.sluice, stage.postgres
     sides = stage.connect(urls[0]), stage.connect(urls[1])
     sql = f"{ALL_ROWS} WHERE id <= {stage.rows // 4}"
-    yield both("simple", simple, sides, sql)
+    yield both("simple", through_libpq, sides, sql)
     yield both("extended", partial(extended, Format.TEXT), sides, sql)
     yield both("binary", partial(extended, Format.BINARY), sides, sql)
-    yield both("tls", simple, (stage.connect(urls[0], sslmode="require"), stage.connect(urls[1], sslmode="require")), sql)
-    yield both("jdbc", drivers.through_jdbc, urls, sql, 1)
-    yield both("odbc", drivers.through_odbc, urls, sql, 1)
+    yield both("tls", through_libpq, (stage.connect(urls[0], sslmode="require"), stage.connect(urls[1], sslmode="require")), sql)
+    yield both("jdbc", time_through_jdbc, urls, sql, 1)
+    yield both("odbc", time_through_odbc, urls, sql, 1)
 
 
 def copy(stage: Stage) -> Cases:
@@ -91,7 +79,7 @@ def copy(stage: Stage) -> Cases:
     sides = stage.connect(stage.sluice), stage.connect(stage.postgres)
     for form in "text", "csv", "binary":
         unload = f"COPY ({ALL_ROWS} WHERE id <= {stage.rows // 4}) TO STDOUT (FORMAT {form})"
-        yield both(f"to {form}", psql, (f"{stage.sluice}?sslmode=disable", f"{stage.postgres}?sslmode=disable"), unload)
+        yield both(f"to {form}", through_psql, (f"{stage.sluice}?sslmode=disable", f"{stage.postgres}?sslmode=disable"), unload)
         with sides[1].cursor().copy(unload.encode()) as chunks:
             data = b"".join(chunks)
         yield both(f"from {form}", load, sides, form, data)
@@ -100,7 +88,7 @@ def copy(stage: Stage) -> Cases:
 def cursors(stage: Stage) -> Cases:
     def walk(connection: Connection, declaration: str, steps: list[str]) -> None:
         for sql in "BEGIN", f"DECLARE c {declaration} FOR {ALL_ROWS} WHERE id <= {rows} ORDER BY id", *steps, "CLOSE c", "END":
-            simple(connection, sql)
+            through_libpq(connection, sql)
 
     rows = stage.rows // 5
     sides = stage.connect(stage.sluice), stage.connect(stage.postgres)
@@ -148,8 +136,8 @@ def catalogs(stage: Stage) -> Cases:
         "attributes": """SELECT relname, attname, format_type(atttypid, atttypmod) FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
                          JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = 'public' AND relkind = 'r' AND attnum > 0""",
     }, (stage.connect(urls[0]), stage.connect(urls[1])))
-    yield both(r"psql \dt", psql, urls, r"\dt")
-    yield both(r"psql \d, 20 times", psql, urls, *(rf"\d t{n}" for n in range(20)))
+    yield both(r"psql \dt", through_psql, urls, r"\dt")
+    yield both(r"psql \d, 20 times", through_psql, urls, *(rf"\d t{n}" for n in range(20)))
 
 
 def starts(stage: Stage) -> Cases:
@@ -157,12 +145,12 @@ def starts(stage: Stage) -> Cases:
     def start(keeps_state: bool) -> None:
         gateway = stage.start_gateway(stage.many_tables, kept if keeps_state else None)
         with gateway.connect() as connection:
-            simple(connection, "SELECT * FROM t7")
+            through_libpq(connection, "SELECT * FROM t7")
         gateway.stop()
 
     kept = stage.folder()
     start(True)
-    listing = partial(psql, stage.many_tables, "COPY (SELECT * FROM information_schema.columns) TO STDOUT")
+    listing = partial(through_psql, stage.many_tables, "COPY (SELECT * FROM information_schema.columns) TO STDOUT")
     yield "first", partial(start, False), listing
     yield "with kept state", partial(start, True), listing
 
@@ -171,7 +159,7 @@ def logins(stage: Stage) -> Cases:
     def connect(url: str, sslmode: str) -> None:
         for _ in range(stage.rows // 10000):
             with psycopg.connect(url, sslmode=sslmode, autocommit=True) as connection:
-                simple(connection, f"{ALL_ROWS} WHERE id = 7")
+                through_libpq(connection, f"{ALL_ROWS} WHERE id = 7")
 
     yield both("plain", connect, (stage.sluice, stage.postgres), "disable")
     yield both("tls", connect, (stage.sluice, stage.postgres), "require")

@@ -5,7 +5,6 @@ from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import psycopg
 
@@ -24,7 +23,6 @@ ROWS = {
                INSERT INTO facts SELECT n, n / 2, n * 7919 % 1000, n * 31 % 100000 / 100.0, date('2020-01-01', '+' || (n % 1500) || ' days'),
                'note ' || (n * 104729 % 1000003) FROM s; ANALYZE""",
 }
-ODBC_DRIVERS = {"pgc": "psqlodbcw.so", "my": "libmaodbc.so", "lite": "libsqlite3odbc.so"}
 TABLES_PER_TRANSACTION = 500
 
 
@@ -48,13 +46,6 @@ class Stage(ExitStack):
                 database.execute("VACUUM ANALYZE facts, few")
         return self._databases[kind]
 
-    def odbc_url(self, kind: str) -> str:
-        at = urlsplit(self.database(kind).url)
-        driver = next(Path("/usr/lib").glob(f"*/odbc/{ODBC_DRIVERS[kind]}"))
-        if kind == "lite":
-            return f"odbc:Driver={driver};Database={at.path}"
-        return f"odbc:Driver={driver};Server={at.hostname};Port={at.port};Database={at.path[1:]};UID={at.username};PWD={at.password}"
-
     def file_url(self, name: str, copy: str) -> str:
         path = self.folder() / name
         with self.connect(self.postgres).cursor().copy(copy.encode()) as chunks:
@@ -62,9 +53,7 @@ class Stage(ExitStack):
         return f"file:{path}"
 
     def start_gateway(self, source_url: str, folder: Path | None = None) -> Gateway:
-        gateway = Gateway(folder or self.folder(), {"sources": {"public": {"url": source_url}}, "tls": self._tls})
-        self.callback(gateway.stop)
-        return gateway
+        return self.enter_context(Gateway(folder or self.folder(), {"sources": {"public": {"url": source_url}}, "tls": self._tls}))
 
     def connect(self, url: str, **options: Any) -> psycopg.Connection[Any]:
         return self.enter_context(psycopg.connect(url, **{"autocommit": True, "sslmode": "disable", **options}))

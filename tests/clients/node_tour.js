@@ -1,4 +1,5 @@
 // Uses node-postgres, and prints what it sees. Arguments: URL, endless query.
+const { setTimeout } = require("timers/promises");
 const { Client } = require("pg");
 
 async function main([url, endless]) {
@@ -11,8 +12,13 @@ async function main([url, endless]) {
   for (const keys of [[1], [1, 2]]) await show({ name: "kinds", text, values: [keys, new Date(0)] });
   await show({ text: "SELECT id FROM pg.parts WHERE id < $1 ORDER BY id", values: [250], rows: 100 });
   await show("SELECT nothing FROM pg.kinds");
-  setTimeout(() => other.query("SELECT pg_cancel_backend($1)", [client.processID]), 500);
-  await show(endless);
+  // A cancel that comes before its statement is lost, so it is repeated.
+  let running = true;
+  const shown = show(endless).then(() => (running = false));
+  while (running) {
+    await other.query("SELECT pg_cancel_backend($1)", [client.processID]);
+    await Promise.race([shown, setTimeout(100)]);
+  }
   await Promise.all([client.end(), other.end()]);
 }
 

@@ -7,7 +7,6 @@ import re
 import shutil
 import subprocess
 import tempfile
-import threading
 from contextlib import closing
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -20,8 +19,10 @@ import pyodbc
 import pytest
 import sqlalchemy
 
+from harness.drivers import PGJDBC, jdbc_login, odbc_string
 from harness.federation import Federation
 from harness.processes import run
+from harness.queries import cancelling
 
 PROGRAMS = Path(__file__).parent
 AT_POSTGRES = r"""
@@ -53,8 +54,8 @@ def state_of(error_type, action):
 
 def failures(error_type, execute, cancel):
     wrong = state_of(error_type, lambda: execute(WRONG))
-    threading.Timer(0.5, cancel).start()
-    return wrong, state_of(error_type, lambda: execute(ENDLESS))
+    with cancelling(cancel):
+        return wrong, state_of(error_type, lambda: execute(ENDLESS))
 
 
 def psql(url):
@@ -69,16 +70,12 @@ def psql(url):
 
 
 def jdbc(url):
-    parts = urlsplit(url)
-    return run(["java", "-Dfile.encoding=UTF-8", "-Duser.timezone=Asia/Tokyo", "-XX:TieredStopAtLevel=1", "-cp",
-                "/usr/share/java/postgresql.jar", PROGRAMS / "JdbcTour.java",
-                f"jdbc:postgresql://{parts.hostname}:{parts.port}{parts.path}", parts.username, parts.password, ENDLESS]).splitlines()
+    return run(["java", "-Dfile.encoding=UTF-8", "-Duser.timezone=Asia/Tokyo", "-XX:TieredStopAtLevel=1", "-cp", PGJDBC,
+                PROGRAMS / "JdbcTour.java", *jdbc_login(url), ENDLESS]).splitlines()
 
 
 def odbc(url, options=""):
-    parts = urlsplit(url)
-    with closing(pyodbc.connect(f"Driver=PostgreSQL Unicode;Server={parts.hostname};Port={parts.port};Database={parts.path[1:]};"
-                                f"Uid={parts.username};Pwd={parts.password};{options}")) as connection:
+    with closing(pyodbc.connect(f"{odbc_string(url)};{options}")) as connection:
         cursor = connection.cursor()
         seen = [[(row.table_name, row.table_type) for row in cursor.tables(schema="pg")],
                 [row[2:11] for row in cursor.columns("kinds", schema="pg")],

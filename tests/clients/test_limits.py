@@ -9,7 +9,8 @@ from base64 import b64encode
 import psycopg
 import pytest
 
-from harness.relay import eventually
+from harness.gateway import ADMINS
+from harness.processes import allow_many_descriptors, eventually
 from harness.wire import SYNC, Wire, bind, close, execute, message, parse, query, report_fields
 
 SLEEP = "SELECT pg_sleep(600)"
@@ -32,7 +33,7 @@ def quick_verifier(password):
 
 @pytest.fixture
 def many_descriptors():
-    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+    allow_many_descriptors()
 
 
 @pytest.fixture
@@ -108,7 +109,7 @@ def test_what_gets_through_when_every_worker_is_taken(start_gateway, sources, ma
     sources["lite"].execute("CREATE TABLE t (n int)")
     gateway = start_gateway({
         "sources": {"s": {"url": sources["lite"].url}}, "roles": {"reader": {"select": ["*"]}},
-        "users": {"test": {"password": "test", "admin": True}, "bi": {"password": quick_verifier(b"test"), "roles": ["reader"]}},
+        "users": {**ADMINS, "bi": {"password": quick_verifier(b"test"), "roles": ["reader"]}},
     })
     admin, holder, first = gateway.connect(), gateway.connect(user="bi"), gateway.connect(user="bi")
 

@@ -1,27 +1,20 @@
 """What a session holds, and how it is stopped and made to let go."""
 
 import signal
-import threading
-import time
 
 import psycopg
 import pytest
 
+from harness.processes import eventually
+from harness.queries import cancelling, sqlstate, value
 from harness.wire import SYNC, Wire, bind, execute, parse, query
 
 ENDLESS = "SELECT count(*) FROM generate_series(1, 100000000000)"
 ROWS = 200_000
 
 
-def one(connection, sql):
-    return connection.execute(sql).fetchone()[0]
-
-
-def await_value(connection, sql, value):
-    deadline = time.monotonic() + 30
-    while (found := one(connection, sql)) != value:
-        assert time.monotonic() < deadline, f"{sql} stays {found}"
-        time.sleep(0.02)
+def await_value(connection, sql, wanted):
+    assert eventually(lambda: value(connection, sql) == wanted), f"{sql} stays {value(connection, sql)}"
 
 
 def await_active(connection, count):
@@ -44,10 +37,9 @@ def test_timeout_and_cancel_leave_the_session_usable(gateway):
         with pytest.raises(psycopg.errors.QueryCanceled, match="statement timeout"):
             connection.execute(f"SET statement_timeout = 50; {ENDLESS}")
         connection.cancel()
-        threading.Timer(0.2, connection.cancel).start()
-        with pytest.raises(psycopg.errors.QueryCanceled, match="user request"):
+        with pytest.raises(psycopg.errors.QueryCanceled, match="user request"), cancelling(connection.cancel):
             connection.execute(ENDLESS)
-        assert one(connection, "SELECT 1") == 1
+        assert value(connection, "SELECT 1") == 1
 
 
 def test_a_lost_client_stops_its_statement(gateway):
@@ -77,7 +69,7 @@ def test_terminating_a_backend(gateway, sql):
     with gateway.connect() as admin, Wire.logged_in(victim) as wire:
         wire.send(query(sql))
         await_active(admin, 1 if sql else 0)
-        assert one(admin, f"SELECT pg_terminate_backend({pid})")
+        assert value(admin, f"SELECT pg_terminate_backend({pid})")
         assert b"57P01" in list(iter(wire.read, None))[-1][1]
 
 
@@ -87,7 +79,7 @@ def test_idle_connections_take_no_thread(start_gateway):
     assert gateway.threads() < 20
     for connection in connections:
         with connection:
-            assert one(connection, "SELECT 1") == 1
+            assert value(connection, "SELECT 1") == 1
 
 
 @pytest.mark.parametrize("first_rows", [0, 10])
@@ -113,9 +105,9 @@ def test_open_cursors_do_not_starve_their_own_session(served):
 def test_large_cursors_and_tables_go_to_disk_within_a_limit(served):
     with served.connect() as connection:
         connection.execute("DECLARE c SCROLL CURSOR WITH HOLD FOR SELECT * FROM wide ORDER BY n")
-        assert [one(connection, f"FETCH ABSOLUTE {n} FROM c") for n in (150_000, 7, -1)] == [150_000, 7, ROWS]
+        assert [value(connection, f"FETCH ABSOLUTE {n} FROM c") for n in (150_000, 7, -1)] == [150_000, 7, ROWS]
         connection.execute("CREATE TEMP TABLE copy AS TABLE wide; DELETE FROM copy WHERE n % 2 = 0")
-        assert one(connection, "SELECT sum(length(s)) FROM copy") == ROWS * 100
+        assert value(connection, "SELECT sum(length(s)) FROM copy") == ROWS * 100
         with pytest.raises(psycopg.errors.ConfigurationLimitExceeded):
             connection.execute("SET temp_file_limit = '1MB'; CREATE TEMP TABLE more AS TABLE wide")
 
@@ -133,7 +125,7 @@ def test_a_temporary_table_is_private_and_feeds_a_dependent_join(served, sources
         for connection, key in (first, 5), (second, 6):
             connection.execute(f"CREATE TEMP TABLE keys AS SELECT {key} AS n")
         join = "SELECT n FROM wide JOIN keys USING (n)"
-        assert [one(connection, join) for connection in (first, second)] == [5, 6]
+        assert [value(connection, join) for connection in (first, second)] == [5, 6]
         assert "Keys Sent: 1" in str(first.execute(f"EXPLAIN ANALYZE {join}").fetchall())
         with pytest.raises(psycopg.errors.ReadOnlySqlTransaction):
             first.execute("DELETE FROM small")
@@ -143,9 +135,9 @@ def test_a_temporary_table_is_private_and_feeds_a_dependent_join(served, sources
 def test_isolation(served, sources, level, later):
     with served.connect() as connection:
         connection.execute(f"BEGIN ISOLATION LEVEL {level}")
-        assert one(connection, "SELECT count(*) FROM small") == 3
+        assert value(connection, "SELECT count(*) FROM small") == 3
         sources["pg"].execute("INSERT INTO small VALUES (4)")
-        assert one(connection, "SELECT count(*) FROM small") == later
+        assert value(connection, "SELECT count(*) FROM small") == later
         connection.execute("COMMIT")
         await_idle_source(connection)
 
@@ -158,15 +150,15 @@ def test_a_changed_source_is_followed(served, sources):
         sources["pg"].execute("ALTER TABLE small ALTER n TYPE int USING n::int")
         assert connection.execute("SELECT min(n) FROM small", binary=True).fetchone() == (1,)
         sources["pg"].execute("CREATE TABLE fresh AS SELECT 7 AS n")
-        time.sleep(1.1)
-        assert one(connection, "SELECT n FROM fresh") == 7
+        assert eventually(lambda: sqlstate(connection, "TABLE fresh") is None)
+        assert value(connection, "SELECT n FROM fresh") == 7
 
 
 def test_statistics_can_be_set_and_sampled(served):
     with served.connect() as connection:
         connection.execute("CALL sys.set_table_stats('pg.small', 5000); ANALYZE wide")
         connection.execute("CALL sys.set_column_stats('small', 'n', 10, 0, NULL, NULL)")
-        assert "rows=5000 " in one(connection, "EXPLAIN SELECT n FROM small")
+        assert "rows=5000 " in value(connection, "EXPLAIN SELECT n FROM small")
         with pytest.raises(psycopg.errors.InvalidParameterValue):
             connection.execute("CALL sys.set_table_stats('small', -1)")
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-import subprocess
 from collections.abc import Iterator
 
 import pytest
@@ -10,6 +9,7 @@ from psycopg import postgres
 
 from harness.answers import difference
 from harness.federation import Federation
+from harness.gateway import check_config
 
 from conformance.awkward import COMMON, EXOTIC
 from conformance.calls import Call, CallMaker, column
@@ -157,11 +157,10 @@ def test_function(samples, row, must_be_sent):
 
 
 @pytest.mark.parametrize("target", TARGETS, ids=str)
-def test_the_probe_finds_no_difference(target, sources, sluice_binary, tmp_path):
+def test_the_probe_finds_no_difference(target, sources, tmp_path):
     (tmp_path / "own.json").write_text(json.dumps({"extends": target.dialect, **target.overrides}))
     source = {"url": sources[target.source].url, "capabilities": "own.json"}
-    (tmp_path / "sluice.json").write_text(json.dumps({"users": {"ana": {"password": "secret"}}, "sources": {"it": source}}))
-    done = subprocess.run([sluice_binary, "check", "--probe", "-c", tmp_path / "sluice.json"], capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
+    done = check_config(tmp_path, {"sources": {"it": source}}, "--probe")
+    assert done.returncode == 0, done.stdout
     assert re.search(r"probe: [1-9]\d* functions agree", done.stdout)
     assert not any(name in done.stdout for name in PLANNERS_OWN)

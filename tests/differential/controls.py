@@ -4,7 +4,7 @@ import random
 from collections.abc import Sequence
 
 from .expressions import Expressions
-from .tree import Node, listed, sql
+from .tree import Node, listed
 
 SWITCHES = ["hash_joins", "merge_joins", "nested_joins", "filter_pushdown", "aggregate_pushdown", "join_pushdown"]
 SWITCHES += ["subquery_unnesting", "mdam_scan_method", "hist_use_sample_for_cardinality_estimation"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from . import forms
 from .tree import Node, listed, sql
@@ -45,14 +45,14 @@ class Expressions:
     rng: random.Random
     subquery: Callable[[str, Scope], Node | None]
     deepest: int = 3
-    labels: list[str] = field(default_factory=list)
+    names_made: int = 0
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
 
     def fresh(self, prefix: str) -> str:
-        self.labels.append(f"{prefix}{len(self.labels)}")
-        return self.labels[-1]
+        self.names_made += 1
+        return f"{prefix}{self.names_made - 1}"
 
     def optional(self, *parts: Node | str) -> Node:
         return sql(*parts, label=self.fresh("optional"))

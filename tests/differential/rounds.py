@@ -276,7 +276,7 @@ def script_for(query: Node, mode: str) -> str:
     if mode != "prepared":
         return str(query)
     body, literals = with_parameters(query)
-    types = ", ".join(SQL_TYPES[literal.kind or ""] for literal in literals)
     if not literals:
         return str(query)
+    types = ", ".join(SQL_TYPES[literal.kind or ""] for literal in literals)
     return f"DEALLOCATE ALL; PREPARE q ({types}) AS {body}; EXECUTE q ({listed(literals)})"

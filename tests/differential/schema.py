@@ -4,6 +4,8 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from harness.sql_text import quoted
+
 from . import values
 
 Row = dict[str, str | None]
@@ -95,7 +97,7 @@ OTHER_TYPES = [
     ColumnType("j", "json", at_postgres("json"), values.DOCUMENTS),
     ColumnType("j", "json", {"my": ("json", "json")}, values.DOCUMENTS, only_at="my"),
 ]
-ENUM_CREATION = f"CREATE TYPE mood AS ENUM ({', '.join(map(values.quoted, values.LABELS))})"
+ENUM_CREATION = f"CREATE TYPE mood AS ENUM ({', '.join(map(quoted, values.LABELS))})"
 
 
 @dataclass(frozen=True)
@@ -162,7 +164,7 @@ def spell(value: str | None, column: Column) -> str:
     is_number = column.type.kind in ("int", "decimal", "numeric", "quarters", "real") and value[-1].isdigit()
     if is_number or column.type.kind == "bool":
         return value
-    return values.quoted(value)
+    return quoted(value)
 
 
 def random_cells(rng: random.Random, column: Column, count: int, with_extremes: bool) -> list[str | None]:

@@ -1,3 +1,5 @@
+"""A short run of the differential tester."""
+
 import random
 from collections import Counter
 from contextlib import closing

@@ -4,6 +4,8 @@ Where equal values can be spelled differently (1.5 and 1.50, 0 and -0, one day a
 show either for a group, a distinct row or a maximum. Such kinds are loose, and appear in none of these places.
 """
 
+from harness.sql_text import quoted
+
 SQL_TYPES = {
     "int": "bigint",
     "decimal": "numeric",  # of one scale in all rows
@@ -52,10 +54,6 @@ DOCUMENTS = ["null", "1", "2.5", '"a"', '"B"', "true", "[]", "{}", "[1, 2]", '["
 DOCUMENTS += ['{"a": 1}', '{"a":"a","b":"B"}', '{"b": 2, "a": null}', '{"a": {"b": [1, 2]}, "A": 3}']
 DOCUMENTS += ['{"a": 1, "a": 2}', '{"a": "é", "ab": ["a"]}', '{"a": "\\u00e9 ", "b": false}', '{"a": [1, "1", 10]}']
 PATHS = ["$.a", "$[*]", "$.a.b[0]", "$.*", "$.**", "strict $.a", "$ ? (@.a > 1)", '$.* ? (@ < "b")', "$[last]"]
-
-
-def quoted(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
 
 
 def typed(type_name: str, values: list[str]) -> list[str]:

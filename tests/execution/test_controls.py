@@ -1,15 +1,14 @@
 """Levels of settings, query defaults, the SET hint, query bands, and the plan of the last query."""
 
-import json
-import subprocess
 from xml.etree import ElementTree
 
 import psycopg
 import pytest
 
-from harness.queries import events, notices_of, value
+from harness.gateway import ADMINS, check_config
+from harness.queries import notices_of, value
 
-USERS = {"test": {"password": "test", "admin": True}, "batch": {"password": "test", "admin": True}}
+USERS = {**ADMINS, "batch": {"password": "test", "admin": True}}
 JOIN = "SELECT count(*) FROM lite.t a JOIN pgc.t b USING (n)"
 
 
@@ -74,12 +73,10 @@ def test_only_a_users_profile_raises_a_ceiling(serve):
     ({"hints": {"0123456789abcdef": "FAST"}}, "hints.0123456789abcdef"),
     ({"hints": {"SELECT 1": "NOCACHE"}}, "hints.SELECT 1"),
 ])
-def test_a_bad_control_in_the_configuration_is_named(sluice_binary, tmp_path, config, place):
-    path = tmp_path / "sluice.json"
-    path.write_text(json.dumps({"sources": {}, "users": USERS, **config}))
-    result = subprocess.run([sluice_binary, "check", "--config", path], capture_output=True, text=True, check=False)
+def test_a_bad_control_in_the_configuration_is_named(tmp_path, config, place):
+    result = check_config(tmp_path, config)
     assert result.returncode != 0
-    assert place in result.stdout + result.stderr
+    assert place in result.stdout
 
 
 def test_a_query_default_leaves_prepared_statements_as_they_are(connection):
@@ -120,7 +117,7 @@ def test_hints_are_attached_by_the_fingerprint_in_the_log(serve):
     gateway = serve()
     with gateway.connect() as connection:
         assert value(connection, query.format(1)) == "on"
-    fingerprint = next(event["fingerprint"] for event in events(gateway, "logout") if "fingerprint" in event)
+    fingerprint = next(event["fingerprint"] for event in gateway.events("logout") if "fingerprint" in event)
     with serve(hints={fingerprint: "SET(hash_joins, off) JOIN_ORDER(b, a)"}).connect() as connection:
         assert value(connection, query.format(2)) == "off"
         assert "JOIN_ORDER(b, a)" in str(connection.execute("EXPLAIN " + query.format(3)).fetchall())
@@ -138,7 +135,7 @@ def test_bands_merge_and_end_with_their_transaction(serve):
         for bad in ("team", "a=1;A=2;"):
             with pytest.raises(psycopg.errors.InvalidParameterValue):
                 connection.execute(f"SET QUERY_BAND = '{bad}' FOR SESSION")
-    bands = {event.get("sql"): event.get("band") for event in events(gateway, "logout")}
+    bands = {event.get("sql"): event.get("band") for event in gateway.events("logout")}
     assert bands["SELECT 1"] == "=T> team=b; =S> team=a;job=;step=2;"
     assert bands["SELECT 2"] == "=S> team=a;job=;step=2;"
     with gateway.connect() as connection:
@@ -177,7 +174,7 @@ def test_trace_logs_the_planning_and_the_run(serve):
     gateway = serve()
     with gateway.connect() as connection:
         connection.execute(f"{JOIN}; SET trace = on; {JOIN}")
-    traced = [event for event in events(gateway, "logout") if event["event"] == "trace"]
+    traced = [event for event in gateway.events("logout") if event["event"] == "trace"]
     assert {event["step"] for event in traced} == {"planning", "fetch", "run"}
     assert len({event["request"] for event in traced}) == 1
     assert {event["source"] for event in traced if event["step"] == "fetch"} == {"lite", "pgc"}

@@ -2,6 +2,8 @@
 
 import pytest
 
+from harness.queries import plan_of
+
 JOIN = "SELECT count(*), sum(grown.id) FROM pg.grown JOIN my.keys USING (id) WHERE keys.wanted = 1"
 
 
@@ -15,12 +17,8 @@ def connection(sources, start_gateway):
         yield connection
 
 
-def plan_of(connection, sql):
-    return "\n".join(row[0] for row in connection.execute(f"EXPLAIN ANALYZE {sql}"))
-
-
 def test_the_second_plan_sends_keys_to_the_grown_table(connection):
-    plan = plan_of(connection, JOIN)
+    plan = plan_of(connection, JOIN, "ANALYZE")
     assert "stale statistics for pg.grown" in plan and "Keys Sent: 10" in plan
     for _ in range(2):  # the second time from the plan cache
         assert connection.execute(JOIN).fetchall() == [(10, 55)]
@@ -29,7 +27,7 @@ def test_the_second_plan_sends_keys_to_the_grown_table(connection):
 def test_a_filter_that_keeps_far_more_than_expected(connection):
     connection.execute("CALL sys.set_table_stats('pg.grown', 60000)")
     connection.execute("CALL sys.set_column_stats('pg.grown', 'odd', 60000, 0, NULL, NULL)")
-    assert "planned again" in plan_of(connection, f"{JOIN} AND odd = 1")
+    assert "planned again" in plan_of(connection, f"{JOIN} AND odd = 1", "ANALYZE")
     assert connection.execute(f"{JOIN} AND odd = 1").fetchall() == [(5, 25)]
 
 
@@ -39,4 +37,4 @@ def test_no_row_comes_twice(connection):
 
 
 def test_a_hinted_plan_stands(connection):
-    assert "planned again" not in plan_of(connection, JOIN.replace("my.keys", "/*+ MAKEDEP */ my.keys"))
+    assert "planned again" not in plan_of(connection, JOIN.replace("my.keys", "/*+ MAKEDEP */ my.keys"), "ANALYZE")

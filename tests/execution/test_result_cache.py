@@ -5,10 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
-from harness.relay import eventually
+from harness.gateway import ADMINS
+from harness.processes import eventually
 from harness.queries import notices_of, value
 
-USERS = {"test": {"password": "test", "admin": True}, "bi": {"password": "test", "select": ["pg.t"]}}
+USERS = {**ADMINS, "bi": {"password": "test", "select": ["pg.t"]}}
 CACHED = "/*+ CACHE(TTL:600000) */ "
 SUM = "SELECT sum(n) FROM pg.t"
 

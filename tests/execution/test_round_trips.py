@@ -1,10 +1,8 @@
 """Far from its sources, a query waits for about one round trip per dependent step."""
 
-from contextlib import ExitStack, closing
-
 import pytest
 
-from harness.relay import Relay, round_trips_in_series
+from harness.relay import round_trips_in_series
 
 # Each query, with the number of source queries that must wait for one another.
 QUERIES = {
@@ -17,14 +15,11 @@ QUERIES = {
 
 
 @pytest.fixture
-def relays(sources):
+def relays(sources, relay_to):
     rows = ", ".join(f"({number}, {number + 1})" for number in range(20_000))
-    with ExitStack() as stack:
-        started = {}
-        for name, analyze in ("pgc", "ANALYZE link"), ("pg", "ANALYZE link"), ("my", "ANALYZE TABLE link"):
-            sources[name].execute(f"CREATE TABLE link (id int PRIMARY KEY, next int); INSERT INTO link VALUES {rows}; {analyze};")
-            started[name] = stack.enter_context(closing(Relay(sources[name].url)))
-        yield started
+    for name, analyze in ("pgc", "ANALYZE link"), ("pg", "ANALYZE link"), ("my", "ANALYZE TABLE link"):
+        sources[name].execute(f"CREATE TABLE link (id int PRIMARY KEY, next int); INSERT INTO link VALUES {rows}; {analyze};")
+    return {name: relay_to(name) for name in sources}
 
 
 def test_round_trips_follow_the_dependent_steps(relays, start_gateway):

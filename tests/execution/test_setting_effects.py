@@ -5,7 +5,7 @@ import re
 import psycopg
 import pytest
 
-from harness.queries import value
+from harness.queries import plan_of, value
 
 
 @pytest.fixture
@@ -17,10 +17,6 @@ def connection(sources, start_gateway):
         CREATE VIEW asked AS SELECT current_query() AS sql""")
     with start_gateway({"sources": {"pg": {"url": sources["pg"].url}}}).connect() as opened:
         yield opened
-
-
-def plan_of(connection, sql):
-    return "\n".join(line for line, in connection.execute(f"EXPLAIN {sql}"))
 
 
 def test_source_queries_carry_their_tag(connection):
@@ -79,7 +75,7 @@ def test_an_operator_has_no_more_workers_than_allowed(gateway):
         both = f"{query} UNION ALL {query} UNION ALL {query} UNION ALL {query}"
         for allowed, expected in ("system", 4), (2, 2):
             connection.execute(f"CQD parallel_num_esps '{allowed}'")
-            assert max(map(int, re.findall(r"Workers: (\d+)", plan_of(connection, f"ANALYZE {both}")))) == expected
+            assert max(map(int, re.findall(r"Workers: (\d+)", plan_of(connection, both, "ANALYZE")))) == expected
 
 
 def test_max_pdqpriority_scales_a_grant(gateway):

@@ -55,10 +55,9 @@ def statements() -> list[bytes]:
 
 
 def conversations() -> list[bytes]:
-    first = b"n,,n=,r=abc"
     login = [
-        wire.startup_packet(80877103), wire.startup_packet(3 << 16, b"user\0u\0options\0-c a.b=c\0_pq_.x\0y\0\0"),
-        wire.message("p", b"SCRAM-SHA-256\0", struct.pack("!i", len(first)), first), wire.message("p", b"c=biws,r=abc,p=" + b"A" * 43 + b"="),
+        wire.startup_packet(wire.TLS_REQUEST), wire.startup_packet(wire.PROTOCOL_3, b"user\0u\0options\0-c a.b=c\0_pq_.x\0y\0\0"),
+        wire.scram_opening(), wire.wrong_scram_proof(b"r=abc"),
     ]
     table = wire.query("CREATE TEMP TABLE t (i int PRIMARY KEY, s text)")
     binary_rows = b"PGCOPY\n\xff\r\n\0" + struct.pack("!iihiiih", 0, 0, 2, 4, 1, -1, -1)
@@ -72,7 +71,7 @@ def conversations() -> list[bytes]:
         [table, wire.query("COPY t FROM STDIN (FORMAT csv, HEADER)"), wire.message("d", b'i,s\r\n1,"a""b"\r\n'), wire.message("f", b"no\0")],
         [table, wire.query("COPY t FROM STDIN BINARY"), wire.message("d", binary_rows), wire.message("c"), wire.message("X")],
     ]
-    cancel = wire.startup_packet(80877102, bytes(8))
+    cancel = wire.startup_packet(wire.CANCEL_REQUEST, bytes(8))
     return [b"\0" + b"".join(login), b"\0" + cancel, *(b"\1" + b"".join(messages) for messages in sessions)]
 
 

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 import psycopg
 from psycopg import pq
 
+from harness.sql_text import outermost, split_statements
+
 MODES = {
     "default": "",
     "binary": "",
@@ -26,7 +28,6 @@ MODES |= {
 FIRST_USER_OID = 16384
 FLOAT_LAYOUTS = {700: ("!f", 1e-5), 701: ("!d", 1e-11)}
 FLOAT_SUM = re.compile(r"(?i)\b(sum|avg|stddev\w*|var\w*|covar\w*|corr|regr_\w+)\s*\(")
-QUOTED = re.compile(r"""(?s)\b[eE]'(?:[^'\\]|\\.|'')*'|'[^']*'|"[^"]*"|(\$\w*\$).*?\1|--[^\n]*|/\*.*?\*/""")
 
 Row = tuple[bytes | None, ...]
 
@@ -47,21 +48,6 @@ class Answer:
 
     def summary(self) -> str:
         return f"error {self.sqlstate} ({self.message})" if self.sqlstate else f"{len(self.rows)} rows {self.rows[:3]}"
-
-
-def outermost(sql: str) -> str:
-    """The text with everything in quotes, comments and parentheses blanked out."""
-    depth, kept = 0, []
-    for character in QUOTED.sub(lambda match: " " * len(match[0]), sql):
-        depth += (character == "(") - (character == ")")
-        kept.append(character if depth == 0 else " ")
-    return "".join(kept)
-
-
-def split_statements(script: str) -> list[str]:
-    ends = [match.start() for match in re.finditer(";", outermost(script))]
-    parts = (script[start + 1:end].strip() for start, end in zip([-1, *ends], [*ends, len(script)]))
-    return [part for part in parts if part]
 
 
 def answer_of(result: pq.abc.PGresult, binary: bool) -> Answer:

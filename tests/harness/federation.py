@@ -10,10 +10,11 @@ from typing import Any
 
 import psycopg
 
-from harness.answers import MODES, Answer, ask, difference, split_statements
+from harness.answers import MODES, Answer, ask, difference
 from harness.databases import PostgresDatabase
 from harness.gateway import Gateway
 from harness.servers import Servers, Sources
+from harness.sql_text import split_statements
 
 # Portable set-up SQL has PostgreSQL's type names. These are the names of the same types at a source, and of the types
 # that a source widens.

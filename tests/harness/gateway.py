@@ -4,7 +4,10 @@ import contextlib
 import json
 import os
 import re
+import resource
 import signal
+import subprocess
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +17,20 @@ from harness.processes import LOOPBACK, Daemon, free_port, is_listening
 
 ROOT = Path(__file__).resolve().parents[2]
 USER = PASSWORD = "test"
+ADMINS = {USER: {"password": PASSWORD, "admin": True}}
 
 
 def sluice_binary() -> Path:
     return Path(os.environ.get("SLUICE_BINARY", ROOT / "build/sluice")).resolve()
+
+
+def check_config(folder: Path, config: dict[str, Any] | str, *options: str,
+                 env: dict[str, str] | None = None) -> subprocess.CompletedProcess[str]:
+    """Runs `sluice check` from another folder than the file's. All that it prints is in `stdout`."""
+    path = folder / "sluice.json"
+    path.write_text(config if isinstance(config, str) else json.dumps({"users": ADMINS, "sources": {}, **config}))
+    return subprocess.run([sluice_binary(), "check", "--config", path, *options], cwd="/", env={**os.environ, **(env or {})},
+                          text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
 
 
 class Gateway(Daemon):
@@ -26,7 +39,7 @@ class Gateway(Daemon):
     def __init__(self, folder: Path, config: dict[str, Any], env: dict[str, str] | None = None) -> None:
         self.folder = folder
         self.config = {
-            "state": "state", "sources": {}, "users": {USER: {"password": PASSWORD, "admin": True}}, **config,
+            "state": "state", "sources": {}, "users": {**ADMINS}, **config,
             "listen": {"host": LOOPBACK, "port": free_port(), **config.get("listen", {})},
         }
         self.port: int = self.config["listen"]["port"]
@@ -49,6 +62,19 @@ class Gateway(Daemon):
         self.process.send_signal(signal.SIGHUP)
         self.wait_until(lambda: len(outcomes()) > before)
         return outcomes()[-1] == "reloaded"
+
+    def events(self, until: str) -> list[dict[str, Any]]:
+        """The command log, once it has an event of that name."""
+        path = self.folder / "state/commands.jsonl"
+        self.wait_until(lambda: f'"event":"{until}"' in path.read_text(), seconds=20)
+        return [json.loads(line) for line in path.read_text().splitlines()]
+
+    @contextlib.contextmanager
+    def full_disk(self, room: int = 0) -> Iterator[None]:
+        """No file of the gateway's can be written past `room` bytes."""
+        before = resource.prlimit(self.process.pid, resource.RLIMIT_FSIZE, (room, resource.RLIM_INFINITY))
+        yield
+        resource.prlimit(self.process.pid, resource.RLIMIT_FSIZE, before)
 
     def memory(self, field: str = "VmRSS") -> int:
         """In bytes. VmHWM is the peak."""

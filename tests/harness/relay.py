@@ -4,17 +4,10 @@ import contextlib
 import socket
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from urllib.parse import urlsplit
 
-
-def eventually(condition: Callable[[], object], seconds: float = 10) -> bool:
-    deadline = time.monotonic() + seconds
-    while not condition():
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.02)
-    return True
+from harness.processes import LOOPBACK
 
 
 def round_trips_in_series(relays: "Iterable[Relay]") -> int:
@@ -30,7 +23,7 @@ class Relay:
     def __init__(self, source_url: str, delay: float = 0) -> None:
         parts = urlsplit(source_url)
         self._target = (parts.hostname, parts.port)
-        self._listener = socket.create_server(("127.0.0.1", 0))
+        self._listener = socket.create_server((LOOPBACK, 0))
         self._sockets: list[socket.socket] = []
         self._flowing = threading.Event()
         self._flowing.set()
@@ -54,6 +47,10 @@ class Relay:
         while self._sockets:
             with contextlib.suppress(OSError, IndexError):
                 self._sockets.pop().shutdown(socket.SHUT_RDWR)
+
+    def take_down(self) -> None:
+        self.down = True
+        self.cut()
 
     def close(self) -> None:
         self._listener.shutdown(socket.SHUT_RDWR)

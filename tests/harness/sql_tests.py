@@ -10,7 +10,7 @@ import pytest
 
 from harness.answers import difference
 from harness.federation import Federation
-from harness.servers import Servers, ServerUnavailable
+from harness.servers import ServerUnavailable, Servers
 from harness.sql_file import Case, PlanCheck, SetUp, SqlFile, read_sql_file
 
 SERVERS = pytest.StashKey[Servers]()

@@ -6,10 +6,11 @@ from typing import Any
 
 import psycopg
 
-from harness.answers import Answer, ask, difference, split_statements
+from harness.answers import Answer, ask, difference
 from harness.databases import PostgresDatabase
 from harness.gateway import Gateway
 from harness.servers import Sources
+from harness.sql_text import split_statements
 
 PASSWORD = "twin"
 
@@ -63,19 +64,3 @@ class Twins:
         roles = [row[0] for row in self._reference.rows(f"SELECT rolname FROM pg_roles WHERE rolname ^@ '{self.prefix}'")]
         if roles:
             self._reference.execute(f"DROP OWNED BY {', '.join(roles)} CASCADE; DROP ROLE {', '.join(roles)}")
-
-
-def rows(connection: psycopg.Connection[Any], sql: str) -> list[tuple[Any, ...]]:
-    return connection.execute(sql.encode()).fetchall()
-
-
-def sqlstate(connection: psycopg.Connection[Any], sql: str) -> str | None:
-    try:
-        connection.execute(sql.encode())
-    except psycopg.Error as error:
-        return error.sqlstate
-    return None
-
-
-def plan_of(connection: psycopg.Connection[Any], sql: str, options: str = "") -> str:
-    return "\n".join(row[0] for row in rows(connection, f"EXPLAIN {options} {sql}"))

@@ -1,5 +1,6 @@
 """PostgreSQL's protocol, message by message."""
 
+import base64
 import os
 import socket
 import struct
@@ -11,6 +12,8 @@ import psycopg
 from harness.processes import LOOPBACK
 
 Message = tuple[str, bytes]
+PROTOCOL_3 = 3 << 16
+CANCEL_REQUEST, TLS_REQUEST, GSS_REQUEST = 80877102, 80877103, 80877104
 
 
 def message(kind: str, *parts: bytes) -> bytes:
@@ -55,6 +58,19 @@ def close(kind: str, name: str = "") -> bytes:
 
 def startup_packet(code: int, body: bytes = b"") -> bytes:
     return struct.pack("!ii", len(body) + 8, code) + body
+
+
+def hello(user: str, version: int = PROTOCOL_3, extra: bytes = b"") -> bytes:
+    return startup_packet(version, string("user") + string(user) + extra + b"\0")
+
+
+def scram_opening() -> bytes:
+    first = b"n,,n=,r=abc"
+    return message("p", string("SCRAM-SHA-256"), struct.pack("!i", len(first)), first)
+
+
+def wrong_scram_proof(nonce: bytes) -> bytes:
+    return message("p", b"c=biws," + nonce + b",p=" + base64.b64encode(bytes(32)))
 
 
 SYNC = message("S")

@@ -6,6 +6,8 @@ import subprocess
 import psycopg
 import pytest
 
+from harness.gateway import ADMINS
+
 
 @pytest.fixture
 def shop(sources, start_gateway):
@@ -19,7 +21,7 @@ def shop(sources, start_gateway):
     return start_gateway({
         "sources": {name: {"url": sources[name].url} for name in ("pg", "pgc")},
         "roles": {"analyst": {"select": ["pg.orders", "pg.twice"]}},
-        "users": {"test": {"password": "test", "admin": True}, "bi": {"password": "bi", "roles": ["analyst"]}}})
+        "users": {**ADMINS, "bi": {"password": "bi", "roles": ["analyst"]}}})
 
 
 def column(connection, query):

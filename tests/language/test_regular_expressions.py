@@ -25,7 +25,7 @@ def alternatives(generator, depth):
 
 
 def test_random_patterns(federation):
-    generator = random.Random(int(os.environ.get("SLUICE_SEED", "1")))
+    generator = random.Random(int(os.environ.get("SLUICE_TEST_SEED", "1")))
     differences = []
     for _ in range(400):
         pattern = alternatives(generator, 2) + generator.choice(["", "", "", "", r"\1", r"\1*"])

@@ -6,6 +6,8 @@ import re
 
 import pytest
 
+from harness.sql_text import quoted
+
 ROUNDS = int(os.environ.get("SLUICE_TEST_ROUNDS", "400"))
 SEED = int(os.environ.get("SLUICE_TEST_SEED", "1"))
 
@@ -29,10 +31,6 @@ DATE_PATTERNS = """HH HH12 HH24 MI SS MS US FF1 FF3 FF6 SSSS AM p.m. Y,YYY YYYY 
     yyyy dd hh24""".split()
 NUMBERS = """0 1 -1 12 485 -485 0.1 -0.01 0.5 12.45 148.5 -125.8 1234567.891 3999 4000 0.0004859 99.999 100 11 22
     -12345678901""".split()
-
-
-def quoted(text):
-    return "'" + text.replace("'", "''") + "'"
 
 
 def styles(rng):

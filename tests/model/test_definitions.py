@@ -1,7 +1,6 @@
 """What SQL defines is kept, exported as configuration, and never shows a secret."""
 
 import json
-import resource
 import subprocess
 import threading
 from urllib.parse import urlparse
@@ -9,10 +8,11 @@ from urllib.parse import urlparse
 import psycopg
 import pytest
 
-from harness.twins import rows, sqlstate
+from harness.gateway import ADMINS, check_config
+from harness.queries import rows, sqlstate
 
 SECRETS = ["bi-s3cret", "file-s3cret"]
-USERS = {"test": {"password": "test", "admin": True}, "old": {"password": "file-s3cret", "roles": ["staff"]}}
+USERS = {**ADMINS, "old": {"password": "file-s3cret", "roles": ["staff"]}}
 MODEL = """
     CREATE USER bi PASSWORD 'bi-s3cret' IN ROLE staff; CREATE SCHEMA "a.b"; GRANT SELECT (id, name) ON crm.people TO bi;
     CREATE VIEW "a.b".v (n) WITH (security_barrier) AS SELECT *, '${x}' AS plain FROM lite.t; COMMENT ON COLUMN "a.b".v.n IS 'count';
@@ -54,8 +54,7 @@ def test_definitions_outlive_a_reload_and_a_kill(defined, start_gateway):
     check_model(defined)
     assert defined.reload()
     check_model(defined)
-    defined.process.kill()
-    defined.process.wait()
+    defined.kill()
     check_model(start_gateway({**defined.config, "state": str(defined.folder / "state"), "listen": {}}))
 
 
@@ -119,11 +118,8 @@ def test_servers_come_change_and_go(sources, start_gateway):
 
 
 def test_a_full_disk_changes_nothing(defined):
-    with defined.connect() as connection:
-        unlimited = resource.prlimit(defined.process.pid, resource.RLIMIT_FSIZE)
-        resource.prlimit(defined.process.pid, resource.RLIMIT_FSIZE, (1000, unlimited[1]))
+    with defined.connect() as connection, defined.full_disk(room=1000):
         assert sqlstate(connection, "ALTER USER bi PASSWORD 'lost'") in ("53100", "58030")
-        resource.prlimit(defined.process.pid, resource.RLIMIT_FSIZE, unlimited)
     check_model(defined)
 
 
@@ -164,11 +160,10 @@ def test_concurrent_definitions_are_all_kept(start_gateway):
         assert rows(connection, "SELECT count(*) FROM information_schema.table_privileges WHERE grantee = 'staff'") == [(20,)]
 
 
-def test_check_reports_what_does_not_fit_the_sources(sources, tmp_path, sluice_binary):
+def test_check_reports_what_does_not_fit_the_sources(sources, tmp_path):
     sources["lite"].execute("CREATE TABLE t (n int)")
-    (tmp_path / "c.json").write_text(json.dumps({
+    done = check_config(tmp_path, {
         "users": {}, "sources": {"lite": {"url": sources["lite"].url}}, "tables": {"lite.typo": {"policies": {"p": {"using": "n > 0"}}}},
-        "views": {"m.good": "TABLE t", "m.bad": "SELECT x FROM t", "m.above": "TABLE m.bad", "m.own": "TABLE sys.sources"}}))
-    done = subprocess.run([sluice_binary, "check", "--config", tmp_path / "c.json"], capture_output=True, text=True)
+        "views": {"m.good": "TABLE t", "m.bad": "SELECT x FROM t", "m.above": "TABLE m.bad", "m.own": "TABLE sys.sources"}})
     assert done.returncode == 1 and done.stdout.splitlines()[-2:] == [
         'view m.bad: column "x" does not exist', 'policy p of lite.typo: relation "lite.typo" does not exist']

@@ -7,10 +7,11 @@ import psycopg
 import pytest
 
 from harness.answers import ask, difference
-from harness.relay import eventually
+from harness.gateway import ADMINS
+from harness.processes import eventually
 from harness.queries import value
 
-USERS = {"test": {"password": "test", "admin": True}, "bi": {"password": "test", "select": ["public.m"]}}
+USERS = {**ADMINS, "bi": {"password": "test", "select": ["public.m"]}}
 CREATE = "CREATE MATERIALIZED VIEW public.m {} AS SELECT 12 / n AS n FROM pg.t {}"
 READ = "SELECT n FROM public.m"
 
@@ -127,8 +128,7 @@ def test_rows_outlive_a_crash_and_their_source(serve, sources, store, tmp_path):
     with first.connect() as connection:
         connection.execute(CREATE.format("", ""))
         before = status(connection, "last_refresh")
-    first.process.kill()
-    first.process.wait()
+    first.kill()
     store(2)
     file, = (tmp_path / "matviews").iterdir()
     assert [stat.S_IMODE(path.stat().st_mode) for path in (file.parent, file)] == [0o700, 0o600]

@@ -1,12 +1,12 @@
 """Partitioned tables give the rows of the whole, and ask only the partitions that can have them."""
 
-import json
 import re
-import subprocess
 import zlib
 
 import psycopg
 import pytest
+
+from harness.gateway import check_config
 
 HOMES = ["pgc", "my", "lite", "pg"]
 ROWS = [(n, None if n % 23 == 0 else n % 40, None if n % 17 == 0 else "abcde"[n % 5]) for n in range(-40, 360)]
@@ -190,11 +190,8 @@ def test_grants_and_missing_partitions(config, start_gateway):
     ({"hash": "nothing", "partitions": [{"table": "lite.a"}]}, 'has no column "nothing"'),
     ({"hash": "k", "partitions": [{"table": "lite.a"}, {"table": "lite.b"}]}, 'column "k" is text in lite.b'),
 ])
-def test_check_says_what_is_wrong_with_a_definition(sources, sluice_binary, tmp_path, definition, message):
+def test_check_says_what_is_wrong_with_a_definition(sources, tmp_path, definition, message):
     sources["lite"].execute("CREATE TABLE a (k int); CREATE TABLE b (k text);")
-    path = tmp_path / "sluice.json"
-    path.write_text(json.dumps({"sources": {"lite": {"url": sources["lite"].url}}, "users": {"u": {"password": "p"}},
-                                "partitioned_tables": {"whole.t": definition}}))
-    result = subprocess.run([sluice_binary, "check", "--config", path], capture_output=True, text=True, check=False)
+    result = check_config(tmp_path, {"sources": {"lite": {"url": sources["lite"].url}}, "partitioned_tables": {"whole.t": definition}})
     assert result.returncode != 0
-    assert message in result.stdout + result.stderr
+    assert message in result.stdout

@@ -1,9 +1,9 @@
 """Views behave as PostgreSQL's do, and read only what a query needs of them."""
 
-
 import pytest
 
-from harness.twins import Twins, plan_of, rows, sqlstate
+from harness.queries import plan_of, rows, sqlstate
+from harness.twins import Twins
 
 TABLES = {
     "pgc": """

@@ -14,11 +14,9 @@ import psycopg
 import pytest
 
 from harness.console import Console
-from harness.gateway import ROOT, sluice_binary
-from harness.processes import LOOPBACK, Daemon, free_port, is_listening
-from harness.relay import eventually
-
-CANCEL_REQUEST = 80877102
+from harness.gateway import ADMINS, ROOT, sluice_binary
+from harness.processes import LOOPBACK, Daemon, eventually, free_port, is_listening
+from harness.wire import CANCEL_REQUEST
 
 
 class Pair:
@@ -27,7 +25,7 @@ class Pair:
         self.front, *ports = (free_port() for _ in range(5))
         self.ports, self.console_ports = ports[:2], ports[2:]
         (folder / "sluice.json").write_text(json.dumps({
-            "state": "state-${INSTANCE}", "users": {"test": {"password": "test", "admin": True}}, "sources": {"lite": {"url": source_url}},
+            "state": "state-${INSTANCE}", "users": ADMINS, "sources": {"lite": {"url": source_url}},
             "balancer": {"gateways": [f"{LOOPBACK}:{port}" for port in self.ports], "drain_delay": drain_delay},
         }))
         self.gateways = [self.start(0), self.start(1)]

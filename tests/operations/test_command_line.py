@@ -1,3 +1,5 @@
+"""The commands of the program, and what keeps it from starting."""
+
 import re
 import signal
 import subprocess

@@ -1,13 +1,14 @@
+"""The command log: its events, its files, and the views that read it."""
+
 import json
 import os
-import resource
 import stat
 
 import psycopg
 import pytest
 
-from harness.relay import eventually
-from harness.queries import events
+from harness.processes import eventually
+from harness.queries import sqlstate
 
 
 @pytest.fixture
@@ -22,7 +23,7 @@ def test_a_command_is_tied_to_its_source_queries(serve):
     with gateway.connect(application_name="report") as connection:
         pid = connection.info.backend_pid
         connection.execute(sql)
-    log = events(gateway, "logout")
+    log = gateway.events("logout")
     assert [event["event"] for event in log] == ["login", "command_start", "source_start", "source_end", "command_end", "logout"]
     _, start, source, source_end, end, _ = log
     assert {(event["v"], event["session"]) for event in log} == {(1, pid)}
@@ -38,7 +39,7 @@ def test_errors_carry_their_request_and_refusals_are_logged(serve):
         gateway.connect(password="a guess")
     with gateway.connect() as connection, pytest.raises(psycopg.errors.UndefinedColumn) as raised:
         connection.execute("SELECT 'é', nothing FROM t WHERE n = %s", [1])
-    by_name = {event["event"]: event for event in events(gateway, "logout")}
+    by_name = {event["event"]: event for event in gateway.events("logout")}
     assert raised.value.diag.statement_position == "13"
     assert raised.value.diag.context == f"request {by_name['command_end']['request']}"
     assert (by_name["command_end"]["sqlstate"], by_name["refusal"]["sqlstate"]) == ("42703", "28P01")
@@ -54,7 +55,7 @@ def test_plans_are_shared_between_literals_and_sessions(serve):
             first.execute(change)
             first.execute("SELECT s FROM t WHERE n = 1")
     assert answers == [[("a",)], [("private",)]]
-    ends = [event for event in events(gateway, "logout") if event["event"] == "command_end" and event["rows"]]
+    ends = [event for event in gateway.events("logout") if event["event"] == "command_end" and event["rows"]]
     assert [event["cached_plan"] for event in ends] == [False, True, False, False]
 
 
@@ -73,7 +74,7 @@ def test_literals_can_be_left_out(serve):
         connection.execute("SELECT n FROM t WHERE s IN ('private', E'private', $$private$$) -- private")
         with pytest.raises(psycopg.DataError):
             connection.execute("SELECT 'private'::int")
-    log = events(gateway, "logout")
+    log = gateway.events("logout")
     assert log[1]["sql"].strip() == "SELECT n FROM t WHERE s IN (?, ?, ?)"
     assert "private" not in str(log)
 
@@ -150,10 +151,7 @@ def test_slow_and_failed_commands_have_their_plans_logged(serve):
 ])
 def test_secrets_stay_out(gateway, sql):
     with gateway.connect() as connection, gateway.connect() as watcher:
-        try:
-            connection.execute(sql)
-        except psycopg.Error:
-            pass
+        sqlstate(connection, sql)  # most of these fail
         shown = [watcher.execute(f"TABLE {view}").fetchall() for view in ("pg_stat_activity", "sys.recent_commands", "sys.commands")]
     assert "hunter" not in str(shown) + (gateway.folder / "state/commands.jsonl").read_text()
     assert sql[:8] in str(shown[0])
@@ -176,8 +174,7 @@ def test_a_full_disk_is_reported_and_stops_no_query(serve):
     gateway = serve(settings={"log_plan_min_duration": -1})
     with gateway.connect() as connection:
         connection.execute("TABLE t; TABLE sys.commands")
-        limits = resource.prlimit(gateway.process.pid, resource.RLIMIT_FSIZE, (20_000, resource.RLIM_INFINITY))
-        assert connection.execute(f"SELECT count(*) FROM t -- {'x' * 30000}").fetchone() == (2,)
-        assert eventually(lambda: "could not write the command log" in gateway.output())
-        resource.prlimit(gateway.process.pid, resource.RLIMIT_FSIZE, limits)
-    assert any(event.get("events", 0) > 0 for event in events(gateway, "dropped"))
+        with gateway.full_disk(room=20_000):
+            assert connection.execute(f"SELECT count(*) FROM t -- {'x' * 30000}").fetchone() == (2,)
+            assert eventually(lambda: "could not write the command log" in gateway.output())
+    assert any(event.get("events", 0) > 0 for event in gateway.events("dropped"))

@@ -1,25 +1,18 @@
 """What `sluice check` says of good and bad configurations."""
 
-import json
-import os
 import sqlite3
-import subprocess
 
 import pytest
 
-USERS = {"ana": {"password": "hunter2"}}
+from harness.gateway import check_config
 
 
 @pytest.fixture
-def check(sluice_binary, tmp_path):
+def check(tmp_path):
     def run(config, **env):
-        path = tmp_path / "sluice.json"
-        path.write_text(config if isinstance(config, str) else json.dumps({"users": USERS, "sources": {}} | config))
-        done = subprocess.run([sluice_binary, "check", "--config", path], capture_output=True, text=True, cwd="/",
-                              env=os.environ | env, timeout=60)
-        output = done.stdout + done.stderr
-        assert "hunter2" not in output
-        return done.returncode, output
+        done = check_config(tmp_path, config if isinstance(config, str) else {"users": {"ana": {"password": "hunter2"}}, **config}, env=env)
+        assert "hunter2" not in done.stdout
+        return done.returncode, done.stdout
 
     return run
 

@@ -2,7 +2,6 @@
 
 import base64
 import json
-import signal
 import socket
 import ssl
 from concurrent.futures import ThreadPoolExecutor
@@ -13,11 +12,10 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from harness.certificates import Authority
 from harness.console import Console
-from harness.gateway import Gateway
-from harness.processes import LOOPBACK
-from harness.relay import eventually
+from harness.gateway import ADMINS, Gateway
+from harness.processes import LOOPBACK, eventually
 
-USERS = {"test": {"password": "test", "admin": True}, "bob": {"password": "bobs", "roles": ["reader"]}}
+USERS = {**ADMINS, "bob": {"password": "bobs", "roles": ["reader"]}}
 CONFIG = {"console": {"port": 0, "hostnames": ["Sluice.Example"]}, "users": USERS, "roles": {"reader": {"select": ["lite.open"]}}}
 
 
@@ -25,9 +23,8 @@ CONFIG = {"console": {"port": 0, "hostnames": ["Sluice.Example"]}, "users": USER
 def served(servers, tmp_path_factory):
     lite = servers.new_database("lite")
     lite.execute("CREATE TABLE open (n int); INSERT INTO open VALUES (1), (2); CREATE TABLE closed (n int)")
-    gateway = Gateway(tmp_path_factory.mktemp("console"), {**CONFIG, "sources": {"lite": {"url": lite.url}}})
-    yield gateway
-    gateway.stop()
+    with Gateway(tmp_path_factory.mktemp("console"), {**CONFIG, "sources": {"lite": {"url": lite.url}}}) as gateway:
+        yield gateway
 
 
 @pytest.fixture
@@ -221,10 +218,8 @@ def test_required_tls_holds_for_all_but_health_checks(start_gateway, tmp_path):
 
 def test_logins_end_with_a_changed_password_and_with_idleness(start_gateway):
     def reload(**changes):
-        reloads = gateway.output().count("reloaded")
-        gateway.config_path.write_text(json.dumps({**gateway.config, **changes}))
-        gateway.process.send_signal(signal.SIGHUP)
-        gateway.wait_until(lambda: gateway.output().count("reloaded") > reloads)
+        gateway.config |= changes
+        assert gateway.reload()
 
     gateway = start_gateway({"console": {"port": 0}, "users": {"test": USERS["test"], "ann": {"password": "old"}}})
     admin, ann = Console(gateway).log_in(), Console(gateway).log_in("ann", "old")

@@ -17,7 +17,7 @@ from selenium.webdriver.support.ui import Select, WebDriverWait
 
 from harness.console import Console
 from harness.demo import serving
-from harness.relay import eventually
+from harness.processes import eventually
 
 MARKUP = "<img src=x onerror=document.title=1><b>bold</b>"
 ENDLESS = """SELECT c.country, count(*), sum(length(md5(o.id::text || c.name)))

@@ -1,14 +1,14 @@
 """The sys views, and sys.diagnose on slow queries whose cause is known."""
 
 import threading
-import time
 
 import psycopg
 import pytest
 
-from harness.relay import eventually
+from harness.gateway import ADMINS
+from harness.processes import eventually
 
-USERS = {"test": {"password": "test", "admin": True}, "bi": {"password": "bi", "roles": ["analyst"]}}
+USERS = {**ADMINS, "bi": {"password": "bi", "roles": ["analyst"]}}
 
 
 @pytest.fixture
@@ -58,10 +58,11 @@ def test_names_a_function_that_cannot_be_pushed(shop):
 
 
 def test_names_a_slow_client(shop):
-    with shop.connect() as connection:
+    with shop.connect() as connection, shop.connect() as admin:
         connection.execute("SELECT count(*) FROM pg.words")
         connection.pgconn.send_query(b"SELECT repeat(word, 100) FROM pg.words")
-        time.sleep(2)
+        stalled = "SELECT FROM sys.requests WHERE sql LIKE 'SELECT repeat%' AND total_ms > 2000"
+        assert eventually(lambda: admin.execute(stalled).rowcount)
         while connection.pgconn.get_result():
             pass
         assert findings(connection)["cause"][0] == "client"
@@ -145,10 +146,8 @@ def test_shows_a_running_request_and_then_its_failure(shop):
                        JOIN sys.operators o USING (request_id)
                      WHERE s.band LIKE '%job=night%' AND r.band = s.band AND r.application = 'report'
                        AND o.operator = 'Source Scan on pg' AND r.source_queries > 0"""
-        deadline = time.monotonic() + 10
-        while not (row := admin.execute(watched).fetchone()) and time.monotonic() < deadline:
-            time.sleep(0.02)
-        request, session, state, waiting = row
+        assert eventually(lambda: admin.execute(watched).rowcount)
+        request, session, state, waiting = admin.execute(watched).fetchone()
         assert (session, state, waiting) == (worker.info.backend_pid, "active", False)
         assert findings(admin, request)["state"][0] == "running"
 

@@ -1,16 +1,18 @@
 """Spill files, a full disk, a crash, a bad reload and a shutdown: none loses anything, or leaves anything behind."""
 
 import copy
-import resource
+import itertools
+import re
 import signal
 import threading
 import time
-from contextlib import contextmanager
 
 import psycopg
 import pytest
 
-from harness.relay import eventually
+from harness.probe_tables import ONE_ROW
+from harness.processes import eventually
+from harness.queries import sqlstate, value
 from harness.wire import Wire, query, report_fields
 
 ROWS = 150_000
@@ -19,46 +21,27 @@ SPILLING = f"SELECT count(*) FROM ({DISTINCT}) hashes"
 SMALL = "-c query_max_memory=4MB"
 
 
-def one(connection, sql):
-    return connection.execute(sql).fetchone()[0]
-
-
-def state_of(connection, sql):
-    with pytest.raises(psycopg.Error) as raised:
-        connection.execute(sql)
-    return raised.value.sqlstate
-
-
 def spill_files(gateway, folder):
     return [path for path, target in gateway.open_files().items() if target.startswith(f"{folder}/")]
-
-
-@contextmanager
-def full_disk(gateway):
-    """No file of the gateway's can be written."""
-    before = resource.prlimit(gateway.process.pid, resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
-    yield
-    resource.prlimit(gateway.process.pid, resource.RLIMIT_FSIZE, before)
 
 
 def test_spill_files_are_spread_private_and_gone_after_a_crash(start_gateway, tmp_path_factory):
     folders = [tmp_path_factory.mktemp("spill") for _ in range(2)]
     gateway = start_gateway({"spill": {"folders": [*map(str, folders), "missing"]}})
     connection = gateway.connect(options=SMALL)
-    assert one(connection, SPILLING) == ROWS
+    assert value(connection, SPILLING) == ROWS
     assert not any(spill_files(gateway, folder) for folder in folders)
     connection.execute(f"BEGIN; DECLARE c NO SCROLL CURSOR FOR {DISTINCT}; FETCH c")
     for folder in folders:
         assert {(path.stat().st_mode & 0o777, path.stat().st_nlink) for path in spill_files(gateway, folder)} == {(0o600, 0)}
-    gateway.process.kill()
-    gateway.process.wait()
+    gateway.kill()
     assert [list(folder.iterdir()) for folder in folders] == [[], []]
 
 
 def test_the_quota_ends_a_statement_and_is_given_back(start_gateway):
     with start_gateway({"spill": {"max_size": "12MB"}}).connect(options=SMALL) as connection:
-        assert state_of(connection, SPILLING.replace(str(ROWS), str(ROWS * 10))) == "53400"
-        assert [one(connection, SPILLING) for _ in range(3)] == [ROWS] * 3
+        assert sqlstate(connection, SPILLING.replace(str(ROWS), str(ROWS * 10))) == "53400"
+        assert [value(connection, SPILLING) for _ in range(3)] == [ROWS] * 3
 
 
 def test_a_full_disk_loses_nothing(start_gateway, sources, tmp_path):
@@ -69,20 +52,20 @@ def test_a_full_disk_loses_nothing(start_gateway, sources, tmp_path):
     connection.execute("CALL sys.set_table_stats('s.t', 111)")
     connection.execute("CREATE VIEW public.kept AS SELECT 1")
     connection.execute("CREATE TEMP TABLE own AS SELECT 1 AS n")
-    with full_disk(gateway):
-        assert state_of(connection, SPILLING) == "53100"
+    with gateway.full_disk():
+        assert sqlstate(connection, SPILLING) == "53100"
         for sql in "CALL sys.set_table_stats('s.t', 222)", "CREATE VIEW public.lost AS SELECT 1", "DROP VIEW public.kept":
-            assert state_of(connection, sql) in ("53100", "58030")
-        assert state_of(connection, "INSERT INTO own SELECT generate_series(1, 20000000)") == "53100"
-        assert one(connection, "SELECT count(*) FROM own") == 1
+            assert sqlstate(connection, sql) in ("53100", "58030")
+        assert sqlstate(connection, "INSERT INTO own SELECT generate_series(1, 20000000)") == "53100"
+        assert value(connection, "SELECT count(*) FROM own") == 1
         gateway.connect().close()
 
     def check(session):
-        assert "rows=111" in one(session, "EXPLAIN SELECT * FROM s.t")
-        assert (one(session, "TABLE public.kept"), one(session, "SELECT to_regclass('public.lost')")) == (1, None)
+        assert "rows=111" in value(session, "EXPLAIN SELECT * FROM s.t")
+        assert (value(session, "TABLE public.kept"), value(session, "SELECT to_regclass('public.lost')")) == (1, None)
 
     check(connection)
-    assert one(connection, SPILLING) == ROWS
+    assert value(connection, SPILLING) == ROWS
     gateway.process.kill()
     check(start_gateway(config).connect())
 
@@ -93,7 +76,7 @@ def test_definitions_that_were_acknowledged_outlive_a_kill(start_gateway, tmp_pa
         gateway = start_gateway(config)
         connection = gateway.connect()
         if acknowledged:
-            assert one(connection, "TABLE public.v") in (acknowledged, acknowledged + 1)
+            assert value(connection, "TABLE public.v") in (acknowledged, acknowledged + 1)
         with pytest.raises(psycopg.OperationalError):
             for first in True, *[False] * 100_000:
                 connection.execute(f"CREATE OR REPLACE VIEW public.v AS SELECT {acknowledged + 1} AS n")
@@ -116,7 +99,7 @@ def test_a_bad_reload_changes_nothing(start_gateway, sources, fault):
                            "log": {"file": "other.jsonl"}, "sources": {}, **fault}
         assert not gateway.reload()
         with gateway.connect(options=SMALL) as later:
-            assert [one(earlier, "TABLE s.t"), one(later, "TABLE s.t"), one(later, SPILLING)] == [7, 7, ROWS]
+            assert [value(earlier, "TABLE s.t"), value(later, "TABLE s.t"), value(later, SPILLING)] == [7, 7, ROWS]
         assert eventually(lambda: "count(*)" in (gateway.folder / "state/commands.jsonl").read_text())
         gateway.config = good
         assert gateway.reload()
@@ -133,7 +116,7 @@ def test_sigterm_lets_a_statement_finish_and_ends_the_rest_at_the_deadline(start
     assert eventually(lambda: sources["pg"].rows(sleeping))
     with gateway.connect() as watcher:
         brief.send(query("SELECT pg_sleep(1)"))
-        assert eventually(lambda: one(watcher, "SELECT count(*) FROM pg_stat_activity WHERE query = 'SELECT pg_sleep(1)'"))
+        assert eventually(lambda: value(watcher, "SELECT count(*) FROM pg_stat_activity WHERE query = 'SELECT pg_sleep(1)'"))
     began = time.monotonic()
     gateway.process.send_signal(signal.SIGTERM)
 
@@ -147,47 +130,18 @@ def test_sigterm_lets_a_statement_finish_and_ends_the_rest_at_the_deadline(start
     assert eventually(lambda: not sources["pg"].rows(sleeping))
 
 
-def test_a_lost_client_stops_the_query_at_the_source(start_gateway, sources):
-    sources["pg"].execute("CREATE VIEW slow AS SELECT pg_sleep(600)::text AS s")
-    sleeping = "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname = current_database()"
-    with Wire.logged_in(start_gateway({"sources": {"s": {"url": sources["pg"].url}}}).connect()) as wire:
-        wire.send(query("TABLE s.slow"))
-        assert eventually(lambda: sources["pg"].rows(sleeping))
-    assert eventually(lambda: not sources["pg"].rows(sleeping))
-
-
-def test_an_idle_connection_to_a_source_is_closed(start_gateway, sources):
-    sources["pg"].execute("CREATE TABLE t AS SELECT 7 AS n")
-    with start_gateway({"sources": {"s": {"url": sources["pg"].url, "idle_timeout": "100ms"}}}).connect() as connection:
-        assert one(connection, "TABLE s.t") == 7
-        assert eventually(lambda: not sources["pg"].rows("SELECT 1 FROM pg_stat_activity WHERE application_name = 'sluice' AND datname = current_database()"))
-        assert one(connection, "TABLE s.t") == 7
-
-
-def test_a_parallel_scan_under_updates_sees_each_row_once(start_gateway, sources):
-    sources["pg"].execute("""CREATE TABLE t AS SELECT id, 0 AS balance, repeat('x', 100) AS filler FROM generate_series(1, 300000) id;
-                             CREATE INDEX ON t (id); ANALYZE""")
-    gateway = start_gateway({"sources": {"s": {"url": sources["pg"].url}}})
-    connection = gateway.connect(options="-c pushdown=off")
-    sql = "SELECT count(*), count(DISTINCT id), sum(balance), max(filler) > '', max(balance) > 0 FROM s.t"
-    done, moved = threading.Event(), threading.Event()
-
-    def transfer():
-        """Each update moves rows from both ends of the table to other pages."""
-        with sources["pg"].connect() as writer:
-            for first in range(0, 150_000, 20):
-                writer.execute(f"""UPDATE t SET balance = balance + CASE WHEN id <= 150000 THEN 1 ELSE -1 END
-                                   WHERE id BETWEEN {first + 1} AND {first + 20} OR id BETWEEN {299981 - first} AND {300000 - first}""")
-                moved.set()
-                if done.wait(0.001):
-                    return
-
-    writer = threading.Thread(target=transfer)
-    writer.start()
-    try:
-        moved.wait()
-        assert {connection.execute(sql).fetchone() for _ in range(5)} == {(300_000, 300_000, 0, True, True)}
-        assert eventually(lambda: "ctid" in (gateway.folder / "state/commands.jsonl").read_text())
-    finally:
-        done.set()
-        writer.join()
+def test_a_killed_gateway_leaves_a_state_file_that_loads(sources, start_gateway, tmp_path):
+    sources["lite"].execute(ONE_ROW)
+    config = {"state": str(tmp_path / "state"), "sources": {"s": {"url": sources["lite"].url}}}
+    saved = 0
+    for delay in 0.05, 0.11, 0.17:
+        gateway = start_gateway(config)
+        connection = gateway.connect()
+        planned = int(re.search(r"rows=(\d+)", value(connection, "EXPLAIN SELECT * FROM s.t"))[1])
+        assert planned in (saved, saved + 1)
+        threading.Timer(delay, gateway.process.kill).start()
+        with pytest.raises(psycopg.OperationalError):
+            for rows in itertools.count(planned + 1):
+                connection.execute(f"CALL sys.set_table_stats('s.t', {rows})")
+                saved = rows
+        saved = max(saved, planned)

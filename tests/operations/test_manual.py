@@ -12,9 +12,7 @@ valid as a configuration, as some of its keys, or as entries of `sources`. HTML 
 """
 
 import json
-import os
 import re
-import subprocess
 import textwrap
 from dataclasses import dataclass
 
@@ -23,11 +21,11 @@ import pytest
 
 from harness.certificates import Authority
 from harness.demo import demo_sources
-from harness.gateway import PASSWORD, ROOT, USER
+from harness.gateway import ADMINS, ROOT, check_config
 
 BLOCK = re.compile(r"^((?: *<!--(?:(?!-->).)*-->\s*\n)*) *```(sql|json)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-SMALLEST_CONFIG = {"users": {USER: {"password": PASSWORD, "admin": True}}, "sources": {}}
+SMALLEST_CONFIG = {"users": ADMINS, "sources": {}}
 
 
 @dataclass
@@ -117,7 +115,7 @@ def files(tmp_path_factory):
 
 
 @pytest.mark.parametrize("example", [example for page in PAGES for example in examples_of(page, "json")], ids=lambda example: example.place)
-def test_json_is_valid_configuration(example, sluice_binary, files, tmp_path):
+def test_json_is_valid_configuration(example, files, tmp_path):
     is_whole = example.text.startswith("{")
     config = json.loads(example.text if is_whole else f"{{{example.text}}}")
     if not is_whole and all(isinstance(value, dict) and "url" in value for value in config.values()) and not example.said("under"):
@@ -131,11 +129,9 @@ def test_json_is_valid_configuration(example, sluice_binary, files, tmp_path):
             config = {key: config}
     config = merged(with_stated_config(SMALLEST_CONFIG, [example]), config)
     provide_files(config, files)
-    (tmp_path / "sluice.json").write_text(json.dumps(config))
     variables = dict.fromkeys(re.findall(r"\$\{(\w+)\}", example.text), "value")
-    done = subprocess.run([sluice_binary, "check", "--offline", "--config", tmp_path / "sluice.json"],
-                          env={**os.environ, **variables}, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stderr
+    done = check_config(tmp_path, config, "--offline", env=variables)
+    assert done.returncode == 0, done.stdout
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -10,8 +10,7 @@ import pytest
 from harness.console import Console
 from harness.demo import serving
 from harness.gateway import ROOT
-from harness.processes import run
-from harness.relay import eventually
+from harness.processes import eventually, run
 
 
 def read_config(path):

@@ -8,7 +8,9 @@ import secrets
 import psycopg
 import pytest
 
-from harness.twins import Twins, plan_of, rows, sqlstate
+from harness.gateway import ADMINS
+from harness.queries import plan_of, rows, sqlstate
+from harness.twins import Twins
 
 HOMES = ["pgc", "my", "lite"]
 # The rows of team 0 are hidden from everybody, and fail in any division by `d` or cast of `s`.
@@ -224,7 +226,7 @@ def test_each_user_reaches_a_source_with_their_own_account(sources, start_gatewa
         ALTER TABLE t ENABLE ROW LEVEL SECURITY; CREATE POLICY p ON t USING (n < 3); GRANT SELECT ON t, me TO {account}; ANALYZE t""")
     users = {name: {"password": "x", "select": ["pg.*"]} for name in ("ana", "bo")}
     try:
-        gateway = start_gateway({"users": {"test": {"password": "test", "admin": True}, **users}, "sources": {"pg": {
+        gateway = start_gateway({"users": {**ADMINS, **users}, "sources": {"pg": {
             "url": source.url, "requires_credential": True, "credentials": {"ana": {"user": account, "password": "theirs"}}}}})
         admin, ana, bo = gateway.connect(), gateway.connect(user="ana", password="x"), gateway.connect(user="bo", password="x")
         for _ in range(2):

@@ -9,7 +9,8 @@ import pytest
 from harness.certificates import Authority
 from harness.directory import SUFFIX, Directory
 from harness.processes import LOOPBACK, free_port
-from harness.wire import Wire, message, report_fields, startup_packet, string
+from harness.queries import value
+from harness.wire import Wire, hello, message, report_fields, string
 
 AWKWARD = "o'neil, (jr)+*"
 PEOPLE = {"ana": "ana", "bo": "bo", "cy": "cy", "test": "test", "readers": "readers", "zoë": "zoë", AWKWARD: r"o'neil\, (jr)\+*"}
@@ -19,19 +20,13 @@ MODES = {"bind": {"user_dn": f"uid={{user}},{SUFFIX}"}, "search": {"users": {"ba
 
 
 @pytest.fixture(scope="module")
-def authority(tmp_path_factory):
-    return Authority(tmp_path_factory.mktemp("authority"))
-
-
-@pytest.fixture(scope="module")
 def directory(tmp_path_factory, authority):
     entries = [f"dn: uid={rdn},{SUFFIX}\nobjectClass: inetOrgPerson\nuid: {name}\ncn: c\nsn: s\nuserPassword: {name}-secret\n"
                for name, rdn in PEOPLE.items()]
     entries += [f"dn: cn={name},{SUFFIX}\nobjectClass: groupOfNames\ncn: {name}\n"
                 + "".join(f"member: uid={PEOPLE[member]},{SUFFIX}\n" for member in members) for name, members in GROUPS.items()]
-    started = Directory(tmp_path_factory.mktemp("directory"), "\n".join(entries), authority.issue("directory"))
-    yield started
-    started.stop()
+    with Directory(tmp_path_factory.mktemp("directory"), "\n".join(entries), authority.issue("directory")) as started:
+        yield started
 
 
 @pytest.fixture
@@ -46,8 +41,13 @@ def serve(start_gateway, sources, directory, authority):
     return start
 
 
-def log_in(gateway, user, password=None):
-    return gateway.connect(user=user, password=password or f"{user}-secret")
+def log_in(gateway, user):
+    return gateway.connect(user=user, password=f"{user}-secret")
+
+
+def logged_in_as(gateway, user):
+    with log_in(gateway, user) as connection:
+        return value(connection, "SELECT current_user")
 
 
 def tables_of(connection):
@@ -56,7 +56,7 @@ def tables_of(connection):
 
 def refusal(gateway, user, password):
     with Wire.dial(gateway.port) as wire:
-        wire.send(startup_packet(3 << 16, string("user") + string(user) + b"\0"), message("p", string(password)))
+        wire.send(hello(user), message("p", string(password)))
         assert wire.read() == ("R", b"\0\0\0\3")
         kind, body = wire.read()
         assert kind == "E"
@@ -108,7 +108,7 @@ def test_a_configured_user_does_not_depend_on_the_directory(serve, directory):
 
 
 def test_the_next_server_is_tried(serve, directory):
-    log_in(serve(url=[f"ldap://{LOOPBACK}:{free_port()}", directory.url]), "ana").close()
+    assert logged_in_as(serve(url=[f"ldap://{LOOPBACK}:{free_port()}", directory.url]), "ana") == "ana"
 
 
 @pytest.mark.parametrize("url", ["url", "tls_url"])
@@ -120,12 +120,9 @@ def test_no_password_goes_to_a_server_that_is_not_vouched_for(serve, directory, 
 
 
 def test_a_certificate_for_another_address_is_refused(serve, authority, tmp_path):
-    other = Directory(tmp_path, "", authority.issue("directory", "127.0.0.9"))
-    try:
+    with Directory(tmp_path, "", authority.issue("directory", "127.0.0.9")) as other:
         assert refusal(serve(url=other.tls_url), "ana", "ana-secret")["C"] == "28P01"
         assert " BIND " not in other.output()
-    finally:
-        other.stop()
 
 
 @pytest.mark.parametrize("url", ["url", "tls_url"])
@@ -144,7 +141,7 @@ def test_a_frozen_directory_ends_logins_and_holds_up_no_session(serve, directory
 def test_many_logins_at_once_all_get_their_turn(serve):
     gateway = serve("search", start_tls=False)
     with ThreadPoolExecutor(50) as threads:
-        list(threads.map(lambda _: log_in(gateway, "ana").close(), range(50)))
+        assert list(threads.map(lambda _: logged_in_as(gateway, "ana"), range(50))) == ["ana"] * 50
 
 
 def test_guesses_stop_reaching_the_directory(serve, directory):

@@ -2,26 +2,17 @@
 
 import base64
 import shutil
-import struct
-import time
+import subprocess
 
 import psycopg
 import pytest
 
 from harness.certificates import Authority
-from harness.relay import eventually
-from harness.wire import Wire, message, report_fields, startup_packet, string
+from harness.gateway import ADMINS
+from harness.processes import eventually
+from harness.wire import Wire, hello, report_fields, scram_opening, wrong_scram_proof
 
-USERS = {"test": {"password": "test", "admin": True}, "bi": {"password": "test"}}
-
-
-@pytest.fixture(scope="module")
-def authority(tmp_path_factory):
-    return Authority(tmp_path_factory.mktemp("authority"))
-
-
-def hello(user):
-    return startup_packet(3 << 16, string("user") + string(user) + b"\0")
+USERS = {**ADMINS, "bi": {"password": "test"}}
 
 
 def is_asked_for_a_password(gateway, user, origin):
@@ -32,15 +23,15 @@ def is_asked_for_a_password(gateway, user, origin):
 
 def challenged(gateway, user, origin="127.0.0.1"):
     """A connection in the middle of SCRAM, and the parts of its challenge."""
-    wire, first = Wire.dial(gateway.port, origin), b"n,,n=,r=abc"
-    wire.send(hello(user), message("p", string("SCRAM-SHA-256"), struct.pack("!i", len(first)), first))
+    wire = Wire.dial(gateway.port, origin)
+    wire.send(hello(user), scram_opening())
     wire.read()
     return wire, wire.read()[1][4:].split(b",")
 
 
 def guess(wire, challenge):
     with wire:
-        wire.send(message("p", b"c=biws," + challenge[0] + b",p=" + base64.b64encode(bytes(32))))
+        wire.send(wrong_scram_proof(challenge[0]))
         return report_fields(wire.read()[1])["C"]
 
 
@@ -138,8 +129,7 @@ def test_an_address_that_tries_many_names_is_throttled(start_gateway):
 def test_the_throttle_lets_go(start_gateway):
     gateway = start_gateway({"logins": {"throttle": {"user_failures": 1, "period": "300ms"}}})
     assert eventually(lambda: guess(*challenged(gateway, "test")) == "28000")
-    time.sleep(0.3)
-    gateway.connect().close()
+    assert eventually(lambda: subprocess.run(["psql", gateway.url, "-Xc", ""], capture_output=True, check=False).returncode == 0)
 
 
 def test_a_restart_does_not_show_which_names_are_users(start_gateway, tmp_path):

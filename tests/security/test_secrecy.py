@@ -5,6 +5,8 @@ import re
 import psycopg
 import pytest
 
+from harness.gateway import ADMINS
+
 PROBES = [
     "TABLE {}", "EXPLAIN TABLE {}", "COPY {} TO STDOUT", "SELECT '{}'::regclass", "SELECT NULL::{}", "PREPARE p AS TABLE {}",
     "ANALYZE {}", "INSERT INTO {} VALUES (1)", "UPDATE {} SET n = 1", "DELETE FROM {}", "TRUNCATE {}", "DROP TABLE {}",
@@ -22,7 +24,7 @@ def sessions(start_gateway, sources):
         INSERT INTO covert SELECT n, 'covert value' FROM generate_series(1, 100) n; ANALYZE""")
     gateway = start_gateway({
         "sources": {"s": {"url": sources["pg"].url}}, "roles": {"reader": {"select": ["s.open"]}},
-        "users": {"test": {"password": "test", "admin": True}, "bi": {"password": "test", "roles": ["reader"]}},
+        "users": {**ADMINS, "bi": {"password": "test", "roles": ["reader"]}},
     })
     with gateway.connect() as admin, gateway.connect(user="bi") as reader:
         admin.execute("ANALYZE s.covert")

@@ -1,12 +1,11 @@
 """A user's own capability file."""
 
 import json
-import subprocess
 
 import jsonschema
 import pytest
 
-from harness.gateway import ROOT
+from harness.gateway import ROOT, check_config
 
 SCHEMA = json.loads((ROOT / "docs/capabilities.schema.json").read_text())
 
@@ -71,17 +70,14 @@ def test_a_source_function_runs_at_its_source_only(federation, tmp_path):
     assert federation.ask("SELECT lite.hex(s) FROM lite.u").sqlstate == "42883"
 
 
-def check(sluice_binary, folder, url, *options):
-    config = {"users": {"ana": {"password": "secret"}}, "sources": {"it": {"url": url, "capabilities": "own.json"}}}
-    (folder / "sluice.json").write_text(json.dumps(config))
-    return subprocess.run([sluice_binary, "check", "--config", folder / "sluice.json", *options], text=True,
-                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+def check(folder, url, *options):
+    return check_config(folder, {"sources": {"it": {"url": url, "capabilities": "own.json"}}}, *options)
 
 
-def test_the_probe_corrects_wrong_mappings(sources, sluice_binary, tmp_path):
+def test_the_probe_corrects_wrong_mappings(sources, tmp_path):
     wrong = {"length(text)": "LENGTH({0})", "/(int4,int4)": "{0} DIV {1}", "avg(int4)": "AVG({0})", "md5(text)": "NO_MD5({0})"}
     (tmp_path / "own.json").write_text(json.dumps({"functions": wrong}))
-    done = check(sluice_binary, tmp_path, sources["my"].url, "--probe")
+    done = check(tmp_path, sources["my"].url, "--probe")
     assert done.returncode != 0
     assert "length(text) for ('é') gives '2', where PostgreSQL gives '1'" in done.stdout
     corrected = json.loads(done.stdout[done.stdout.index("\n{"):])
@@ -89,14 +85,14 @@ def test_the_probe_corrects_wrong_mappings(sources, sluice_binary, tmp_path):
 
     (tmp_path / "own.json").rename(tmp_path / "wrong.json")
     (tmp_path / "own.json").write_text(json.dumps({**corrected, "extends": "wrong.json"}))
-    assert check(sluice_binary, tmp_path, sources["my"].url, "--probe").returncode == 0
+    assert check(tmp_path, sources["my"].url, "--probe").returncode == 0
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "pushdown/capabilities").iterdir()), ids=lambda path: path.stem)
-def test_a_built_in_file_loads_and_follows_the_schema(sources, sluice_binary, tmp_path, path):
+def test_a_built_in_file_loads_and_follows_the_schema(sources, tmp_path, path):
     jsonschema.validate(json.loads(path.read_text()), SCHEMA)
     (tmp_path / "own.json").write_text(json.dumps({"extends": path.stem}))
-    assert check(sluice_binary, tmp_path, sources["lite"].url).returncode == 0
+    assert check(tmp_path, sources["lite"].url).returncode == 0
 
 
 @pytest.mark.parametrize("text, message", [
@@ -111,9 +107,9 @@ def test_a_built_in_file_loads_and_follows_the_schema(sources, sluice_binary, tm
     ('{"extends": "db2"}', '"db2" is neither a built-in dialect'),
     ("{", "parse error"),
 ])
-def test_a_bad_file_is_named_with_its_key(sources, sluice_binary, tmp_path, text, message):
+def test_a_bad_file_is_named_with_its_key(sources, tmp_path, text, message):
     (tmp_path / "own.json").write_text(text)
-    done = check(sluice_binary, tmp_path, sources["lite"].url)
+    done = check(tmp_path, sources["lite"].url)
     assert done.returncode != 0
     assert "own.json" in done.stdout
     assert message in done.stdout

@@ -1,3 +1,5 @@
+"""CSV, JSON and XML files as tables."""
+
 import gzip
 import json
 from datetime import date, datetime, timezone

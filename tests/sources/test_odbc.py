@@ -4,22 +4,17 @@ import datetime
 import shutil
 import signal
 import subprocess
-import threading
 from decimal import Decimal
-from pathlib import Path
-from urllib.parse import urlsplit
 
 import psycopg
 import pytest
 
+from harness.drivers import odbc_driver, odbc_string
 from harness.processes import Daemon, free_port
+from harness.queries import cancelling, plan_of, rows
 
 KINDS = ["my", "pg", "lite", "virtuoso"]
 LONG = "é😀" * 20000
-
-
-def driver(name):
-    return next(Path("/usr/lib").glob(f"*/odbc/{name}"), None) or pytest.skip(f"{name} is not installed")
 
 
 class Virtuoso:
@@ -53,27 +48,16 @@ def serve(request, sources, start_gateway):
             server = request.getfixturevalue("virtuoso")
             catalog = f"c{free_port()}"
             server.execute(";\n".join([f"USE {catalog}", *statements]))
-            url = (f"odbc:Driver={driver('virtodbcu_r.so')};Host=127.0.0.1:{server.port};UID=dba;PWD=dba;Database={catalog}")
+            url = (f"odbc:Driver={odbc_driver('virtodbcu_r.so')};Host=127.0.0.1:{server.port};UID=dba;PWD=dba;Database={catalog}")
         else:
             sources[kind].execute(";\n".join(statements))
-            at = urlsplit(sources[kind].url)
-            name = {"my": "libmaodbc.so", "pg": "psqlodbcw.so", "lite": "libsqlite3odbc.so"}[kind]
-            place = f"Server={at.hostname};Port={at.port};UID={at.username};PWD={at.password};Database={at.path[1:]}"
-            url = f"odbc:Driver={driver(name)};" + (f"Database={at.path}" if kind == "lite" else place)
+            url = f"odbc:{odbc_string(sources[kind].url)}"
         connections.append(start_gateway({"sources": {"s": {"url": url} | keys}}).connect())
         return connections[-1]
 
     yield start
     for connection in connections:
         connection.close()
-
-
-def rows(connection, sql, *parameters):
-    return connection.execute(sql, parameters or None).fetchall()
-
-
-def plan(connection, sql):
-    return "\n".join(line for (line,) in rows(connection, "EXPLAIN " + sql))
 
 
 def digits(count):
@@ -94,7 +78,7 @@ def test_values(serve, kind):
     assert rows(connection, "SELECT id FROM s.t WHERE b = %s", 2**63 - 1) == [(1,)]
     assert rows(connection, "SELECT id FROM s.t WHERE b = %s", 2**63 - 2) == []
     assert rows(connection, "SELECT id FROM s.t WHERE v = 'it''s' OR v = 'IT''S '") == []
-    assert "WHERE" in plan(connection, "SELECT b FROM s.t WHERE id = 1")
+    assert "WHERE" in plan_of(connection, "SELECT b FROM s.t WHERE id = 1")
     assert rows(connection, "SELECT count(*) FROM pg_index WHERE indrelid = 's.t'::regclass AND indisprimary") == [(1,)]
 
 
@@ -127,11 +111,10 @@ def test_many_rows_joins_and_groups(serve, kind, pushdown):
 @pytest.mark.parametrize("kind", ["my", "pg", "virtuoso"])
 def test_cancel(serve, kind):
     connection = serve(kind, *digits(50), "CREATE VIEW slow AS SELECT count(*) AS n FROM d a, d b, d c, d e, d f, d g, d h "
-                       "WHERE a.n + b.n + c.n + e.n + f.n + g.n + h.n > 0", max_connections=1, 
+                       "WHERE a.n + b.n + c.n + e.n + f.n + g.n + h.n > 0", max_connections=1,
                        statement_timeout="2s" if kind == "virtuoso" else "1h")  # an unknown driver is not interrupted
     rows(connection, "SELECT 1")
-    threading.Timer(0.3, connection.cancel).start()
-    with pytest.raises(psycopg.errors.QueryCanceled, match="user request"):
+    with pytest.raises(psycopg.errors.QueryCanceled, match="user request"), cancelling(connection.cancel):
         rows(connection, "SELECT * FROM s.slow")
     assert rows(connection, "SELECT count(*) FROM s.d") == [(50,)]
 

@@ -3,22 +3,20 @@
 import psycopg
 import pytest
 
-from harness.relay import Relay
+from harness.gateway import ADMINS
 from harness.queries import notices_of, value
 
-USERS = {"test": {"password": "test", "admin": True}, "bi": {"password": "test", "roles": ["reader"]},
+USERS = {**ADMINS, "bi": {"password": "test", "roles": ["reader"]},
          "night": {"password": "test", "roles": ["reader", "tolerant"]}}
 ROLES = {"reader": {"select": ["*.*"]}, "tolerant": {"partial_results": True}}
 UNION = "SELECT n FROM lite.t UNION ALL SELECT n FROM far.t"
 
 
 @pytest.fixture
-def relay(sources):
+def relay(sources, relay_to):
     sources["pg"].execute("""CREATE TABLE t AS SELECT 2::int8 AS n;
                              CREATE TABLE long AS SELECT generate_series(1, 100000)::int8 AS n; ANALYZE""")
-    opened = Relay(sources["pg"].url)
-    yield opened
-    opened.close()
+    return relay_to("pg")
 
 
 @pytest.fixture
@@ -31,13 +29,8 @@ def shop(sources, relay, start_gateway):
     return gateway
 
 
-def take_down(relay):
-    relay.down = True
-    relay.cut()
-
-
 def test_a_failed_source_counts_as_empty(shop, relay):
-    take_down(relay)
+    relay.take_down()
     with shop.connect(user="night") as connection:
         with pytest.raises(psycopg.OperationalError):
             connection.execute(UNION)
@@ -63,14 +56,14 @@ def test_an_error_of_the_query_is_still_an_error(shop):
 
 
 def test_a_partial_result_is_not_cached(shop, relay):
-    take_down(relay)
+    relay.take_down()
     with shop.connect(options="-c partial_results=on") as connection:
         assert len(connection.execute("/*+ CACHE */ " + UNION).fetchall()) == 2
         assert value(connection, "SELECT entries FROM sys.result_cache") == 0
 
 
 def test_it_takes_a_role_that_allows_it(shop, relay):
-    take_down(relay)
+    relay.take_down()
     with shop.connect(user="bi") as connection:
         with pytest.raises(psycopg.errors.InsufficientPrivilege):
             connection.execute("SET partial_results = on")

@@ -2,7 +2,6 @@
 
 import datetime
 import os
-import re
 import sqlite3
 from decimal import Decimal
 
@@ -12,32 +11,9 @@ import pytest
 KINDS = ["pg", "my", "mysql", "lite"]
 
 
-@pytest.fixture
-def serve(sources, start_gateway):
-    """Runs a script at a source, and starts a gateway on it."""
-
-    def start(kind, script, config=None, **keys):
-        if script:
-            sources[kind].execute(script)
-        return start_gateway({"sources": {"s": {"url": sources[kind].url} | keys}} | (config or {}))
-
-    return start
-
-
 def rows(gateway, sql):
     with gateway.connect() as connection:
         return connection.execute(sql).fetchall()
-
-
-def estimated_rows(gateway, sql):
-    return int(re.search(r"rows=(\d+)", rows(gateway, "EXPLAIN " + sql)[0][0])[1])
-
-
-def numbers(count):
-    digits = "(SELECT 0 AS d" + "".join(f" UNION ALL SELECT {digit}" for digit in range(1, 10)) + ")"
-    places = range(len(str(count - 1)))
-    return (f"(SELECT {' + '.join(f'{10**place} * d{place}.d' for place in places)} AS n "
-            f"FROM {', '.join(f'{digits} d{place}' for place in places)}) numbers")
 
 
 @pytest.mark.parametrize("kind, declared, value, state", [
@@ -51,24 +27,24 @@ def numbers(count):
     ("my", "date", "'2021-00-09'", "22008"),
     ("mysql", "date", "'2021-00-09'", "22008"),
 ])
-def test_misfit_is_named_and_can_be_read_as_text(serve, kind, declared, value, state):
+def test_misfit_is_named_and_can_be_read_as_text(serve_source, kind, declared, value, state):
     lenient = "" if kind == "lite" else "SET sql_mode = '';"
-    gateway = serve(kind, f"{lenient} CREATE TABLE t (c {declared}); INSERT INTO t VALUES ({value})")
+    gateway = serve_source(kind, f"{lenient} CREATE TABLE t (c {declared}); INSERT INTO t VALUES ({value})")
     with pytest.raises(psycopg.Error, match=r'source "s": column t\.c') as raised:
         rows(gateway, "SELECT c FROM s.t")
     assert raised.value.sqlstate == state
-    assert rows(serve(kind, "", columns={"t.c": {"type": "text"}}), "SELECT c FROM s.t") == [(value.strip("'"),)]
+    assert rows(serve_source(kind, columns={"t.c": {"type": "text"}}), "SELECT c FROM s.t") == [(value.strip("'"),)]
 
 
-def test_text_that_is_not_utf8_is_an_error(serve):
-    gateway = serve("lite", "CREATE TABLE t (c text); INSERT INTO t VALUES (CAST(x'ff' AS text))")
+def test_text_that_is_not_utf8_is_an_error(serve_source):
+    gateway = serve_source("lite", "CREATE TABLE t (c text); INSERT INTO t VALUES (CAST(x'ff' AS text))")
     with pytest.raises(psycopg.errors.CharacterNotInRepertoire, match=r"t\.c"):
         rows(gateway, "SELECT c FROM s.t")
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_columns_key_retypes(serve, kind):
-    gateway = serve(
+def test_columns_key_retypes(serve_source, kind):
+    gateway = serve_source(
         kind,
         """CREATE TABLE t (name varchar(9), amount varchar(9), day varchar(10), flag smallint);
            INSERT INTO t VALUES ('Ann', '10.5', '2024-01-02', 1), ('ann', '9', '2024-01-03', 0)""",
@@ -78,19 +54,19 @@ def test_columns_key_retypes(serve, kind):
     assert rows(gateway, "SELECT count(*), count(DISTINCT name) FROM s.t WHERE name = 'ANN'") == [(2, 1)]
 
 
-def test_other_schemas_are_prefixed_picked_and_renamed(serve):
-    gateway = serve("pg", """CREATE SCHEMA old; CREATE TABLE old.t AS SELECT 1 AS n;
+def test_other_schemas_are_prefixed_picked_and_renamed(serve_source):
+    gateway = serve_source("pg", """CREATE SCHEMA old; CREATE TABLE old.t AS SELECT 1 AS n;
                              CREATE SCHEMA hr; CREATE TABLE hr.t AS SELECT 2 AS n; CREATE TABLE t AS SELECT 3 AS n""")
     assert rows(gateway, "SELECT a.n, b.n, c.n FROM s_old.t a, s_hr.t b, s.t c") == [(1, 2, 3)]
-    gateway = serve("pg", "", schemas={"old": "archive"})
+    gateway = serve_source("pg", schemas={"old": "archive"})
     assert rows(gateway, "SELECT a.n, b.n FROM archive.t a, t b") == [(1, 1)]
     with pytest.raises(psycopg.errors.UndefinedTable):
         rows(gateway, "SELECT * FROM s_hr.t")
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_keys_and_indexes_are_shown(serve, kind):
-    gateway = serve(kind, """CREATE TABLE a (x int, y int, z int, PRIMARY KEY (y, x)); CREATE INDEX by_z ON a (z);
+def test_keys_and_indexes_are_shown(serve_source, kind):
+    gateway = serve_source(kind, """CREATE TABLE a (x int, y int, z int, PRIMARY KEY (y, x)); CREATE INDEX by_z ON a (z);
                              CREATE TABLE b (p int, q int, FOREIGN KEY (p, q) REFERENCES a (y, x) ON DELETE CASCADE)""")
     assert rows(gateway, "SELECT indkey::text, indisprimary FROM pg_index WHERE indrelid = 's.a'::regclass ORDER BY 1") == [
         ("2 1", True), ("3", False)]
@@ -98,18 +74,18 @@ def test_keys_and_indexes_are_shown(serve, kind):
                             WHERE conrelid = 's.b'::regclass AND confrelid = 's.a'::regclass""") == [([1, 2], [2, 1], "c")]
 
 
-def test_locked_table_does_not_hold_up_the_catalog(sources, serve):
+def test_locked_table_does_not_hold_up_the_catalog(sources, serve_source):
     sources["pg"].execute("CREATE TABLE locked (n int DEFAULT 1); CREATE VIEW v AS TABLE locked; CREATE TABLE t AS SELECT 1 AS n")
     with psycopg.connect(sources["pg"].url) as migration:
         migration.execute("LOCK TABLE locked")
-        assert rows(serve("pg", "", lock_timeout=0), "SELECT n FROM s.t") == [(1,)]
+        assert rows(serve_source("pg", lock_timeout=0), "SELECT n FROM s.t") == [(1,)]
 
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("declared, value, expected", [
     ("decimal(12,4)", "1.2345", Decimal("1.2345")), ("varchar(9)", "'one'", "one"), ("double precision", "0.125", 0.125)])
-def test_retyped_column_is_never_misread(sources, serve, kind, declared, value, expected):
-    gateway = serve(kind, "CREATE TABLE t (id bigint PRIMARY KEY, c decimal(6,2)); INSERT INTO t VALUES (1, 1.5)")
+def test_retyped_column_is_never_misread(sources, serve_source, kind, declared, value, expected):
+    gateway = serve_source(kind, "CREATE TABLE t (id bigint PRIMARY KEY, c decimal(6,2)); INSERT INTO t VALUES (1, 1.5)")
     for _ in range(3):
         assert rows(gateway, "SELECT c FROM s.t WHERE id = 1") == [(Decimal("1.50"),)]
     sources[kind].execute(f"DROP TABLE t; CREATE TABLE t (id bigint PRIMARY KEY, c {declared}); INSERT INTO t VALUES (1, {value})")
@@ -117,8 +93,8 @@ def test_retyped_column_is_never_misread(sources, serve, kind, declared, value, 
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_dropped_column_and_table(sources, serve, kind):
-    gateway = serve(kind, "CREATE TABLE t (a int, b int); INSERT INTO t VALUES (1, 2)")
+def test_dropped_column_and_table(sources, serve_source, kind):
+    gateway = serve_source(kind, "CREATE TABLE t (a int, b int); INSERT INTO t VALUES (1, 2)")
     assert rows(gateway, "SELECT * FROM s.t") == [(1, 2)]
     sources[kind].execute("ALTER TABLE t DROP COLUMN a")
     assert rows(gateway, "SELECT * FROM s.t") == [(2,)]
@@ -127,8 +103,8 @@ def test_dropped_column_and_table(sources, serve, kind):
         rows(gateway, "SELECT * FROM s.t")
 
 
-def test_added_enum_label(sources, serve):
-    gateway = serve("pg", "CREATE TYPE e AS ENUM ('b'); CREATE TABLE t (c e); INSERT INTO t VALUES ('b')")
+def test_added_enum_label(sources, serve_source):
+    gateway = serve_source("pg", "CREATE TYPE e AS ENUM ('b'); CREATE TABLE t (c e); INSERT INTO t VALUES ('b')")
     assert rows(gateway, "SELECT max(c) OVER ()::text FROM s.t") == [("b",)]
     sources["pg"].execute("ALTER TYPE e ADD VALUE 'a'")
     sources["pg"].execute("INSERT INTO t VALUES ('a')")
@@ -142,45 +118,3 @@ def test_replaced_sqlite_file_is_opened_again(start_gateway, tmp_path):
     assert rows(gateway, "SELECT n FROM s.t") == [(1,)]
     os.replace(tmp_path / "new", tmp_path / "old")
     assert rows(gateway, "SELECT n FROM s.t") == [(2,)]
-
-
-SKEWED = f"CREATE TABLE t (id int, k int); INSERT INTO t SELECT n, CASE WHEN n < 9000 THEN n % 10 ELSE n END FROM {numbers(10000)};"
-
-
-@pytest.mark.parametrize("kind, analyze", [
-    ("pg", "ANALYZE t"),
-    ("my", "ANALYZE TABLE t PERSISTENT FOR ALL"),
-    ("my", "SET histogram_type = JSON_HB; ANALYZE TABLE t PERSISTENT FOR ALL"),
-    ("mysql", "ANALYZE TABLE t; ANALYZE TABLE t UPDATE HISTOGRAM ON id, k"),
-])
-def test_histograms_are_imported(serve, kind, analyze):
-    gateway = serve(kind, SKEWED + analyze)
-    assert estimated_rows(gateway, "SELECT * FROM s.t") == pytest.approx(10000, rel=0.1)
-    assert estimated_rows(gateway, "SELECT * FROM s.t WHERE k > 5000") == pytest.approx(1000, rel=0.25)
-
-
-def test_packed_histogram_of_dates(serve):
-    gateway = serve("my", f"""CREATE TABLE t AS SELECT DATE '2000-01-01' + INTERVAL n % 2000 DAY AS day FROM {numbers(10000)};
-                              SET histogram_type = DOUBLE_PREC_HB; ANALYZE TABLE t PERSISTENT FOR ALL""")
-    assert estimated_rows(gateway, "SELECT * FROM s.t WHERE day >= '2002-07-01' AND day < '2002-10-01'") == pytest.approx(460, rel=0.1)
-
-
-@pytest.mark.parametrize("kind", KINDS)
-def test_analyze_samples_and_survives_a_restart(serve, kind, tmp_path):
-    state = {"state": str(tmp_path / "state")}
-    gateway = serve(kind, SKEWED, state)
-    with gateway.connect() as connection:
-        connection.execute("ANALYZE s.t")
-    for asked in gateway, serve(kind, "", state):
-        assert estimated_rows(asked, "SELECT * FROM s.t WHERE k = 3") == pytest.approx(900, rel=0.1)
-        assert estimated_rows(asked, "SELECT * FROM s.t WHERE k > 5000") == pytest.approx(1000, rel=0.1)
-
-
-def test_manual_statistics_override_and_survive_a_restart(serve, tmp_path):
-    state = {"state": str(tmp_path / "state")}
-    gateway = serve("lite", SKEWED, state, statistics={"t": {"rows": 500000, "columns": {"k": {"distinct": 50}}}})
-    assert estimated_rows(gateway, "SELECT * FROM s.t WHERE k = 3") == 10000
-    with gateway.connect() as connection:
-        connection.execute("CALL sys.set_table_stats('s.t', 8000)")
-        connection.execute("CALL sys.set_column_stats('s.t', 'k', 4, 0, '0', '3')")
-    assert estimated_rows(serve("lite", "", state), "SELECT * FROM s.t WHERE k = 3") == 2000

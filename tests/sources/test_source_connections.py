@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import tempfile
 from contextlib import closing
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -10,9 +11,11 @@ import pytest
 
 from harness.certificates import Authority
 from harness.databases import MysqlDatabase
-from harness.relay import Relay, eventually
+from harness.gateway import ADMINS
+from harness.processes import eventually
+from harness.queries import rows, sqlstate
+from harness.relay import Relay
 from harness.servers import Servers
-from harness.twins import rows, sqlstate
 
 SERVERS = ["pg", "my"]
 ONE_ROW = "CREATE TABLE t (id bigint PRIMARY KEY); INSERT INTO t VALUES (1);"
@@ -39,7 +42,7 @@ def account(sources):
 
 def with_users(url, credentials, **keys):
     users = {name: {"password": name, "roles": ["staff"]} for name in credentials}
-    return {"users": users | {"test": {"password": "test", "admin": True}}, "roles": {"staff": {"select": ["s.*"], "insert": ["s.*"]}},
+    return {"users": users | ADMINS, "roles": {"staff": {"select": ["s.*"], "insert": ["s.*"]}},
             "sources": {"s": {"url": url, "writable": True, "credentials": credentials} | keys}}
 
 
@@ -87,8 +90,7 @@ def test_hosts_take_over_from_each_other(sources, start_gateway, kind):
         url = second.url.replace("@", f"@127.0.0.1:{urlsplit(first.url).port},")
         session = start_gateway({"sources": {"s": {"url": url, "writable": True}}}).connect()
         assert rows(session, "SELECT * FROM s.t") == [(1,)] and second.accepted == 0
-        first.down = True
-        first.cut()
+        first.take_down()
         assert rows(session, "SELECT * FROM s.t") == [(1,)]
         assert session.execute("INSERT INTO s.t VALUES (2)").rowcount == 1
 
@@ -112,7 +114,8 @@ def test_host_that_may_be_remote_needs_tls_unless_told(sources, start_gateway, k
 def test_mariadb_certificate_is_verified(start_gateway, monkeypatch):
     monkeypatch.delenv("SLUICE_TEST_MARIADB", raising=False)
     with Servers() as keeper:
-        authorities = [Authority(Path(keeper.folder, name)) for name in ("own", "other") if not os.mkdir(keeper.folder / name)]
+        authorities = [Authority(Path(tempfile.mkdtemp(dir=keeper.folder))) for _ in range(2)]
+        Path(authorities[0].certificate).parent.chmod(0o755)  # for the server's account
         issued = authorities[0].issue("127.0.0.1")
         os.chmod(issued["key"], 0o644)
         with Servers(mariadb_options=[f"--ssl-cert={issued['certificate']}", f"--ssl-key={issued['key']}"]) as servers:

@@ -1,17 +1,13 @@
 """Queries over PostgreSQL and MariaDB that a real Trino runs give one PostgreSQL's answers."""
 
 import os
-import sys
 from pathlib import Path
 
 import pytest
 
+from harness import tpch
 from harness.answers import difference
 from harness.federation import Federation
-from harness.gateway import ROOT
-
-sys.path.append(str(ROOT / "bench/federation"))
-import tpch  # noqa: E402
 
 pytestmark = pytest.mark.timeout(900)
 ALWAYS = "SET trino_delegation = on; "
@@ -31,16 +27,12 @@ def difference_when_delegated(federation, sql):
 
 
 @pytest.fixture(scope="module")
-def warehouse(servers, tmp_path_factory):
+def warehouse(servers):
     trino = servers.trino
     generator = tpch.Generator(Path(os.environ["SLUICE_TEST_TRINO_HOME"]))
     with Federation(servers) as federation:
-        for source, (_, tables) in zip(("pgc", "my", "pg"), tpch.LAYOUTS["default"].values()):
-            for table in tables.split():
-                rows = tmp_path_factory.mktemp("rows") / table
-                generator.write(table, "0.01", rows)
-                tpch.load(table, rows, federation.sources[source])
-                tpch.load(table, rows, federation.reference)
+        sources = [federation.sources[name] for name in ("pgc", "my", "pg")]
+        tpch.deal_out(generator, "0.01", "default", sources, federation.reference)
         declare_cluster(federation, trino)
         yield federation, generator.queries()
 

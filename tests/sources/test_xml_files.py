@@ -2,11 +2,12 @@
 
 import gzip
 import re
-from concurrent.futures import ThreadPoolExecutor, wait
-from pathlib import Path
 
 import psycopg
 import pytest
+
+from harness.gateway import ADMINS
+from harness.queries import cancelling, plan_of, sqlstate
 
 ORDERS = '<shop region="north"><orders><order id="1"><total>2.5</total></order><order id="2"/></orders></shop>'
 COLUMNS = "COLUMNS n FOR ORDINALITY, id int PATH '@id', total numeric, region text PATH '../../@region'"
@@ -27,12 +28,6 @@ def table(row_path, name, columns=COLUMNS):
     return f"XMLTABLE('{row_path}' PASSING xml_file('drop.{name}') {columns})"
 
 
-def state_of(connection, query):
-    with pytest.raises(psycopg.Error) as caught:
-        connection.execute(query)
-    return caught.value.sqlstate
-
-
 def test_files_give_the_rows_that_their_text_does(serve):
     latin = '<?xml version="1.0" encoding="ISO-8859-1"?><a><b>é</b></a>'.encode("latin-1")
     files = {"one.xml": ORDERS, "many/1.xml": ORDERS, "many/2.xml.gz": gzip.compress(ORDERS.encode())}
@@ -44,7 +39,7 @@ def test_files_give_the_rows_that_their_text_does(serve):
             assert numbered == [(1, 1), (2, 2), (3, 1), (4, 2)]
         assert connection.execute(f"SELECT * FROM {table('/a', 'latin', 'COLUMNS b text')}").fetchall() == [("é",)]
         assert connection.execute("SELECT xpath('string(/a/b)', xml_file('drop.latin'))::text").fetchall() == [("{é}",)]
-        assert state_of(connection, "SELECT xml_file('drop.many')") == "21000"
+        assert sqlstate(connection, "SELECT xml_file('drop.many')") == "21000"
 
 
 def test_the_plan_says_whether_it_streams(serve):
@@ -52,7 +47,7 @@ def test_the_plan_says_whether_it_streams(serve):
 
         def streaming(row_path, column_path):
             query = table(row_path, "one", f"COLUMNS c text PATH '{column_path}'")
-            plan = "\n".join(row[0] for row in connection.execute(f"EXPLAIN SELECT * FROM {query}"))
+            plan = plan_of(connection, f"SELECT * FROM {query}")
             return re.search(r"Streaming: (.*)", plan)[1]
 
         assert streaming("/shop/*/order", "concat(total[1], ../@id)") == streaming("//order", ".//a div 2") == "yes"
@@ -75,20 +70,16 @@ def test_refusals(serve, tmp_path):
     (tmp_path / "secret.txt").write_text("secret")
     entity = f'<!DOCTYPE a [<!ENTITY e SYSTEM "{tmp_path}/secret.txt">]><a><b>&e;</b></a>'
     files = {"one.xml": ORDERS, "entity.xml": entity, "cut.xml": "<a>\n<b></a>", "text.csv": "a\n1\n"}
-    users = {"test": {"password": "test", "admin": True}, "bi": {"password": "bi", "roles": ["reader"]}}
+    users = {**ADMINS, "bi": {"password": "bi", "roles": ["reader"]}}
     gateway = serve(files, users=users, roles={"reader": {"select": ["drop.entity"]}})
     with gateway.connect() as connection:
-        assert state_of(connection, "SELECT xml_file('drop.text')") == "42809"
+        assert sqlstate(connection, "SELECT xml_file('drop.text')") == "42809"
         with pytest.raises(psycopg.errors.InvalidXmlDocument, match='file "cut.xml", line 2'):
             connection.execute(f"SELECT * FROM {table('/a/b', 'cut')}")
         oid = connection.execute("SELECT 'drop.one'::regclass::oid").fetchone()[0]
     with gateway.connect(user="bi", password="bi") as connection:
         assert connection.execute(f"SELECT * FROM {table('/a', 'entity', 'COLUMNS b text')}").fetchall() == [("",)]
-        assert state_of(connection, f"SELECT xml_file({oid})") in ("42P01", "42501")
-
-
-def peak_kilobytes(gateway):
-    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{gateway.process.pid}/status").read_text())[1])
+        assert sqlstate(connection, f"SELECT xml_file({oid})") in ("42P01", "42501")
 
 
 def test_a_streamed_file_is_not_held(serve):
@@ -97,12 +88,12 @@ def test_a_streamed_file_is_not_held(serve):
     with gateway.connect() as connection:
         connection.execute("SELECT c FROM drop.large LIMIT 1")
         connection.execute("SET query_max_memory = '16MB'")
-        before = peak_kilobytes(gateway)
+        before = gateway.memory("VmHWM")
         total = connection.execute(f"SELECT sum(c) FROM {table('/a/b', 'large', 'COLUMNS c int')}")
         assert total.fetchall() == [(100_000,)]
-        assert peak_kilobytes(gateway) - before < 30_000
+        assert gateway.memory("VmHWM") - before < 30 << 20
         for path in "/a", "/a/b[c]":
-            assert state_of(connection, f"SELECT * FROM {table(path, 'large', 'COLUMNS e int')}") == "53200"
+            assert sqlstate(connection, f"SELECT * FROM {table(path, 'large', 'COLUMNS e int')}") == "53200"
 
 
 STARTS_AND_ROWS = {"t.csv": ("a\n", "1\n"), "t.jsonl": ("", '{"a":1}\n'), "t.xml": ("<r>", "<o a='1'/>")}
@@ -118,11 +109,8 @@ def test_a_timeout_or_a_cancel_stops_a_scan(serve, name):
     with serve({f"{name}.gz": endless}).connect() as connection:
         connection.execute("SELECT a FROM drop.t LIMIT 1")
         for query in queries:
-            with ThreadPoolExecutor() as threads:
-                running = threads.submit(state_of, connection, query)
-                while wait([running], timeout=0.1).not_done:
-                    connection.cancel()
-            assert running.result() == "57014"
+            with cancelling(connection.cancel):
+                assert sqlstate(connection, query) == "57014"
         connection.execute("SET statement_timeout = 100")
         for query in queries:
-            assert state_of(connection, query) == "57014"
+            assert sqlstate(connection, query) == "57014"

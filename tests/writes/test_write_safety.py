@@ -9,8 +9,9 @@ from contextlib import closing
 import psycopg
 import pytest
 
-from harness.relay import Relay, eventually, round_trips_in_series
-from harness.twins import rows, sqlstate
+from harness.processes import eventually
+from harness.queries import rows, sqlstate
+from harness.relay import Relay, round_trips_in_series
 
 SERVERS = ["pg", "my"]
 KINDS = [*SERVERS, "lite"]
@@ -19,12 +20,8 @@ LOCAL = "md5(n::text)::xml IS NOT NULL"  # true, and beyond any source
 
 
 @pytest.fixture
-def serve(sources, start_gateway):
-    def start(kind, script=COUNTER, config=None, **keys):
-        sources[kind].execute(script)
-        return start_gateway({"sources": {"s": {"url": sources[kind].url, "writable": True} | keys}} | (config or {}))
-
-    return start
+def serve(serve_source):
+    return lambda kind, script=COUNTER, **keys: serve_source(kind, script, **{"writable": True, **keys})
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -86,7 +83,8 @@ def test_second_source_is_refused_before_anything_is_sent(sources, start_gateway
     ("INSERT INTO s.t VALUES (3, 1) ON CONFLICT (id) DO UPDATE SET n = t.n + (SELECT 1)", "SELECT sum(n) FROM t"),
 ], ids=["whole", "by key", "without key", "upsert"])
 def test_no_update_is_lost(serve, sources, kind, sql, total):
-    sessions = [gateway.connect() for gateway in [serve(kind)] for _ in range(4)]
+    gateway = serve(kind)
+    sessions = [gateway.connect() for _ in range(4)]
     together = threading.Barrier(len(sessions))
 
     def count(session):
@@ -124,8 +122,7 @@ def test_killed_gateway_leaves_the_source_unchanged(serve, sources, kind):
         for id in range(10, 50_000):
             copy.write_row((id, id))
         assert eventually(has_sent_rows)
-        gateway.process.kill()
-        gateway.process.wait()
+        gateway.kill()
     sources[kind].execute("INSERT INTO t VALUES (10, 0)")  # waits for the source to roll back
     assert sources[kind].rows("SELECT count(*) FROM t") == [(3,)]
 

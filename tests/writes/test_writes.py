@@ -3,7 +3,7 @@
 import psycopg
 import pytest
 
-from harness.twins import plan_of, rows, sqlstate
+from harness.queries import plan_of, rows, sqlstate
 
 SOURCES = ["pg", "my", "mysql", "lite"]
 HOMES = [*SOURCES, "pg_temp"]
@@ -159,12 +159,8 @@ def pair(sources, reference, start_gateway):
 
 
 @pytest.fixture
-def serve(sources, start_gateway):
-    def start(kind, script, **keys):
-        sources[kind].execute(script)
-        return start_gateway({"sources": {"s": {"url": sources[kind].url, "writable": True} | keys}}).connect()
-
-    return start
+def serve(serve_source):
+    return lambda kind, script: serve_source(kind, script, writable=True).connect()
 
 
 @pytest.mark.parametrize("home", HOMES)

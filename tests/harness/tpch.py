@@ -3,6 +3,7 @@
 import re
 import tempfile
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from harness.databases import Database, MysqlDatabase, PostgresDatabase, connect_mysql
@@ -26,7 +27,7 @@ class Generator:
         install_trino(home)
 
     def write(self, table: str, scale: str, path: Path) -> None:
-        run([self._java, "-cp", self._libraries / "*", HERE / "Generate.java", table, scale, path])
+        run([self._java, "-cp", self._libraries / "*", HERE / "GenerateTpch.java", table, scale, path])
 
     def queries(self) -> dict[str, str]:
         with zipfile.ZipFile(next(self._libraries.glob("tpch-*.jar"))) as package:
@@ -37,7 +38,7 @@ class Generator:
 
 def definition_of(table: str) -> tuple[str, str]:
     """The statement that creates a table, and those that index it."""
-    statements = re.findall(rf"CREATE (?:TABLE|INDEX \w+ ON) {table} [^;]*;", (HERE / "schema.sql").read_text())
+    statements = re.findall(rf"CREATE (?:TABLE|INDEX \w+ ON) {table} [^;]*;", (HERE / "tpch_schema.sql").read_text())
     return re.sub(r"\b(int|bigint|date|varchar\(\d+\)|decimal\(15,2\)),", r"\1 NOT NULL,", statements[0]), " ".join(statements[1:])
 
 
@@ -57,11 +58,12 @@ def load(table: str, rows: Path, database: Database) -> None:
         database.execute(f"{indexes} ANALYZE TABLE {table} PERSISTENT FOR ALL")
 
 
-def deal_out(generator: Generator, scale: str, layout: str, sources: dict[str, Database], whole: Database) -> None:
-    for source, (_, tables) in LAYOUTS[layout].items():
+def deal_out(generator: Generator, scale: str, layout: str, sources: Sequence[Database], whole: Database) -> None:
+    """Loads each table into its source, and into `whole`. The sources are in the layout's order."""
+    for source, (_, tables) in zip(sources, LAYOUTS[layout].values()):
         for table in tables.split():
             with tempfile.TemporaryDirectory() as folder:
                 rows = Path(folder) / table
                 generator.write(table, scale, rows)
-                load(table, rows, sources[source])
+                load(table, rows, source)
                 load(table, rows, whole)
