@@ -1,8 +1,9 @@
 #include "algebra/describe.h"
 
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
-#include <cctype>
+#include <algorithm>
 #include <span>
 
 #include "algebra/traversal.h"
@@ -45,8 +46,7 @@ std::string describe_case(const std::vector<Expr>& arguments, const ColumnFactor
 }  // namespace
 
 std::string describe(const Function& function, const std::vector<Expr>& arguments, const ColumnFactory& columns) {
-  const bool is_operator =
-      std::isalpha(static_cast<unsigned char>(function.name.front())) == 0 && function.name.front() != '_';
+  const bool is_operator = !absl::ascii_isalpha(function.name.front()) && function.name.front() != '_';
   if (!is_operator) return fmt::format("{}({})", function.name, describe_list(arguments, ", ", columns));
   if (arguments.size() == 1) return fmt::format("({} {})", function.name, describe(arguments[0], columns));
   return fmt::format("({})", describe_list(arguments, fmt::format(" {} ", function.name), columns));
@@ -109,8 +109,9 @@ std::string describe(const Plan& plan, const ColumnFactory& columns, std::size_t
   if (const auto* scan = plan->as<Scan>()) text += fmt::format(" {}.{}", scan->table->schema, scan->table->name);
   std::vector<Expr> parts;
   for_each_expression(plan->op, [&](const Expr& expr) { parts.push_back(expr); });
-  for (const Column column : plan->inputs.empty() ? plan->output : std::vector<Column>())
-    parts.push_back(column_ref(column));
+  if (plan->inputs.empty()) {
+    for (const Column column : plan->output) parts.push_back(column_ref(column));
+  }
   text += fmt::format(" [{}]", describe_list(parts, ", ", columns));
   for (const Plan& input : plan->inputs) text += '\n' + describe(input, columns, depth + 1);
   return text;

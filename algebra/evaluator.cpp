@@ -146,6 +146,27 @@ NodePtr make_operator(const ExprNode& expr, std::vector<Operand> arguments) {
   }
 }
 
+bool widens_moment(const Expr& expr) {
+  if (expr->kind != ExprKind::Cast || expr->type.typmod >= 0) return false;
+  const Type from = expr->arguments[0]->type;
+  if (expr->type.is(TypeId::Timestamp)) return from.is(TypeId::Date);
+  return expr->type.is(TypeId::TimestampTz) && (from.is(TypeId::Date) || from.is(TypeId::Timestamp));
+}
+
+Operand compile(const Expr& expr, std::span<const Column> layout);
+
+// PostgreSQL compares dates and timestamps of different types without a cast that could fail.
+Operand compile_argument(const ExprNode& expr, std::size_t index, std::span<const Column> layout) {
+  const Expr& argument = expr.arguments[index];
+  if (expr.kind != ExprKind::Compare || !widens_moment(argument) || widens_moment(expr.arguments[1 - index])) {
+    return compile(argument, layout);
+  }
+  Operand moment = compile(argument->arguments[0], layout);
+  moment.node = evaluation::make_compared_moment(std::move(moment.node), argument->type);
+  if (moment.invariant) moment.node = std::make_unique<OnceNode>(std::move(moment.node));
+  return moment;
+}
+
 Operand compile(const Expr& expr, std::span<const Column> layout) {
   switch (expr->kind) {
     case ExprKind::Constant: return {std::make_unique<ConstantNode>(typed(expr->value, expr->type)), true};
@@ -160,8 +181,8 @@ Operand compile(const Expr& expr, std::span<const Column> layout) {
   }
   bool invariant = expr->function == nullptr || expr->function->volatility != Volatile;
   std::vector<Operand> arguments;
-  for (const Expr& argument : expr->arguments) {
-    arguments.push_back(compile(argument, layout));
+  for (std::size_t index = 0; index < expr->arguments.size(); ++index) {
+    arguments.push_back(compile_argument(*expr, index, layout));
     invariant = invariant && arguments.back().invariant;
   }
   NodePtr node = make_operator(*expr, std::move(arguments));

@@ -12,51 +12,54 @@ Columns columns_of(const std::vector<Assignment>& assignments) {
   return columns;
 }
 
-Columns output_of(const Operator& op, const std::vector<Plan>& inputs) {
-  return std::visit(Overloaded{
-                        [](const Project& project) { return columns_of(project.columns); },
-                        [&](const Join& join) {
-                          Columns columns = inputs[0]->output;
-                          if (join.kind == JoinKind::Mark) {
-                            columns.push_back(join.mark);
-                          } else if (join.kind != JoinKind::Semi && join.kind != JoinKind::Anti) {
-                            columns.insert(columns.end(), inputs[1]->output.begin(), inputs[1]->output.end());
-                          }
-                          return columns;
-                        },
-                        [](const Aggregate& aggregate) {
-                          Columns columns = columns_of(aggregate.keys);
-                          if (!aggregate.grouping_sets.empty()) columns.push_back(aggregate.set_index);
-                          for (const AggregateCall& call : aggregate.calls) columns.push_back(call.result);
-                          return columns;
-                        },
-                        [&](const Window& window) {
-                          Columns columns = inputs[0]->output;
-                          for (const WindowCall& call : window.calls) columns.push_back(call.result);
-                          return columns;
-                        },
-                        [&](const Expand& expand) {
-                          Columns columns = inputs[0]->output;
-                          for (const SetCall& call : expand.calls)
-                            columns.insert(columns.end(), call.results.begin(), call.results.end());
-                          if (expand.ordinality) columns.push_back(*expand.ordinality);
-                          return columns;
-                        },
-                        [&](const auto& other) -> Columns {
-                          if constexpr (requires { other.columns; }) {
-                            return other.columns;
-                          } else {
-                            return inputs.back()->output;
-                          }
-                        },
-                    },
-                    op);
+using Inputs = std::vector<Plan>;
+
+Columns output_of(const Project& project, const Inputs& /*inputs*/) { return columns_of(project.columns); }
+
+Columns output_of(const Join& join, const Inputs& inputs) {
+  Columns columns = inputs[0]->output;
+  if (join.kind == JoinKind::Mark) {
+    columns.push_back(join.mark);
+  } else if (join.kind != JoinKind::Semi && join.kind != JoinKind::Anti) {
+    columns.insert(columns.end(), inputs[1]->output.begin(), inputs[1]->output.end());
+  }
+  return columns;
+}
+
+Columns output_of(const Aggregate& aggregate, const Inputs& /*inputs*/) {
+  Columns columns = columns_of(aggregate.keys);
+  if (!aggregate.grouping_sets.empty()) columns.push_back(aggregate.set_index);
+  for (const AggregateCall& call : aggregate.calls) columns.push_back(call.result);
+  return columns;
+}
+
+Columns output_of(const Window& window, const Inputs& inputs) {
+  Columns columns = inputs[0]->output;
+  for (const WindowCall& call : window.calls) columns.push_back(call.result);
+  return columns;
+}
+
+Columns output_of(const Expand& expand, const Inputs& inputs) {
+  Columns columns = inputs[0]->output;
+  for (const SetCall& call : expand.calls) columns.insert(columns.end(), call.results.begin(), call.results.end());
+  if (expand.ordinality) columns.push_back(*expand.ordinality);
+  return columns;
+}
+
+// Every other operator lists its columns, or passes on those of its last input.
+template <class Op>
+Columns output_of(const Op& op, const Inputs& inputs) {
+  if constexpr (requires { op.columns; }) {
+    return op.columns;
+  } else {
+    return inputs.back()->output;
+  }
 }
 
 }  // namespace
 
 Plan make_plan(Operator op, std::vector<Plan> inputs) {
-  Columns output = output_of(op, inputs);
+  Columns output = std::visit([&](const auto& each) { return output_of(each, inputs); }, op);
   return std::make_shared<const PlanNode>(PlanNode{std::move(op), std::move(inputs), std::move(output)});
 }
 

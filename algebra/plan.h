@@ -7,6 +7,7 @@
 
 #include "algebra/expression.h"
 #include "catalog/table.h"
+#include "core/overloaded.h"
 
 namespace sluice {
 
@@ -219,13 +220,5 @@ Plan projected(Plan input, const std::vector<Column>& columns);  // `input` itse
 Plan extended(Plan input, const std::vector<Assignment>& more);  // the input's columns, then these
 Plan distinct_rows(Plan input, const std::vector<Column>& columns);
 std::vector<Assignment> passed_on(const std::vector<Column>& columns);
-
-// For std::visit.
-template <class... Handlers>
-struct Overloaded : Handlers... {
-  using Handlers::operator()...;
-};
-template <class... Handlers>
-Overloaded(Handlers...) -> Overloaded<Handlers...>;
 
 }  // namespace sluice

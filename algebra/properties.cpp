@@ -1,7 +1,6 @@
 #include "algebra/properties.h"
 
 #include <algorithm>
-#include <span>
 
 #include "core/compare.h"
 #include "functions/function.h"
@@ -9,16 +8,6 @@
 
 namespace sluice {
 namespace {
-
-template <class Test>
-bool any(std::span<const Expr> items, const Test& test) {
-  return std::any_of(items.begin(), items.end(), test);
-}
-
-template <class Test>
-bool all(std::span<const Expr> items, const Test& test) {
-  return std::all_of(items.begin(), items.end(), test);
-}
 
 void add_rejected(const Expr& predicate, ColumnSet& not_null) {
   for (const Expr& term : conjuncts(predicate)) {
@@ -120,22 +109,22 @@ bool is_null_without(const Expr& expr, const ColumnSet& columns) {
   switch (expr->kind) {
     case ExprKind::Column: return columns.contains(expr->index);
     case ExprKind::Constant: return expr->value.is_null();
-    case ExprKind::Call: return !expr->function->has(SeesNulls) && any(expr->arguments, null);
-    case ExprKind::Compare: return expr->op != CompareOp::NotDistinct && any(expr->arguments, null);
+    case ExprKind::Call: return !expr->function->has(SeesNulls) && std::ranges::any_of(expr->arguments, null);
+    case ExprKind::Compare: return expr->op != CompareOp::NotDistinct && std::ranges::any_of(expr->arguments, null);
     case ExprKind::Cast:
     case ExprKind::Not:
     case ExprKind::InList: return null(expr->arguments[0]);
     case ExprKind::And:
     case ExprKind::Or:
-    case ExprKind::Coalesce: return all(expr->arguments, null);
+    case ExprKind::Coalesce: return std::ranges::all_of(expr->arguments, null);
     default: return false;
   }
 }
 
 bool rejects_nulls(const Expr& predicate, const ColumnSet& columns) {
   const auto rejects = [&](const Expr& term) { return rejects_nulls(term, columns); };
-  if (predicate->kind == ExprKind::And) return any(predicate->arguments, rejects);
-  if (predicate->kind == ExprKind::Or) return all(predicate->arguments, rejects);
+  if (predicate->kind == ExprKind::And) return std::ranges::any_of(predicate->arguments, rejects);
+  if (predicate->kind == ExprKind::Or) return std::ranges::all_of(predicate->arguments, rejects);
   if (predicate->kind == ExprKind::Not && predicate->arguments[0]->kind == ExprKind::IsNull) {
     return is_null_without(predicate->arguments[0]->arguments[0], columns);
   }
@@ -186,13 +175,13 @@ bool is_never_null(const Expr& expr, const ColumnSet& not_null) {
     case ExprKind::Column: return not_null.contains(expr->index);
     case ExprKind::Constant: return !expr->value.is_null();
     case ExprKind::IsNull: return true;
-    case ExprKind::Coalesce: return any(expr->arguments, never);
-    case ExprKind::Compare: return expr->op == CompareOp::NotDistinct || all(expr->arguments, never);
+    case ExprKind::Coalesce: return std::ranges::any_of(expr->arguments, never);
+    case ExprKind::Compare: return expr->op == CompareOp::NotDistinct || std::ranges::all_of(expr->arguments, never);
     case ExprKind::Cast: return !expr->arguments[0]->type.is(TypeId::Jsonb) && never(expr->arguments[0]);
     case ExprKind::And:
     case ExprKind::Or:
     case ExprKind::Not:
-    case ExprKind::InList: return all(expr->arguments, never);
+    case ExprKind::InList: return std::ranges::all_of(expr->arguments, never);
     default: return false;
   }
 }

@@ -19,17 +19,13 @@ constexpr std::uint32_t kNullSlot = 1U << 31U;
 
 constexpr std::size_t header_bytes(std::size_t rank) { return 2 * kOffsetBytes + rank * sizeof(Dimension); }
 
-std::size_t limb_bytes(NumericValue number) {
-  return number.kind == NumericValue::Kind::Big ? number.limb_count * sizeof(std::uint64_t) : 0;
-}
-
-std::size_t slot_bytes(const Element& element, Physical physical) {
+std::size_t element_bytes(const Element& element, Physical physical) {
   if (!element) return 0;
   switch (physical) {
     case Physical::Int:
     case Physical::Float: return sizeof(std::int64_t);
     case Physical::Interval: return sizeof(IntervalValue);
-    case Physical::Numeric: return sizeof(NumericValue) + limb_bytes(element->as<NumericValue>());
+    case Physical::Numeric: return sizeof(NumericValue) + element->as<NumericValue>().limb_bytes();
     case Physical::Bytes: break;
   }
   return element->as<std::string_view>().size();
@@ -42,7 +38,7 @@ void write_slot(Datum datum, Physical physical, char* place, std::size_t bytes) 
     std::memcpy(place, &datum, bytes);
   } else {
     auto number = datum.as<NumericValue>();
-    std::memcpy(place + sizeof number, number.limbs, limb_bytes(number));
+    std::memcpy(place + sizeof number, number.limbs, number.limb_bytes());
     number.limbs = nullptr;
     std::memcpy(place, &number, sizeof number);
   }
@@ -62,7 +58,7 @@ Element read_slot(const char* slots, std::size_t count, std::size_t index, Physi
   std::memcpy(static_cast<void*>(&datum), place, sizeof datum);
   if (end - start == sizeof datum) return datum;
   auto number = datum.as<NumericValue>();
-  void* limbs = std::memcpy(scratch.allocate_aligned(limb_bytes(number)), place + sizeof number, limb_bytes(number));
+  void* limbs = std::memcpy(scratch.allocate_aligned(number.limb_bytes()), place + sizeof number, number.limb_bytes());
   number.limbs = static_cast<const std::uint64_t*>(limbs);
   return Datum::of(number);
 }
@@ -72,14 +68,14 @@ template <class PhysicalAt>
 std::span<char> write_slots(Arena& arena, std::size_t header, std::span<const Element> elements,
                             PhysicalAt physical_at) {
   std::size_t total = header + elements.size() * kOffsetBytes;
-  for (std::size_t i = 0; i < elements.size(); ++i) total += slot_bytes(elements[i], physical_at(i));
+  for (std::size_t i = 0; i < elements.size(); ++i) total += element_bytes(elements[i], physical_at(i));
   check_value_size(total);
   char* whole = arena.allocate(total);
   char* payload = whole + header + elements.size() * kOffsetBytes;
   std::size_t end = 0;
   for (std::size_t i = 0; i < elements.size(); ++i) {
     const Element& element = elements[i];
-    const std::size_t bytes = slot_bytes(element, physical_at(i));
+    const std::size_t bytes = element_bytes(element, physical_at(i));
     if (element) write_slot(*element, physical_at(i), payload + end, bytes);
     end += bytes;
     store_offset(whole + header, i, element ? end : end | kNullSlot);

@@ -9,6 +9,8 @@
 #include <limits>
 
 #include "core/big_endian.h"
+#include "core/containers/codecs.h"
+#include "core/json/codecs.h"
 #include "core/numeric/numeric.h"
 #include "core/object_names.h"
 #include "core/scalar_text.h"

@@ -11,8 +11,6 @@
 namespace sluice {
 namespace {
 
-std::size_t slot_bytes(Type type) { return type.physical() > Physical::Float ? sizeof(Datum) : sizeof(std::int64_t); }
-
 void put(std::string& out, const void* data, std::size_t bytes) { out.append(static_cast<const char*>(data), bytes); }
 
 void write_strings(const Vector& column, std::size_t rows, std::string& out) {
@@ -72,7 +70,7 @@ class ColumnReader {
   void read_limbs(Vector& column) {
     for (NumericValue& number : std::span(column.values<NumericValue>(), rows_)) {
       if (number.kind != NumericValue::Kind::Big) continue;
-      const std::size_t bytes = number.limb_count * sizeof(std::uint64_t);
+      const std::size_t bytes = number.limb_bytes();
       void* limbs = column.arena().allocate_aligned(bytes);
       copy(limbs, bytes);
       number.limbs = static_cast<const std::uint64_t*>(limbs);
@@ -92,7 +90,7 @@ void write_column(const Vector& column, std::size_t rows, std::string& out) {
   put(out, column.values<char>(), rows * slot_bytes(column.type()));
   if (column.type().physical() != Physical::Numeric) return;
   for (const NumericValue& number : std::span(column.values<NumericValue>(), rows)) {
-    if (number.kind == NumericValue::Kind::Big) put(out, number.limbs, number.limb_count * sizeof(std::uint64_t));
+    if (number.kind == NumericValue::Kind::Big) put(out, number.limbs, number.limb_bytes());
   }
 }
 

@@ -5,9 +5,12 @@
 #include <cmath>
 
 #include "core/collation.h"
+#include "core/containers/codecs.h"
 #include "core/hash.h"
+#include "core/json/codecs.h"
 #include "core/numeric/numeric.h"
 #include "core/text/codecs.h"
+#include "core/three_way.h"
 #include "core/time/codecs.h"
 
 namespace sluice {
@@ -15,9 +18,7 @@ namespace {
 
 constexpr std::uint64_t kHashOfNull = 0x8f3f73b5cf1c9ade;
 
-int compare_values(std::int64_t left, std::int64_t right) {
-  return static_cast<int>(left > right) - static_cast<int>(left < right);
-}
+int compare_values(std::int64_t left, std::int64_t right) { return three_way(left, right); }
 
 // NaN equals NaN, and is above everything else.
 int compare_values(double left, double right) {

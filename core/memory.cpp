@@ -73,9 +73,18 @@ void Buffer::resize(std::size_t bytes) {
   }
 }
 
+Arena& Arena::operator=(Arena&& other) noexcept {
+  blocks_ = std::exchange(other.blocks_, {});
+  next_ = std::exchange(other.next_, nullptr);
+  free_ = std::exchange(other.free_, 0);
+  size_ = std::exchange(other.size_, 0);
+  return *this;
+}
+
 void* Arena::allocate_aligned(std::size_t bytes) {
-  char* place = allocate(bytes + 7);
-  return place + (-reinterpret_cast<std::uintptr_t>(place) & 7U);
+  constexpr std::size_t kMostPadding = alignof(std::uint64_t) - 1;
+  char* place = allocate(bytes + kMostPadding);
+  return place + (-reinterpret_cast<std::uintptr_t>(place) & kMostPadding);
 }
 
 void Arena::grow(std::size_t bytes) {

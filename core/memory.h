@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <memory>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace sluice {
@@ -78,6 +79,10 @@ class Buffer {
 // Holds the bytes that strings and long numerics point to. Nothing moves or is freed until the arena goes.
 class Arena {
  public:
+  Arena() = default;
+  Arena(Arena&& other) noexcept { *this = std::move(other); }
+  Arena& operator=(Arena&& other) noexcept;  // leaves `other` empty and usable
+
   char* allocate(std::size_t bytes) {
     if (bytes > free_) grow(bytes);
     free_ -= bytes;

@@ -12,6 +12,21 @@
 #include "core/error.h"
 
 namespace sluice {
+namespace {
+
+// Calls `transfer` with the count of bytes moved so far, until all are. Returns 0 or an errno.
+template <class Transfer>
+int transfer_all(std::size_t bytes, Transfer transfer) {
+  for (std::size_t done = 0; done < bytes;) {
+    const ssize_t moved = transfer(done);
+    if (moved < 0 && errno == EINTR) continue;
+    if (moved <= 0) return moved == 0 ? EIO : errno;
+    done += static_cast<std::size_t>(moved);
+  }
+  return 0;
+}
+
+}  // namespace
 
 OpenFile::OpenFile(const std::string& path, int flags, const char* role)
     : descriptor_(open(path.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR)), role_(role) {
@@ -46,21 +61,22 @@ std::size_t OpenFile::size() const {
 }
 
 void OpenFile::write(std::string_view bytes) const {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
-    if (written < 0 && errno == EINTR) continue;
-    if (written <= 0) fail("write", written == 0 ? EIO : errno);
-    bytes.remove_prefix(static_cast<std::size_t>(written));
-  }
+  const auto write_rest = [&](std::size_t done) { return ::write(descriptor_, &bytes[done], bytes.size() - done); };
+  if (const int error = transfer_all(bytes.size(), write_rest); error != 0) fail("write", error);
+}
+
+void OpenFile::write_at(std::size_t offset, std::string_view bytes) const {
+  const auto write_rest = [&](std::size_t done) {
+    return pwrite(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+  };
+  if (const int error = transfer_all(bytes.size(), write_rest); error != 0) fail("write", error);
 }
 
 void OpenFile::read(std::size_t offset, char* into, std::size_t bytes) const {
-  for (std::size_t done = 0; done < bytes;) {
-    const ssize_t got = pread(descriptor_, into + done, bytes - done, static_cast<off_t>(offset + done));
-    if (got < 0 && errno == EINTR) continue;
-    if (got <= 0) fail("read", got == 0 ? EIO : errno);
-    done += static_cast<std::size_t>(got);
-  }
+  const auto read_rest = [&](std::size_t done) {
+    return pread(descriptor_, into + done, bytes - done, static_cast<off_t>(offset + done));
+  };
+  if (const int error = transfer_all(bytes, read_rest); error != 0) fail("read", error);
 }
 
 void OpenFile::sync() const {
@@ -68,8 +84,9 @@ void OpenFile::sync() const {
 }
 
 void OpenFile::fail(std::string_view action, int number) const {
-  throw SqlError(number == ENOSPC || number == EDQUOT ? SqlState::DiskFull : SqlState::IoError, "could not {} {}: {}",
-                 action, role_, std::generic_category().message(number));
+  const bool is_full = number == ENOSPC || number == EDQUOT || number == EFBIG;
+  throw SqlError(is_full ? SqlState::DiskFull : SqlState::IoError, "could not {} {}: {}", action, role_,
+                 std::generic_category().message(number));
 }
 
 }  // namespace sluice

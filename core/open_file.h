@@ -26,6 +26,7 @@ class OpenFile {
   std::size_t size() const;
 
   void write(std::string_view bytes) const;
+  void write_at(std::size_t offset, std::string_view bytes) const;
   void read(std::size_t offset, char* into, std::size_t bytes) const;  // thread-safe
   void sync() const;
 

@@ -1,7 +1,5 @@
 #include "core/scalar_text.h"
 
-#include <absl/strings/match.h>
-
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -9,6 +7,8 @@
 #include <cmath>
 #include <cstdlib>
 #include <limits>
+
+#include "core/text/ascii.h"
 
 namespace sluice {
 namespace {
@@ -108,7 +108,7 @@ SqlError invalid_input(std::string_view type, std::string_view text) {
 
 std::optional<bool> parse_bool(std::string_view text) {
   struct Word {
-    const char* spelling;
+    std::string_view spelling;
     std::size_t shortest;
     bool meaning;
   };
@@ -116,7 +116,7 @@ std::optional<bool> parse_bool(std::string_view text) {
                              {"yes", 1, true},  {"no", 1, false},    {"on", 2, true}, {"off", 2, false}};
   if (text == "t" || text == "f") return text == "t";
   for (const Word& word : kWords) {
-    if (text.size() >= word.shortest && absl::StartsWithIgnoreCase(word.spelling, {text.data(), text.size()})) {
+    if (text.size() >= word.shortest && starts_with_ignoring_case(word.spelling, text)) {
       return word.meaning;
     }
   }

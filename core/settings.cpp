@@ -1,13 +1,12 @@
 #include "core/settings.h"
 
-#include <absl/strings/ascii.h>
-
 #include <array>
 #include <map>
 #include <utility>
 #include <vector>
 
 #include "core/settings_values.h"
+#include "core/text/ascii.h"
 
 namespace sluice {
 
@@ -41,8 +40,6 @@ constexpr std::size_t kMaxCustomSettings = 1000;
 
 bool is_custom(std::string_view name) { return name.find('.') != std::string_view::npos; }
 
-std::string folded(std::string_view name) { return absl::AsciiStrToLower(std::string(name)); }
-
 void check_changeable(std::string_view name) {
   if (const SettingInfo* setting = find_setting(name);
       setting != nullptr && (setting->has(kFixed) || setting->has(kConfigured))) {
@@ -55,6 +52,7 @@ void check_changeable(std::string_view name) {
 void Settings::Values::assign(std::string_view name, SettingValue value) {
   const std::size_t position = position_of(name);
   if (all_settings()[position].name == "robust_query_optimization") {
+    // The value of each premium for each of that setting's choices.
     constexpr std::pair<std::string_view, std::array<std::string_view, 4>> kPremiums[] = {
         {"risk_premium_nj", {"1.2", "1", "2.5", "5"}}, {"risk_premium_serial", {"1.2", "1", "1.5", "2"}}};
     for (const auto& [premium, by_choice] : kPremiums) {
@@ -104,7 +102,7 @@ bool Settings::is_set(std::string_view name) const { return values_->at(name).is
 
 const std::string* Settings::show(std::string_view name) const {
   if (find_setting(name) != nullptr) return &text(name);
-  const auto found = values_->custom.find(folded(name));
+  const auto found = values_->custom.find(ascii_lower(name));
   return found == values_->custom.end() ? nullptr : &found->second;
 }
 
@@ -121,7 +119,7 @@ Settings Settings::with_configured(std::string_view name, std::string_view value
 Settings Settings::with_fixed(std::string_view name, std::string_view value) const {
   Values values = *values_;
   if (is_custom(name)) {
-    values.custom[folded(name)] = value;
+    values.custom[ascii_lower(name)] = value;
     if (values.custom.size() > kMaxCustomSettings) {
       throw SqlError(SqlState::ProgramLimitExceeded, "a session can have at most {} custom settings",
                      kMaxCustomSettings);

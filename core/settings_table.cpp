@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "core/settings_values.h"
+#include "core/text/ascii.h"
 #include "core/text/query_band.h"
 
 namespace sluice {
@@ -315,8 +316,7 @@ std::span<const SettingInfo> all_settings() {
 const SettingInfo* find_setting(std::string_view name) {
   static const auto by_name = [] {
     absl::flat_hash_map<std::string, const SettingInfo*> index;
-    for (const SettingInfo& setting : all_settings())
-      index[absl::AsciiStrToLower(std::string(setting.name))] = &setting;
+    for (const SettingInfo& setting : all_settings()) index[ascii_lower(setting.name)] = &setting;
     for (const auto& [alias, setting] : kOtherSpellings) {
       const SettingInfo* known = index.at(setting);
       index[alias] = known;

@@ -9,6 +9,8 @@
 #include <cstdlib>
 #include <optional>
 
+#include "core/scalar_text.h"
+#include "core/text/ascii.h"
 #include "core/text/encoding.h"
 #include "core/text/identifier.h"
 #include "core/time/time_zone.h"
@@ -42,22 +44,12 @@ std::optional<double> size_of_unit(const SettingInfo& setting, std::string_view 
   return size_of(name) / size_of(setting.unit);
 }
 
-std::string lower(std::string_view text) { return absl::AsciiStrToLower(std::string(text)); }
-
 SqlError invalid_value(const SettingInfo& setting, std::string_view value) {
   return {SqlState::InvalidParameterValue, "invalid value for parameter {}: {}", quoted(setting.name), quoted(value)};
 }
 
-std::optional<bool> read_flag(std::string_view value) {
-  const std::string word = lower(value);
-  const auto abbreviates = [&](std::string_view full) { return !word.empty() && full.starts_with(word); };
-  if (abbreviates("true") || abbreviates("yes") || word == "on" || word == "1") return true;
-  if (abbreviates("false") || abbreviates("no") || word == "off" || word == "of" || word == "0") return false;
-  return std::nullopt;
-}
-
 SettingValue parse_flag(const SettingInfo& setting, std::string_view value) {
-  const std::optional<bool> flag = read_flag(value);
+  const std::optional<bool> flag = parse_bool(value);
   if (!flag) {
     throw SqlError(SqlState::InvalidParameterValue, "parameter {} requires a Boolean value", quoted(setting.name));
   }
@@ -66,13 +58,13 @@ SettingValue parse_flag(const SettingInfo& setting, std::string_view value) {
 
 SettingValue parse_choice(const SettingInfo& setting, std::string_view value) {
   const auto& choices = setting.choices;
-  auto found = std::find(choices.begin(), choices.end(), lower(value));
+  auto found = std::find(choices.begin(), choices.end(), ascii_lower(value));
   if (found == choices.end()) {
-    std::string spaced = lower(value);  // READ_COMMITTED
+    std::string spaced = ascii_lower(value);  // READ_COMMITTED
     std::replace(spaced.begin(), spaced.end(), '_', ' ');
     found = std::find(choices.begin(), choices.end(), spaced);
   }
-  if (const std::optional<bool> flag = read_flag(value); found == choices.end() && flag) {
+  if (const std::optional<bool> flag = parse_bool(value); found == choices.end() && flag) {
     found = std::find(choices.begin(), choices.end(), *flag ? "on" : "off");
   }
   if (found == choices.end()) {
@@ -184,7 +176,7 @@ std::string check_date_style(const SettingInfo& setting, std::string_view value,
   std::string_view order;
   bool defaults = false;
   for (const std::string& given : split_list(setting, value)) {
-    const std::string word = lower(given);
+    const std::string word = ascii_lower(given);
     defaults = defaults || word == "default";
     if (word == "default") continue;
     const DateWord* found =
@@ -230,7 +222,7 @@ std::string check_time_zone(const SettingInfo& setting, std::string_view value, 
 }
 
 std::string check_worker_limit(const SettingInfo& setting, std::string_view value, std::string_view /*current*/) {
-  if (lower(value) == "system") return "system";
+  if (ascii_lower(value) == "system") return "system";
   const SettingValue limit = parse_number(setting, value);
   return limit.number == 0 ? "system" : limit.text;
 }

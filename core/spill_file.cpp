@@ -1,12 +1,9 @@
 #include "core/spill_file.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
-#include <cerrno>
-#include <cstdlib>
 #include <filesystem>
 #include <mutex>
 #include <system_error>
@@ -33,12 +30,6 @@ SpillSpace& space() {
   return instance;
 }
 
-SqlError file_error(std::string_view action, int number) {
-  const SqlState state =
-      number == ENOSPC || number == EDQUOT || number == EFBIG ? SqlState::DiskFull : SqlState::IoError;
-  return {state, "could not {} a temporary file: {}", action, std::generic_category().message(number)};
-}
-
 // Each is first in its turn.
 std::vector<std::string> folders_in_order() {
   SpillSpace& shared = space();
@@ -53,29 +44,27 @@ std::vector<std::string> folders_in_order() {
   return {error ? "/tmp" : folder.string()};
 }
 
-// -1, with errno set, when it cannot.
-int create_nameless_file_in(const std::string& folder) {
-  int descriptor = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC | O_EXCL, 0600);
-  if (descriptor >= 0) return descriptor;
-  std::string name = folder + "/sluice-spill-XXXXXX";  // not every file system has O_TMPFILE
-  descriptor = mkostemp(name.data(), O_CLOEXEC);
-  if (descriptor >= 0) unlink(name.c_str());
-  return descriptor;
+OpenFile create_nameless_file_in(const std::string& folder) {
+  std::string path;
+  OpenFile file = OpenFile::make_unique(folder, path, "a temporary file");
+  unlink(path.c_str());
+  return file;
 }
 
 // A folder that is missing or nearly full is passed over while there is another.
-int create_nameless_file() {
+OpenFile create_nameless_file() {
   std::vector<std::string> folders = folders_in_order();
   std::stable_partition(folders.begin(), folders.end(), [](const std::string& folder) {
     std::error_code error;
     return std::filesystem::space(folder, error).available >= kRoomyBytes && !error;
   });
-  int failure = 0;
-  for (const std::string& folder : folders) {
-    if (const int descriptor = create_nameless_file_in(folder); descriptor >= 0) return descriptor;
-    failure = errno;
+  for (std::size_t tried = 0;; ++tried) {
+    try {
+      return create_nameless_file_in(folders[tried]);
+    } catch (const SqlError&) {
+      if (tried + 1 == folders.size()) throw;
+    }
   }
-  throw file_error("create", failure);
 }
 
 void charge_quota(std::size_t bytes) {
@@ -84,18 +73,6 @@ void charge_quota(std::size_t bytes) {
   if (shared.used.fetch_add(bytes) + bytes <= quota || quota == 0) return;
   shared.used -= bytes;
   throw SqlError(SqlState::ConfigurationLimitExceeded, "temporary files would pass their limit of {} kB", quota >> 10U);
-}
-
-// Repeats `transfer`, which is pread or pwrite, until all is moved. Returns 0 or an errno.
-template <class Transfer>
-int transfer_all(Transfer transfer, int descriptor, char* data, std::size_t bytes, std::size_t offset) {
-  for (std::size_t done = 0; done < bytes;) {
-    const ssize_t moved = transfer(descriptor, data + done, bytes - done, static_cast<off_t>(offset + done));
-    if (moved < 0 && errno == EINTR) continue;
-    if (moved <= 0) return moved == 0 ? EIO : errno;
-    done += static_cast<std::size_t>(moved);
-  }
-  return 0;
 }
 
 }  // namespace
@@ -116,13 +93,11 @@ SpillFile& SpillFile::operator=(SpillFile&& other) noexcept {
 }
 
 SpillFile::~SpillFile() {
-  if (descriptor_ < 0) return;
-  close(descriptor_);
-  space().used -= bytes_;
+  if (bytes_ != 0) space().used -= bytes_;
 }
 
 void SpillFile::swap(SpillFile& other) noexcept {
-  std::swap(descriptor_, other.descriptor_);
+  std::swap(file_, other.file_);
   std::swap(entries_, other.entries_);
   std::swap(layouts_, other.layouts_);
   std::swap(next_, other.next_);
@@ -144,11 +119,13 @@ std::size_t SpillFile::append(const Batch& batch) {
   std::string encoded;
   encoded.reserve(batch.rows * batch.columns.size() * sizeof(Datum));
   for (const Vector& column : batch.columns) write_column(column.flattened(), batch.rows, encoded);
-  if (descriptor_ < 0) descriptor_ = create_nameless_file();
+  if (!file_.is_open()) file_ = create_nameless_file();
   charge_quota(encoded.size());
-  if (const int error = transfer_all(pwrite, descriptor_, encoded.data(), encoded.size(), bytes_); error != 0) {
+  try {
+    file_.write_at(bytes_, encoded);
+  } catch (const SqlError&) {
     space().used -= encoded.size();
-    throw file_error("write", error);
+    throw;
   }
   bytes_ += encoded.size();
   rows_ += batch.rows;
@@ -159,9 +136,7 @@ std::size_t SpillFile::append(const Batch& batch) {
 Batch SpillFile::read(std::size_t index) const {
   const Entry& entry = entries_[index];
   const Buffer encoded(entry.bytes);
-  if (const int error = transfer_all(pread, descriptor_, encoded.data(), entry.bytes, entry.offset); error != 0) {
-    throw file_error("read", error);
-  }
+  file_.read(entry.offset, encoded.data(), entry.bytes);
   const char* data = encoded.data();
   Batch batch{{}, entry.rows};
   batch.columns.reserve(layouts_[entry.layout].size());

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/open_file.h"
 #include "core/vector.h"
 
 namespace sluice {
@@ -14,7 +15,7 @@ namespace sluice {
 void configure_spilling(std::vector<std::string> folders, std::size_t quota_bytes);
 std::size_t spilled_bytes();  // held at this moment
 
-// Batches in a private temporary file that has no name, so that nothing is left behind by a crash.
+// Batches in a private temporary file that has no name, so that no rows are left behind by a crash.
 // One thread appends; any number may read while none does.
 class SpillFile {
  public:
@@ -45,7 +46,7 @@ class SpillFile {
   void swap(SpillFile& other) noexcept;
   std::size_t layout_of(const Batch& batch);
 
-  int descriptor_ = -1;
+  OpenFile file_;
   std::vector<Entry> entries_;
   std::vector<std::vector<Type>> layouts_;
   std::size_t next_ = 0;

@@ -1,13 +1,12 @@
 #include "core/type.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
-#include <memory>
 #include <mutex>
 
 #include "core/error.h"
 #include "core/hash.h"
+#include "core/time/interval.h"
 
 namespace sluice {
 namespace {
@@ -76,24 +75,22 @@ constexpr bool in_order_of_ids() {
 }
 static_assert(in_order_of_ids());
 
-// An interval's typmod holds a set of fields above its precision.
+// What follows the name in "interval day to second(3)".
 std::string interval_modifier(std::int32_t typmod) {
-  constexpr std::pair<unsigned, std::string_view> kFields[] = {{1U << 2U, "year"},    {1U << 1U, "month"},
-                                                               {1U << 3U, "day"},     {1U << 10U, "hour"},
-                                                               {1U << 11U, "minute"}, {1U << 12U, "second"}};
-  constexpr unsigned kAllFields = 0x7fff;
-  constexpr unsigned kFullPrecision = 0xffff;
-  const unsigned fields = static_cast<unsigned>(typmod) >> 16U;
-  const unsigned precision = static_cast<unsigned>(typmod) & kFullPrecision;
+  constexpr std::pair<IntervalField, std::string_view> kFields[] = {
+      {kIntervalYear, "year"}, {kIntervalMonth, "month"},   {kIntervalDay, "day"},
+      {kIntervalHour, "hour"}, {kIntervalMinute, "minute"}, {kIntervalSecond, "second"}};
+  const int fields = interval_fields(typmod);
+  const int precision = interval_precision(typmod);
   std::string_view first;
   std::string_view last;
   for (const auto& [bit, name] : kFields) {
-    if (fields != kAllFields && (fields & bit) != 0) (first.empty() ? first : last) = name;
+    if (fields != kIntervalAllFields && (fields & bit) != 0) (first.empty() ? first : last) = name;
   }
   std::string modifier;
   if (!first.empty()) modifier += fmt::format(" {}", first);
   if (!last.empty()) modifier += fmt::format(" to {}", last);
-  if (precision != kFullPrecision) modifier += fmt::format("({})", precision);
+  if (precision != kIntervalFullPrecision) modifier += fmt::format("({})", precision);
   return modifier;
 }
 

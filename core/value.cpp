@@ -8,7 +8,7 @@ std::string_view out_of_line_bytes(Physical physical, Datum datum) {
   if (physical != Physical::Numeric) return {};
   const auto number = datum.as<NumericValue>();
   if (number.kind != NumericValue::Kind::Big) return {};
-  return {reinterpret_cast<const char*>(number.limbs), number.limb_count * sizeof(std::uint64_t)};
+  return {reinterpret_cast<const char*>(number.limbs), number.limb_bytes()};
 }
 
 Datum moved_to(void* place, std::string_view bytes, Physical physical, Datum datum) {

@@ -14,8 +14,6 @@ struct Vector::Storage {
 
 namespace {
 
-constexpr std::size_t slot_bytes(Type type) { return type.physical() > Physical::Float ? 16 : 8; }
-
 template <class T>
 bool gather_slots(const Vector& from, Selection rows, T* to) {
   bool has_gaps = false;

@@ -17,6 +17,11 @@ using Selection = std::span<const RowIndex>;
 // In a Selection given to gather(), stands for a NULL.
 inline constexpr RowIndex kNoRow = ~RowIndex{0};
 
+// The bytes that one value takes in a Vector, without what it points to.
+constexpr std::size_t slot_bytes(Type type) {
+  return type.physical() > Physical::Float ? sizeof(Datum) : sizeof(std::int64_t);
+}
+
 // One column of values. Copies share storage, so a Vector is written only by whoever made it, before handing it on.
 // The slot of a NULL holds zero bits or a valid value.
 class Vector {
@@ -72,7 +77,7 @@ class Vector {
   friend class VectorBuilder;
   struct Storage;
 
-  bool wide() const { return type_.physical() > Physical::Float; }
+  bool wide() const { return slot_bytes(type_) == sizeof(Datum); }
   std::uint8_t* add_nulls();
 
   Type type_;

@@ -2,25 +2,25 @@
 
 #include "algebra/evaluation/node.h"
 #include "core/compare.h"
+#include "core/three_way.h"
+#include "core/time/calendar.h"
+#include "core/time/time_zone.h"
 
 namespace sluice::evaluation {
 namespace {
 
-// Bit 0, 1 and 2 say whether the operator holds when the left is less, equal and greater.
+// For which orders of its operands an operator holds. The bit for an order of -1, 0 or 1 is bit order + 1.
+enum Outcome : unsigned { kWhenLess = 1U, kWhenEqual = 2U, kWhenGreater = 4U };
+
 unsigned outcomes_of(CompareOp op) {
   switch (op) {
-    case CompareOp::Less: return 0b001;
-    case CompareOp::LessEqual: return 0b011;
-    case CompareOp::Greater: return 0b100;
-    case CompareOp::GreaterEqual: return 0b110;
-    case CompareOp::NotEqual: return 0b101;
-    default: return 0b010;
+    case CompareOp::Less: return kWhenLess;
+    case CompareOp::LessEqual: return kWhenLess | kWhenEqual;
+    case CompareOp::Greater: return kWhenGreater;
+    case CompareOp::GreaterEqual: return kWhenGreater | kWhenEqual;
+    case CompareOp::NotEqual: return kWhenLess | kWhenGreater;
+    default: return kWhenEqual;
   }
-}
-
-template <class T>
-int sign_of_difference(T left, T right) {
-  return static_cast<int>(left > right) - static_cast<int>(left < right);
 }
 
 // `order` gives -1, 0 or 1, and is not called for a row that is NULL in `result`.
@@ -40,30 +40,29 @@ void compare_rows(unsigned outcomes, const Vector& left, const Vector& right, Ve
 
 void compare_values(CompareOp op, const Vector& left, const Vector& right, Vector& result) {
   const unsigned outcomes = outcomes_of(op);
-  const bool equality = outcomes == 0b010 || outcomes == 0b101;
+  const bool equality = outcomes == kWhenEqual || outcomes == (kWhenLess | kWhenGreater);
   const Type type = left.type();
   const Ordering& ordering = ordering_for(type);
   const auto general = [&](auto first, auto second) {
     if (equality) return ordering.equal(Datum::of(first), Datum::of(second), type) ? 0 : 1;
-    return sign_of_difference(ordering.compare(Datum::of(first), Datum::of(second), type), 0);
+    return three_way(ordering.compare(Datum::of(first), Datum::of(second), type), 0);
   };
   if (type.physical() == Physical::Int) {
-    compare_rows<std::int64_t>(outcomes, left, right, result, [](std::int64_t first, std::int64_t second) {
-      return sign_of_difference(first, second);
-    });
+    compare_rows<std::int64_t>(outcomes, left, right, result,
+                               [](std::int64_t first, std::int64_t second) { return three_way(first, second); });
   } else if (type.physical() == Physical::Float) {
     compare_rows<double>(outcomes, left, right, result, [&](double first, double second) {
-      return __builtin_isunordered(first, second) ? general(first, second) : sign_of_difference(first, second);
+      return __builtin_isunordered(first, second) ? general(first, second) : three_way(first, second);
     });
   } else if (type.physical() == Physical::Numeric) {
     compare_rows<NumericValue>(outcomes, left, right, result, [&](NumericValue first, NumericValue second) {
       constexpr auto kSmall = NumericValue::Kind::Small;
       const bool alike = first.kind == kSmall && second.kind == kSmall && first.scale == second.scale;
-      return alike ? sign_of_difference(first.coefficient, second.coefficient) : general(first, second);
+      return alike ? three_way(first.coefficient, second.coefficient) : general(first, second);
     });
   } else if (type.physical() == Physical::Bytes && orders_by_bytes(type)) {
     compare_rows<std::string_view>(outcomes, left, right, result, [&](std::string_view first, std::string_view second) {
-      return equality ? static_cast<int>(first != second) : sign_of_difference(first.compare(second), 0);
+      return equality ? static_cast<int>(first != second) : three_way(first.compare(second), 0);
     });
   } else {
     compare_rows<Datum>(outcomes, left, right, result, general);
@@ -85,6 +84,35 @@ class ComparisonNode final : public Evaluator::Node {
   NodePtr right_;
 };
 
+// A date or a local time may lie outside the range of the type that it is compared with, and is then simply before or
+// after all of that type's finite values. Such a result is no valid timestamp, and must go only to a comparison.
+class ComparedMomentNode final : public Evaluator::Node {
+ public:
+  ComparedMomentNode(NodePtr argument, Type type) : argument_(std::move(argument)), type_(type) {}
+
+  Vector evaluate(const Rows& rows) const override {
+    const Vector moments = argument_->evaluate(rows);
+    const bool are_dates = moments.type().is(TypeId::Date);
+    const TimeZone& zone = type_.is(TypeId::TimestampTz) ? TimeZone::of(rows.bindings.context) : TimeZone::utc();
+    Vector result(type_, rows.count);
+    for (std::size_t row = 0; row < rows.count; ++row) {
+      result.values<std::int64_t>()[row] = instant_of(moments.get<std::int64_t>(row), are_dates, zone);
+      if (moments.is_null(row)) result.set_null(row);
+    }
+    return result;
+  }
+
+ private:
+  static std::int64_t instant_of(std::int64_t moment, bool is_date, const TimeZone& zone) {
+    if (!is_finite_time(moment)) return moment;
+    if (is_date && moment > kEndTimestampDate) return kTimeInfinity - 1;
+    return zone.to_instant(is_date ? moment * kMicrosPerDay : moment);
+  }
+
+  NodePtr argument_;
+  Type type_;
+};
+
 }  // namespace
 
 Vector compare_vectors(CompareOp op, const Vector& left, const Vector& right) {
@@ -101,6 +129,10 @@ Vector compare_vectors(CompareOp op, const Vector& left, const Vector& right) {
     definite.set(row, result.is_null(row) ? Datum::of(left.is_null(row) && right.is_null(row)) : result.datum(row));
   }
   return definite;
+}
+
+NodePtr make_compared_moment(NodePtr argument, Type type) {
+  return std::make_unique<ComparedMomentNode>(std::move(argument), type);
 }
 
 NodePtr make_comparison(CompareOp op, NodePtr left, NodePtr right) {

@@ -126,7 +126,7 @@ class InListNode final : public Evaluator::Node {
     const Vector left = left_->evaluate(rows);
     Vector found = set_of_invariants(left.type(), rows.bindings)->contains(left);
     if (varying_.empty()) return found;
-    TruthFold any(rows.count, true);
+    TruthFold any(rows.count, /*decisive=*/true);
     any.add_to_each(found);
     for (const NodePtr& item : varying_) any.add_to_each(compare_vectors(CompareOp::Equal, left, item->evaluate(rows)));
     return any.result();

@@ -50,6 +50,8 @@ NodePtr make_is_null(NodePtr argument);
 NodePtr make_case(Type type, std::vector<Operand> arguments);
 NodePtr make_coalesce(Type type, std::vector<Operand> arguments);
 NodePtr make_comparison(CompareOp op, NodePtr left, NodePtr right);
+// For one side of a comparison: the cast of a date or timestamp to the other side's type, without its range check.
+NodePtr make_compared_moment(NodePtr argument, Type type);
 NodePtr make_in_list(std::vector<Operand> arguments);
 NodePtr make_quantified(const ExprNode& expr, Operand left, Operand array);  // AnyOf or AllOf
 

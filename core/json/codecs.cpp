@@ -1,4 +1,4 @@
-#include "core/text/codecs.h"
+#include "core/json/codecs.h"
 
 #include "core/big_endian.h"
 #include "core/error.h"
@@ -25,8 +25,8 @@ Datum read_binary_json(std::string_view input, Type type, const EvalContext& con
   return read_json(input, type, context, arena);
 }
 
-void write_json(Datum datum, Type type, const EvalContext& context, std::string& out) {
-  kTextCodec.write_text(datum, type, context, out);
+void write_json(Datum datum, Type /*type*/, const EvalContext& /*context*/, std::string& out) {
+  out += datum.as<std::string_view>();
 }
 
 Datum read_jsonb(std::string_view input, Type /*type*/, const EvalContext& /*context*/, Arena& arena) {
@@ -58,7 +58,8 @@ Datum read_versioned(std::string_view input, Type type, const EvalContext& conte
 
 template <Codec::Writer Write>
 void write_versioned(Datum datum, Type type, const EvalContext& context, std::string& out) {
-  Write(datum, type, context, out += kWireVersion);
+  out += kWireVersion;
+  Write(datum, type, context, out);
 }
 
 int compare_documents(Datum left_datum, Datum right_datum, Type /*type*/) {

@@ -63,7 +63,7 @@ bool has_more_digits_than(NumericValue value, int digits) {
 
 int numeric_sign(NumericValue value) {
   switch (value.kind) {
-    case NumericValue::Kind::Small: return value.coefficient < 0 ? -1 : static_cast<int>(value.coefficient > 0);
+    case NumericValue::Kind::Small: return three_way<std::int64_t>(value.coefficient, 0);
     case NumericValue::Kind::Big: return value.negative ? -1 : 1;
     case NumericValue::Kind::PlusInfinity: return 1;
     case NumericValue::Kind::MinusInfinity: return -1;
@@ -159,7 +159,7 @@ std::uint64_t numeric_hash(NumericValue value) {
   const NumericValue least = numeric_trim_scale(value, scratch);
   const auto seed = static_cast<std::uint64_t>(least.scale) << 48U;
   if (is_small(least)) return combine_hashes(seed, static_cast<std::uint64_t>(least.coefficient));
-  const std::string_view limbs(reinterpret_cast<const char*>(least.limbs), least.limb_count * sizeof(std::uint64_t));
+  const std::string_view limbs(reinterpret_cast<const char*>(least.limbs), least.limb_bytes());
   return combine_hashes(seed + (least.negative ? 1 : 0), hash_bytes(limbs));
 }
 
@@ -185,9 +185,7 @@ NumericValue numeric_detail::multiply(NumericValue left, NumericValue right, Are
 
 int numeric_detail::compare(NumericValue left, NumericValue right) {
   if (!is_finite(left) || !is_finite(right)) return std::clamp(rank_of(left) - rank_of(right), -1, 1);
-  if (const auto wide = align_wide(left, right)) {
-    return static_cast<int>(wide->left > wide->right) - static_cast<int>(wide->left < wide->right);
-  }
+  if (const auto wide = align_wide(left, right)) return three_way(wide->left, wide->right);
   return sluice::compare(to_decimal(left), to_decimal(right));
 }
 

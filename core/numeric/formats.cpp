@@ -1,4 +1,3 @@
-#include <absl/strings/match.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,6 +10,7 @@
 #include "core/numeric/decimal.h"
 #include "core/numeric/wide.h"
 #include "core/scalar_text.h"
+#include "core/text/ascii.h"
 
 namespace sluice {
 namespace {
@@ -30,10 +30,6 @@ enum WireSign : std::uint16_t {
   PlusInfinity = 0xd000,
   MinusInfinity = 0xf000,
 };
-
-bool equals_ignoring_case(std::string_view text, const char* word) {
-  return absl::EqualsIgnoreCase({text.data(), text.size()}, word);
-}
 
 // Removes a sign from the front, and tells whether it was a minus.
 bool take_sign(std::string_view& text) {

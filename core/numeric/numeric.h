@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/three_way.h"
 #include "core/value.h"
 
 namespace sluice {
@@ -115,8 +116,7 @@ inline NumericValue numeric_multiply(NumericValue left, NumericValue right, Aren
 // NaN equals NaN, and is above everything else.
 inline int numeric_compare(NumericValue left, NumericValue right) {
   if (!numeric_detail::align(left, right)) return numeric_detail::compare(left, right);
-  return static_cast<int>(left.coefficient > right.coefficient) -
-         static_cast<int>(left.coefficient < right.coefficient);
+  return three_way(left.coefficient, right.coefficient);
 }
 
 // Rounds to the scale of numeric(precision, scale), and throws when the precision does not hold the result.

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string_view>
-
 #include "core/codec.h"
 #include "core/compare.h"
 
@@ -14,17 +12,8 @@ extern const Codec kNameCodec;
 extern const Codec kCharCodec;  // a "char" is stored as one byte, or as none when it is zero
 extern const Codec kByteaCodec;
 extern const Codec kXmlCodec;  // takes any text: casts check it
-extern const Codec kJsonCodec;
-extern const Codec kJsonbCodec;
-extern const Codec kJsonPathCodec;
-extern const Codec kArrayCodec;
-extern const Codec kVectorCodec;  // of int2vector and oidvector
-extern const Codec kRecordCodec;
 
 extern const Ordering kBpcharOrdering;    // in any collation
 extern const Ordering kCollatedOrdering;  // of text, varchar and name in an ICU collation
-extern const Ordering kJsonbOrdering;
-extern const Ordering kArrayOrdering;  // also of int2vector and oidvector
-extern const Ordering kRecordOrdering;
 
 }  // namespace sluice

@@ -9,7 +9,7 @@
 namespace sluice {
 
 // One of PostgreSQL's character encodings. The value is its number, as pg_char_to_encoding() gives it.
-enum class Encoding : int { SqlAscii = 0, Utf8 = 6, Latin1 = 8 };
+enum class Encoding : int { SqlAscii = 0, Utf8 = 6 };
 
 // By name or alias, ignoring case and punctuation.
 std::optional<Encoding> find_encoding(std::string_view name);

@@ -1,12 +1,12 @@
 #include "core/text/query_band.h"
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/match.h>
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
 
 #include "core/error.h"
+#include "core/scalar_text.h"
+#include "core/text/ascii.h"
 
 namespace sluice {
 namespace {
@@ -17,7 +17,7 @@ constexpr std::size_t kMaxBandBytes = 4096;
 constexpr std::string_view kTransactionMark = "=T>";
 constexpr std::string_view kSessionMark = "=S>";
 
-std::string trimmed(const std::string& text) { return std::string(absl::StripAsciiWhitespace(text)); }
+std::string trimmed(std::string_view text) { return std::string(trim_spaces(text)); }
 
 std::vector<std::string> entries_of(std::string_view band) {
   return absl::StrSplit(std::string(band), ';', absl::SkipWhitespace());
@@ -31,7 +31,7 @@ Pair pair_of(const std::string& entry) {
 }
 
 auto has_key(std::string_view key) {
-  return [key](const Pair& pair) { return absl::EqualsIgnoreCase(pair.first, {key.data(), key.size()}); };
+  return [key](const Pair& pair) { return equals_ignoring_case(pair.first, key); };
 }
 
 }  // namespace

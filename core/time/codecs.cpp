@@ -7,6 +7,7 @@
 #include "core/big_endian.h"
 #include "core/error.h"
 #include "core/hash.h"
+#include "core/three_way.h"
 #include "core/time/input.h"
 #include "core/time/interval.h"
 #include "core/time/output.h"
@@ -118,9 +119,7 @@ void write_interval_binary(Datum datum, Type /*type*/, const EvalContext& /*cont
 
 __int128 span_of(Datum datum) { return interval_span(datum.as<IntervalValue>()); }
 
-int compare_intervals(Datum left, Datum right, Type /*type*/) {
-  return static_cast<int>(span_of(left) > span_of(right)) - static_cast<int>(span_of(left) < span_of(right));
-}
+int compare_intervals(Datum left, Datum right, Type /*type*/) { return three_way(span_of(left), span_of(right)); }
 bool equal_intervals(Datum left, Datum right, Type /*type*/) { return span_of(left) == span_of(right); }
 std::uint64_t hash_interval(Datum datum, Type /*type*/) {
   return hash_integer(static_cast<std::int64_t>(span_of(datum)));

@@ -51,7 +51,9 @@ class DateTimeParser {
       zone_ = ZoneReference(zone_->offset_at(0) + daylight_shift_);
     }
     // A time alone does not say which of a named zone's offsets is meant.
-    if (!has(kDate)) require(!zone_needs_date_ && ((parts_ & kDate) == 0 || zone_));
+    if (!has(kDate)) require(!zone_needs_date_);
+    // Part of a date is ignored only beside a zone whose offset does not depend on it.
+    if (!has(kDate) && (parts_ & kDate) != 0) require(zone_ && !has(kChangingZone));
     return {has(kDate) ? std::optional(days_from_civil(date_)) : std::nullopt, micros_from_clock(clock_), zone_};
   }
 

@@ -1,7 +1,6 @@
 #include "core/time/time_zone.h"
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <absl/time/time.h>
 
@@ -13,6 +12,7 @@
 #include <optional>
 
 #include "core/error.h"
+#include "core/text/ascii.h"
 #include "core/time/calendar.h"
 #include "core/time/input.h"
 #include "core/time/output.h"
@@ -75,7 +75,7 @@ TimeZone::~TimeZone() = default;
 
 const TimeZone* TimeZone::find(std::string_view setting) {
   constexpr std::string_view kInterval = "interval";
-  if (absl::StartsWithIgnoreCase({setting.data(), setting.size()}, kInterval.data())) {
+  if (starts_with_ignoring_case(setting, kInterval)) {
     setting.remove_prefix(std::min(setting.find_first_not_of(' ', kInterval.size()), setting.size()));
     return zone_at_interval(setting);
   }
@@ -86,7 +86,7 @@ const TimeZone* TimeZone::find(std::string_view setting) {
 
 const TimeZone* TimeZone::find_named(std::string_view name) {
   if (name.size() > kLongestName) return nullptr;
-  const std::string key = absl::AsciiStrToUpper(std::string(name));
+  const std::string key = ascii_upper(name);
 
   static std::mutex mutex;
   static auto& zones = *new std::map<std::string, std::unique_ptr<TimeZone>>;

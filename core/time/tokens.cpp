@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/text/ascii.h"
 #include "core/time/words.h"
 
 namespace sluice {
@@ -42,7 +43,7 @@ Kind skip_from_digit(Scanner& in) {
 
 // A word runs on into digits (est5edt) unless it is a keyword (t0800).
 Kind skip_from_letter(Scanner& in) {
-  const std::string word = absl::AsciiStrToLower(std::string(in.take_while(absl::ascii_isalpha)));
+  const std::string word = ascii_lower(in.take_while(absl::ascii_isalpha));
   if (!is_date_separator(in.peek()) && (!digit_or("+")(in.peek()) || find_date_word(word))) return Kind::Word;
   in.take_while([](char c) { return absl::ascii_isalpha(c) || digit_or("+-/_.:")(c); });
   return Kind::Compound;

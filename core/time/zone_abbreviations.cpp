@@ -1,11 +1,10 @@
 #include "core/time/zone_abbreviations.h"
 
-#include <absl/strings/ascii.h>
-
 #include <algorithm>
 #include <string>
 
 #include "core/error.h"
+#include "core/text/ascii.h"
 
 namespace sluice {
 namespace {
@@ -82,7 +81,7 @@ std::optional<ZoneReference> ZoneReference::find_abbreviation(std::string_view l
 }
 
 ZoneReference ZoneReference::named(std::string_view name) {
-  const std::optional<ZoneReference> abbreviation = find_abbreviation(absl::AsciiStrToLower(std::string(name)));
+  const std::optional<ZoneReference> abbreviation = find_abbreviation(ascii_lower(name));
   return abbreviation ? *abbreviation : ZoneReference(required_zone(name));
 }
 
@@ -93,8 +92,7 @@ int ZoneReference::offset_of_local(std::int64_t local) const {
 
 bool ZoneReference::follows_zone(std::int64_t instant) const {
   if (zone_ == nullptr) return false;
-  return only_while_called_.empty() ||
-         absl::AsciiStrToLower(std::string(zone_->at(instant).abbreviation)) == only_while_called_;
+  return only_while_called_.empty() || ascii_lower(zone_->at(instant).abbreviation) == only_while_called_;
 }
 
 }  // namespace sluice

@@ -1,4 +1,4 @@
-#include "core/element_codec.h"
+#include "core/containers/element_codec.h"
 
 #include "core/error.h"
 

@@ -1,5 +1,3 @@
-#include "core/json/path.h"
-
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 
@@ -12,8 +10,10 @@
 
 #include "core/error.h"
 #include "core/json/jsonb.h"
+#include "core/json/path.h"
 #include "core/numeric/numeric.h"
 #include "core/scalar_text.h"
+#include "core/text/ascii.h"
 #include "core/text/characters.h"
 
 namespace sluice::jsonpath {
@@ -57,7 +57,7 @@ std::string in_order(std::string_view flags) {
 std::string json_escape(char32_t character) {
   const auto unit = [](char32_t value) { return fmt::format("\\u{:04x}", std::uint32_t{value}); };
   if (character <= 0xFFFF) return unit(character);
-  if (character > 0x10FFFF) throw syntax_error("invalid Unicode code point");
+  if (character > kLastCharacter) throw syntax_error("invalid Unicode code point");
   return unit(0xD800 + ((character - 0x10000) >> 10U)) + unit(0xDC00 + (character & 0x3FFU));
 }
 
@@ -105,7 +105,7 @@ class Parser {
   std::string_view word() const { return {rest_.begin(), std::find_if_not(rest_.begin(), rest_.end(), is_word_byte)}; }
 
   bool accept_keyword(std::string_view keyword) {
-    if (at_end() || !absl::EqualsIgnoreCase(std::string(word()), std::string(keyword))) return false;
+    if (at_end() || !equals_ignoring_case(word(), keyword)) return false;
     rest_.remove_prefix(keyword.size());
     return true;
   }

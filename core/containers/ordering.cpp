@@ -1,22 +1,18 @@
 // Arrays and records are ordered element by element. NULL equals NULL, and comes after every value.
 
 #include <algorithm>
-#include <compare>
 
 #include "core/array_shape.h"
+#include "core/containers/codecs.h"
 #include "core/hash.h"
-#include "core/text/codecs.h"
+#include "core/three_way.h"
 
 namespace sluice {
 namespace {
 
-int sign_of(std::strong_ordering order) {
-  return static_cast<int>(std::is_gt(order)) - static_cast<int>(std::is_lt(order));
-}
-
 int compare_elements(const Element& left, const Element& right, const Ordering& ordering, Type type) {
   if (left && right) return ordering.compare(*left, *right, type);
-  return sign_of(right.has_value() <=> left.has_value());
+  return three_way(right.has_value(), left.has_value());
 }
 
 std::uint64_t mix_element(std::uint64_t hash, const Element& element, const Ordering& ordering, Type type) {
@@ -24,11 +20,11 @@ std::uint64_t mix_element(std::uint64_t hash, const Element& element, const Orde
 }
 
 int compare_shapes(const ArrayView& left, const ArrayView& right) {
-  if (left.size() != right.size()) return sign_of(left.size() <=> right.size());
-  if (left.rank() != right.rank()) return sign_of(left.rank() <=> right.rank());
+  if (left.size() != right.size()) return three_way(left.size(), right.size());
+  if (left.rank() != right.rank()) return three_way(left.rank(), right.rank());
   for (const auto member : {&Dimension::length, &Dimension::lower_bound}) {
     for (std::size_t i = 0; i < left.rank(); ++i) {
-      if (const int order = sign_of(left.dimension(i).*member <=> right.dimension(i).*member); order != 0) return order;
+      if (const int order = three_way(left.dimension(i).*member, right.dimension(i).*member); order != 0) return order;
     }
   }
   return 0;

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "core/array_shape.h"
-#include "core/element_codec.h"
+#include "core/containers/codecs.h"
+#include "core/containers/element_codec.h"
 #include "core/error.h"
-#include "core/text/codecs.h"
 #include "core/text/strings.h"
 
 namespace sluice {

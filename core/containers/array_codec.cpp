@@ -1,14 +1,15 @@
 #include <absl/strings/ascii.h>
-#include <absl/strings/match.h>
 
 #include <algorithm>
 #include <charconv>
 #include <utility>
 
 #include "core/array_shape.h"
-#include "core/element_codec.h"
+#include "core/containers/codecs.h"
+#include "core/containers/element_codec.h"
 #include "core/error.h"
-#include "core/text/codecs.h"
+#include "core/scalar_text.h"
+#include "core/text/ascii.h"
 
 namespace sluice {
 namespace {
@@ -22,7 +23,7 @@ class ArrayLiteral {
     const std::vector<Dimension> declared = parse_bounds();
     if (!accept('{')) fail("Array value must start with \"{\" or dimension information.");
     parse_level(0);
-    if (!absl::StripLeadingAsciiWhitespace({rest_.data(), rest_.size()}).empty()) {
+    if (!trim_spaces(rest_).empty()) {
       fail("Junk after closing right brace.");
     }
     if (declared.empty()) return;
@@ -135,7 +136,7 @@ class ArrayLiteral {
       if (!absl::ascii_isspace(byte)) significant = text_.size();
     }
     text_.resize(significant);
-    if (!escaped && absl::EqualsIgnoreCase(text_, "NULL")) return std::nullopt;
+    if (!escaped && equals_ignoring_case(text_, "NULL")) return std::nullopt;
     return Datum::of(arena_.store(text_));
   }
 
@@ -162,9 +163,9 @@ void quote_element(std::string& out, std::size_t start) {
   const auto is_special = [](char byte) {
     return byte == '"' || byte == '\\' || byte == '{' || byte == '}' || byte == ',' || absl::ascii_isspace(byte);
   };
-  const absl::string_view written = absl::string_view(out).substr(start);
+  const std::string_view written = std::string_view(out).substr(start);
   if (!written.empty() && std::none_of(written.begin(), written.end(), is_special) &&
-      !absl::EqualsIgnoreCase(written, "NULL")) {
+      !equals_ignoring_case(written, "NULL")) {
     return;
   }
   const std::string text(written);
