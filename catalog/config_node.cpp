@@ -3,20 +3,18 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <charconv>
 #include <cstdlib>
 #include <filesystem>
-#include <fstream>
 #include <limits>
 #include <nlohmann/json.hpp>
 #include <numeric>
-#include <set>
-#include <sstream>
 #include <system_error>
 #include <utility>
 
+#include "catalog/json_file.h"
 #include "catalog/source_url.h"
+#include "catalog/text_file.h"
 
 namespace sluice {
 
@@ -29,49 +27,7 @@ struct ConfigNode::Document {
 
 namespace {
 
-constexpr std::uintmax_t kMaxFileBytes = 64U << 20U;
-constexpr int kMaxDepth = 32;
-
-SqlError file_error(const std::string& path, std::string_view problem) {
-  return {SqlState::ConfigFileError, "{}: {}", path, problem};
-}
-
-std::string contents_of(const std::string& path) {
-  std::error_code unsized;
-  if (std::filesystem::file_size(path, unsized) > kMaxFileBytes && !unsized) {
-    throw file_error(path, "the file is larger than 64 MB");
-  }
-  if (unsized == std::errc::is_a_directory) throw file_error(path, "this is a folder, not a file");
-  const std::ifstream file(path);
-  if (!file) throw file_error(path, "could not open the file: " + std::generic_category().message(errno));
-  std::ostringstream text;
-  text << file.rdbuf();
-  return text.str();
-}
-
-Json parse(const std::string& text, const std::string& path) {
-  std::vector<std::set<std::string>> keys;
-  const auto check = [&](int depth, Json::parse_event_t event, const Json& value) {
-    if (depth > kMaxDepth) throw file_error(path, fmt::format("values are nested more than {} deep", kMaxDepth));
-    if (event == Json::parse_event_t::object_start) keys.emplace_back();
-    if (event == Json::parse_event_t::object_end) keys.pop_back();
-    if (event == Json::parse_event_t::key && !keys.back().insert(value.get<std::string>()).second) {
-      throw file_error(path,
-                       fmt::format("key {} appears twice in one object", quoted(*value.get_ptr<const std::string*>())));
-    }
-    return true;
-  };
-  try {
-    return Json::parse(text, check, true, true);
-  } catch (const Json::parse_error& error) {  // its message quotes the text
-    const std::string_view read = std::string_view(text).substr(0, error.byte - 1);
-    throw file_error(path,
-                     fmt::format("invalid JSON at line {}, column {}", std::count(read.begin(), read.end(), '\n') + 1,
-                                 read.size() - (read.rfind('\n') + 1) + 1));
-  } catch (const Json::out_of_range&) {
-    throw file_error(path, "a number is too large");
-  }
-}
+constexpr std::size_t kMaxCount = 1'000'000;
 
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> costs(to.size() + 1);
@@ -105,10 +61,10 @@ std::string_view nearest_word(std::string_view word, std::span<const std::string
 ConfigNode::ConfigNode(std::shared_ptr<const Document> document, const Json& value, std::string key, std::string place)
     : document_(std::move(document)), value_(&value), key_(std::move(key)), place_(std::move(place)) {}
 
-ConfigNode ConfigNode::load(const std::string& path) { return from_text(contents_of(path), path); }
+ConfigNode ConfigNode::load(const std::string& path) { return from_text(read_text_file(path), path); }
 
 ConfigNode ConfigNode::from_text(const std::string& text, const std::string& path) {
-  Json root = parse(text, path);
+  Json root = parse_json_file(text, path);
   auto document =
       std::make_shared<const Document>(Document{std::filesystem::absolute(path).lexically_normal(), std::move(root)});
   return {document, document->root, "", ""};
@@ -119,7 +75,11 @@ const std::string& ConfigNode::file() const { return document_->path; }
 std::string ConfigNode::folder() const { return std::filesystem::path(file()).parent_path(); }
 
 SqlError ConfigNode::error(std::string_view problem) const {
-  return file_error(file(), place_.empty() ? std::string(problem) : fmt::format("{}: {}", place_, problem));
+  return {SqlState::ConfigFileError, "{}: {}{}{}", file(), place_, place_.empty() ? "" : ": ", problem};
+}
+
+void ConfigNode::reject_for(std::string_view problem) const {
+  if (!problem.empty()) throw error(problem);
 }
 
 bool ConfigNode::is_array() const { return value_->is_array(); }
@@ -203,9 +163,9 @@ std::string ConfigNode::expanded(bool is_url) const {
   return result.append(rest);
 }
 
-std::string ConfigNode::text() const { return expanded(false); }
+std::string ConfigNode::text() const { return expanded(/*is_url=*/false); }
 
-std::string ConfigNode::url() const { return expanded(true); }
+std::string ConfigNode::url() const { return expanded(/*is_url=*/true); }
 
 std::string ConfigNode::scalar_text() const {
   if (value_->is_number() || value_->is_boolean()) return value_->dump();
@@ -230,6 +190,12 @@ std::size_t ConfigNode::integer(std::size_t least, std::size_t most) const {
     throw error(fmt::format("must be a whole number from {} to {}", least, most));
   }
   return *number;
+}
+
+std::size_t ConfigNode::limit(std::size_t least) const { return integer(least, kMaxCount); }
+
+std::uint16_t ConfigNode::port() const {
+  return static_cast<std::uint16_t>(integer(0, std::numeric_limits<std::uint16_t>::max()));
 }
 
 double ConfigNode::count() const {
@@ -257,6 +223,12 @@ std::chrono::milliseconds ConfigNode::duration() const {
     throw error(R"(must be a time with its unit, such as "500ms", "30s", "5min" or "1h", of at most 24 days)");
   }
   return std::chrono::milliseconds(*millis);
+}
+
+std::chrono::milliseconds ConfigNode::positive_duration() const {
+  const std::chrono::milliseconds given = duration();
+  if (given.count() == 0) throw error("must be more than 0");
+  return given;
 }
 
 std::size_t ConfigNode::size() const {

@@ -26,6 +26,7 @@ class ConfigNode {
   const std::string& file() const;  // absolute
   std::string folder() const;
   SqlError error(std::string_view problem) const;
+  void reject_for(std::string_view problem) const;  // throws that error, unless `problem` is empty
 
   bool is_array() const;
   bool is_object() const;
@@ -44,9 +45,12 @@ class ConfigNode {
   std::string path() const;         // absolute, starting at the file's folder
   bool flag() const;
   std::size_t integer(std::size_t least, std::size_t most) const;
+  std::size_t limit(std::size_t least) const;  // of connections, files and the like: up to a million
+  std::uint16_t port() const;
   double count() const;                        // not negative
   std::chrono::milliseconds duration() const;  // "500ms", "30s", "5min", "1h" or 0
-  std::size_t size() const;                    // "64kB", "512MB", "2GB" or a number of bytes
+  std::chrono::milliseconds positive_duration() const;
+  std::size_t size() const;  // "64kB", "512MB", "2GB" or a number of bytes
 
  private:
   struct Document;

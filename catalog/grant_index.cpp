@@ -122,6 +122,7 @@ User make_user(const std::shared_ptr<const Model>& model, const std::string& nam
   inherit(name);
   std::for_each(more_roles.begin(), more_roles.end(), join);
   inherit(std::string(kPublic));
+  // Each step may add roles, so the name is copied first.
   for (std::size_t next = 0; next < user.roles.size();) inherit(std::string(user.roles[next++]));
   user.grants = std::make_shared<GrantIndex>(model, std::move(all));
   return user;

@@ -4,14 +4,12 @@
 
 #include "catalog/config.h"
 #include "catalog/config_node.h"
-#include "catalog/source_url.h"
+#include "catalog/text_file.h"
 
 namespace sluice {
 namespace {
 
-constexpr std::size_t kMaxCount = 1'000'000;
-
-std::chrono::milliseconds positive_duration(const ConfigNode& node) {
+std::chrono::milliseconds duration_up_to_a_day(const ConfigNode& node) {
   const std::chrono::milliseconds duration = node.duration();
   if (duration.count() == 0 || duration > std::chrono::hours(24)) throw node.error("must be from 1ms to 1d");
   return duration;
@@ -73,7 +71,7 @@ LdapConfig::Search read_search(const ConfigNode& node, const char* default_filte
 
 void read_groups(const ConfigNode& node, LdapConfig& ldap) {
   node.allow_keys({"base", "filter", "attribute", "roles", "admin"});
-  ldap.groups = read_search(node, "(member={dn})", true);
+  ldap.groups = read_search(node, "(member={dn})", /*may_use_dn=*/true);
   if (const auto attribute = node.find("attribute")) ldap.group_attribute = attribute->text();
   if (const auto admin = node.find("admin")) ldap.admin_groups = read_names(*admin);
   if (const auto roles = node.find("roles")) {
@@ -101,12 +99,12 @@ LdapConfig read_ldap(const ConfigNode& node) {
   if (const auto start_tls = node.find("start_tls")) ldap.start_tls = start_tls->flag();
   for (const ConfigNode& url : one_or_more(node.at("url"))) ldap.urls.push_back(read_ldap_url(url, ldap.start_tls));
   if (const auto ca = node.find("ca")) ldap.ca = ca->path();
-  if (const auto timeout = node.find("timeout")) ldap.timeout = positive_duration(*timeout);
+  if (const auto timeout = node.find("timeout")) ldap.timeout = duration_up_to_a_day(*timeout);
   read_search_account(node, ldap);
-  if (const auto pattern = node.find("user_dn")) ldap.user_dn = read_pattern(*pattern, false);
+  if (const auto pattern = node.find("user_dn")) ldap.user_dn = read_pattern(*pattern, /*may_use_dn=*/false);
   if (const auto users = node.find("users")) {
     users->allow_keys({"base", "filter"});
-    ldap.users = read_search(*users, "(uid={user})", false);
+    ldap.users = read_search(*users, "(uid={user})", /*may_use_dn=*/false);
   }
   if (ldap.user_dn.empty() != ldap.users.has_value())
     throw node.error(R"(needs one of the keys "user_dn" and "users")");
@@ -150,9 +148,9 @@ HostRule read_rule(const ConfigNode& node, const LoginConfig& logins) {
 ThrottleConfig read_throttle(const ConfigNode& node) {
   node.allow_keys({"user_failures", "address_failures", "period"});
   ThrottleConfig throttle;
-  if (const auto most = node.find("user_failures")) throttle.user_failures = most->integer(0, kMaxCount);
-  if (const auto most = node.find("address_failures")) throttle.address_failures = most->integer(0, kMaxCount);
-  if (const auto period = node.find("period")) throttle.period = positive_duration(*period);
+  if (const auto most = node.find("user_failures")) throttle.user_failures = most->limit(0);
+  if (const auto most = node.find("address_failures")) throttle.address_failures = most->limit(0);
+  if (const auto period = node.find("period")) throttle.period = duration_up_to_a_day(*period);
   return throttle;
 }
 
@@ -168,7 +166,7 @@ void read_section(const ConfigNode& node, const ListenConfig& listen, LoginConfi
   }
   if (const auto throttle = node.find("throttle")) logins.throttle = read_throttle(*throttle);
   if (const auto slots = node.find("admin_slots")) logins.admin_slots = slots->integer(0, listen.max_connections - 1);
-  if (const auto timeout = node.find("timeout")) logins.timeout = positive_duration(*timeout);
+  if (const auto timeout = node.find("timeout")) logins.timeout = duration_up_to_a_day(*timeout);
 }
 
 }  // namespace

@@ -38,8 +38,7 @@ struct Grant {
 struct Holdings {
   std::set<std::string> roles = {};
   std::set<Grant> grants = {};
-  // What its own grants do not give: a table that a pattern covers, or the use of a schema whose tables it has rights
-  // on.
+  // Taken out of its own grants: a table that a pattern covers, or the use of a schema in which it has rights.
   std::set<Grant> exceptions = {};
   std::set<std::string> left_roles = {};  // those that the file gives it and SQL has revoked
   bool operator==(const Holdings&) const = default;

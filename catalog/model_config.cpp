@@ -7,7 +7,7 @@
 
 #include "catalog/config_node.h"
 #include "catalog/grant_index.h"
-#include "catalog/source_url.h"
+#include "catalog/text_file.h"
 #include "core/codec.h"
 #include "core/text/identifier.h"
 #include "core/text/utf8.h"
@@ -144,7 +144,7 @@ void read_role(const ConfigNode& node, bool can_login, Model& model) {
                    "except"});
   model.holdings[node.key()] = read_holdings(node);
   if (!can_login && node.key() == kPublic) return;
-  if (const std::string problem = role_name_problem(node.key()); !problem.empty()) throw node.error(problem);
+  node.reject_for(role_name_problem(node.key()));
   RoleDefinition role{can_login, read_flag(node, "admin"), read_flag(node, "bypass_policies"),
                       read_flag(node, "partial_results")};
   if (const auto limit = node.find("connection_limit"))
@@ -160,7 +160,7 @@ void read_role(const ConfigNode& node, bool can_login, Model& model) {
 }
 
 SchemaDefinition read_schema(const ConfigNode& node) {
-  if (const std::string problem = schema_name_problem(node.key()); !problem.empty()) throw node.error(problem);
+  node.reject_for(schema_name_problem(node.key()));
   node.allow_keys({"owner", "imports"});
   SchemaDefinition schema{read_text(node, "owner")};
   for (const ConfigNode& entry : node.elements_of("imports")) {
@@ -179,9 +179,8 @@ ViewColumn read_view_column(const ConfigNode& node) {
 
 void read_view(const ConfigNode& node, Model& model) {
   const RelationName name = relation_of_key(node);
-  for (const std::string& problem : {schema_name_problem(name.schema), length_problem(name.name)}) {
-    if (!problem.empty()) throw node.error(problem);
-  }
+  node.reject_for(schema_name_problem(name.schema));
+  node.reject_for(length_problem(name.name));
   ViewDefinition& view = model.views[name];
   view.sql = read_sql(node.is_object() ? node.at("sql") : node);
   if (!node.is_object()) return;
@@ -193,7 +192,7 @@ void read_view(const ConfigNode& node, Model& model) {
   view.security_barrier = read_flag(node, "security_barrier");
   view.security_invoker = read_flag(node, "security_invoker");
   view.materialized = read_flag(node, "materialized");
-  view.populate = read_flag(node, "populate", true);
+  view.populate = read_flag(node, "populate", /*absent=*/true);
   if (const auto interval = node.find("refresh_interval")) {
     if (!view.materialized) throw interval->error(R"(needs "materialized": true)");
     view.refresh_interval = std::chrono::ceil<std::chrono::seconds>(interval->duration());
@@ -258,7 +257,7 @@ SourceCredential read_credential(const ConfigNode& node) {
 void read_source_parts(const ConfigNode& node, Model& model) {
   for (const ConfigNode& entry : node.members_of("credentials"))
     model.credentials[node.key()][entry.key()] = read_credential(entry);
-  if (!read_flag(node, "listed", true)) model.unlisted_sources.insert(node.key());
+  if (!read_flag(node, "listed", /*absent=*/true)) model.unlisted_sources.insert(node.key());
 }
 
 }  // namespace
@@ -277,8 +276,8 @@ std::string role_name_problem(const std::string& name) {
 
 Model read_model(const ConfigNode& root) {
   Model model;
-  for (const ConfigNode& node : root.members_of("roles")) read_role(node, false, model);
-  for (const ConfigNode& node : root.members_of("users")) read_role(node, true, model);
+  for (const ConfigNode& node : root.members_of("roles")) read_role(node, /*can_login=*/false, model);
+  for (const ConfigNode& node : root.members_of("users")) read_role(node, /*can_login=*/true, model);
   for (const ConfigNode& node : root.members_of("schemas")) model.schemas[node.key()] = read_schema(node);
   for (const ConfigNode& node : root.members_of("views")) read_view(node, model);
   for (const ConfigNode& node : root.members_of("tables"))
@@ -300,56 +299,39 @@ Model read_stored_model(const ConfigNode& root) {
 }
 
 void check_references(const ConfigNode& root, const Model& model) {
-  const auto check_role = [&](const ConfigNode& node, const std::string& name, bool may_be_public) {
-    if (model.roles.contains(name) || is_builtin_role(name) || (may_be_public && name == kPublic)) return;
+  enum Allowed { RolesOnly, AlsoPublic };
+  const auto check_role = [&](const ConfigNode& node, const std::string& name, Allowed allowed) {
+    if (model.roles.contains(name) || is_builtin_role(name) || (allowed == AlsoPublic && name == kPublic)) return;
     throw node.error(fmt::format(R"(role {} is not defined under "roles")", quoted(name)));
   };
-  const auto check_list = [&](const ConfigNode& owner, std::string_view key, bool may_be_public) {
+  const auto check_list = [&](const ConfigNode& owner, std::string_view key, Allowed allowed) {
     if (!owner.is_object()) return;
-    for (const ConfigNode& node : owner.elements_of(key)) check_role(node, node.text(), may_be_public);
+    for (const ConfigNode& node : owner.elements_of(key)) check_role(node, node.text(), allowed);
   };
   for (const std::string_view key : {"users", "roles"}) {
-    for (const ConfigNode& node : root.members_of(key)) check_list(node, "roles", false);
+    for (const ConfigNode& node : root.members_of(key)) check_list(node, "roles", RolesOnly);
   }
   for (const std::string_view key : {"schemas", "views"}) {
     for (const ConfigNode& node : root.members_of(key)) {
-      if (node.is_object() && node.find("owner")) check_role(node.at("owner"), node.at("owner").text(), false);
+      if (node.is_object() && node.find("owner")) check_role(node.at("owner"), node.at("owner").text(), RolesOnly);
     }
   }
   for (const ConfigNode& table : root.members_of("tables")) {
     for (const std::string_view key : {"policies", "masks"}) {
       for (const ConfigNode& node : table.members_of(key)) {
-        check_list(node, "to", true);
-        check_list(node, "except", false);
+        check_list(node, "to", AlsoPublic);
+        check_list(node, "except", RolesOnly);
       }
     }
   }
   for (const ConfigNode& source : root.members_of("sources")) {
-    for (const ConfigNode& node : source.members_of("credentials")) check_role(node, node.key(), true);
+    for (const ConfigNode& node : source.members_of("credentials")) check_role(node, node.key(), AlsoPublic);
   }
   for (const ConfigNode& schema : root.members_of("schemas")) {
     for (const ConfigNode& entry : schema.elements_of("imports")) {
       if (!root.at("sources").find(entry.at("source").text()))
         throw entry.at("source").error(R"(is not defined under "sources")");
     }
-  }
-}
-
-void set_model(Config& config, Model model) {
-  for (const auto& [name, schema] : model.schemas) {
-    if (!schema.owner.empty()) model.holdings[schema.owner].grants.insert({Right::Create, {name, ""}});
-  }
-  config.model = std::make_shared<const Model>(std::move(model));
-  config.users.clear();
-  config.roles.clear();
-  for (const auto& [name, role] : config.model->roles)
-    (role.can_login ? config.users : config.roles).push_back(std::make_shared<User>(make_user(config.model, name)));
-  for (auto& source : config.sources) {
-    const auto credentials = config.model->credentials.find(source->name);
-    if (credentials == config.model->credentials.end() || config.model->servers.contains(source->name)) continue;
-    auto changed = std::make_shared<SourceConfig>(*source);
-    changed->credentials = credentials->second;
-    source = std::move(changed);
   }
 }
 

@@ -16,11 +16,6 @@ Model read_stored_model(const ConfigNode& root);
 // Throws for a role or source that `model` names and does not define, as the file must not.
 void check_references(const ConfigNode& root, const Model& model);
 
-SourceConfig read_source(const ConfigNode& node);  // in config.cpp
-
-// Sets the model, and what follows from it: the users and roles, and each source's credentials.
-void set_model(Config& config, Model model);
-
 // What is wrong with the name of a source, schema or role; empty when nothing is.
 std::string schema_name_problem(const std::string& name);
 std::string role_name_problem(const std::string& name);

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "catalog/grant_index.h"
-#include "catalog/model_config.h"
 #include "catalog/server_sources.h"
 #include "core/error.h"
 
@@ -66,6 +65,24 @@ void apply_changes(const Map& base, const Map& edited, Map& current) {
 }
 
 }  // namespace
+
+void set_model(Config& config, Model model) {
+  for (const auto& [name, schema] : model.schemas) {
+    if (!schema.owner.empty()) model.holdings[schema.owner].grants.insert({Right::Create, {name, ""}});
+  }
+  config.model = std::make_shared<const Model>(std::move(model));
+  config.users.clear();
+  config.roles.clear();
+  for (const auto& [name, role] : config.model->roles)
+    (role.can_login ? config.users : config.roles).push_back(std::make_shared<User>(make_user(config.model, name)));
+  for (auto& source : config.sources) {
+    const auto credentials = config.model->credentials.find(source->name);
+    if (credentials == config.model->credentials.end() || config.model->servers.contains(source->name)) continue;
+    auto changed = std::make_shared<SourceConfig>(*source);
+    changed->credentials = credentials->second;
+    source = std::move(changed);
+  }
+}
 
 Model merged_model(const Model& file, const Model& stored) {
   Model model = file;

@@ -4,6 +4,9 @@
 
 namespace sluice {
 
+// Sets the model, and what follows from it: the users and roles, and each source's credentials.
+void set_model(Config& config, Model model);
+
 // The model of the configuration file together with the one that SQL has defined. Where both define a name, the
 // file's stands; grants add up, less what was revoked.
 Model merged_model(const Model& file, const Model& stored);

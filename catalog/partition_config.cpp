@@ -12,7 +12,7 @@ constexpr std::size_t kMaxLevels = 8;
 constexpr std::pair<std::string_view, PartitionMethod> kMethods[] = {
     {"range", PartitionMethod::Range}, {"list", PartitionMethod::List}, {"hash", PartitionMethod::Hash}};
 
-QualifiedName read_name(const std::string& text, const ConfigNode& node) {
+RelationName read_name(const std::string& text, const ConfigNode& node) {
   const std::size_t dot = text.find('.');
   if (dot == 0 || dot == std::string::npos || dot + 1 == text.size()) throw node.error("must be named as schema.table");
   return {text.substr(0, dot), text.substr(dot + 1)};

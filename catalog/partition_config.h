@@ -5,16 +5,13 @@
 #include <string>
 #include <vector>
 
+#include "catalog/model.h"
+
 namespace sluice {
 
 class ConfigNode;
 
 enum class PartitionMethod : std::uint8_t { None, Range, List, Hash };
-
-struct QualifiedName {
-  std::string schema;
-  std::string name;
-};
 
 // A partitioned table or one of its parts, as the configuration has it. Bounds are in their column's text form.
 struct PartitionConfig {
@@ -28,11 +25,11 @@ struct PartitionConfig {
   PartitionMethod method = PartitionMethod::None;
   std::string column;
   std::vector<PartitionConfig> parts;
-  QualifiedName table;
+  RelationName table;
 };
 
 struct PartitionedTableConfig {
-  QualifiedName name;
+  RelationName name;
   PartitionConfig root;
 };
 

@@ -25,11 +25,9 @@ Schemas::iterator find_schema(Schemas& schemas, std::string_view name) {
   return std::find_if(schemas.begin(), schemas.end(), [&](const auto& schema) { return schema->name == name; });
 }
 
-int position_of(const Table& table, const std::string& name) {
-  const auto found = std::find_if(table.columns.begin(), table.columns.end(),
-                                  [&](const TableColumn& column) { return column.name == name; });
-  if (found == table.columns.end()) throw invalid("{}.{} has no column {}", table.schema, table.name, quoted(name));
-  return static_cast<int>(found - table.columns.begin());
+int required_position(const Table& table, const std::string& column) {
+  if (const std::optional<int> position = table.position_of(column)) return *position;
+  throw invalid("{}.{} has no column {}", table.schema, table.name, quoted(column));
 }
 
 // Whether `to` holds every value of `from` exactly.
@@ -137,6 +135,7 @@ class TableBuilder {
     try {
       find_partitions(config_.root);
       merge_columns();
+      add_up_rows();
       add_regions(config_.root, {{}});
     } catch (const SqlError& error) {
       partitioning_.problem = described(error);
@@ -150,7 +149,7 @@ class TableBuilder {
     return {error.state(), "partitioned table {}.{}: {}", table_.schema, table_.name, error.what()};
   }
 
-  Partition find_partition(const QualifiedName& name) const {
+  Partition find_partition(const RelationName& name) const {
     const auto schema = find_schema(sources_, name.schema);
     if (schema != sources_.end()) {
       if (const auto found = (*schema)->tables.find(name.name); found != (*schema)->tables.end())
@@ -179,25 +178,29 @@ class TableBuilder {
       column.not_null = model.not_null;
       column.comment = model.comment;
     }
-    std::optional<double> rows = 0;
     for (Partition& partition : partitions) {
-      const TableStatistics* statistics = partition.table ? partition.table->statistics.get() : nullptr;
-      rows =
-          rows && statistics != nullptr && statistics->rows ? std::optional(*rows + *statistics->rows) : std::nullopt;
       if (partition.problem) {
         partition.problem = described(*partition.problem);
         continue;
       }
       for (TableColumn& column : table_.columns) {
-        partition.positions.push_back(position_of(*partition.table, column.name));
+        partition.positions.push_back(required_position(*partition.table, column.name));
         widen(column, partition.table->columns[static_cast<std::size_t>(partition.positions.back())], *partition.table);
       }
     }
-    if (rows) table_.statistics = std::make_shared<const TableStatistics>(TableStatistics{rows, {}, {}, {}, "source"});
+  }
+
+  void add_up_rows() {
+    double rows = 0;
+    for (const Partition& partition : partitioning_.partitions) {
+      if (!partition.table || !partition.table->statistics || !partition.table->statistics->rows) return;
+      rows += *partition.table->statistics->rows;
+    }
+    table_.statistics = std::make_shared<const TableStatistics>(TableStatistics{rows, {}, {}, {}, "source"});
   }
 
   KeyBounds key_of(const PartitionConfig& level) {
-    const int position = position_of(table_, level.column);
+    const int position = required_position(table_, level.column);
     const Type type = table_.columns[static_cast<std::size_t>(position)].type;
     const bool hashable =
         is_integer(type) || (compares_as(type.with_collation({}), types::Text) && is_deterministic(type.collation));
@@ -242,7 +245,7 @@ Schemas with_partitioned_tables(Schemas schemas, std::span<const std::shared_ptr
                                 const OidSource& oid_for) {
   Schemas sources = schemas;
   for (const auto& config : configs) {
-    const QualifiedName& name = config->name;
+    const RelationName& name = config->name;
     auto place = find_schema(schemas, name.schema);
     auto schema = place == schemas.end() ? std::make_shared<Schema>() : std::make_shared<Schema>(**place);
     if (place == schemas.end()) {

@@ -10,6 +10,7 @@
 #include "catalog/config_node.h"
 #include "catalog/model_config.h"
 #include "catalog/model_json.h"
+#include "catalog/source_config.h"
 #include "catalog/source_url.h"
 #include "core/scalar_text.h"
 
@@ -73,7 +74,7 @@ void add_source_key(const std::string& name, const std::string& value, Json& sou
   } else if (!is_among(name, {"fetch_size", "batch_size", "use_remote_estimate", "async_capable", "fdw_startup_cost",
                               "fdw_tuple_cost", "extensions", "keep_connections"})) {
     // Those steer only how fast postgres_fdw is.
-    throw SqlError(kInvalidOptionName, "invalid option {}", quoted(name));
+    throw SqlError(SqlState::InvalidOptionName, "invalid option {}", quoted(name));
   }
 }
 

@@ -6,12 +6,11 @@
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <fstream>
-#include <system_error>
 #include <utility>
 
+#include "catalog/text_file.h"
 #include "core/error.h"
+#include "core/text/ascii.h"
 
 namespace sluice {
 namespace {
@@ -85,7 +84,7 @@ SourceUrl parse_url(std::string_view text) {
   SourceUrl url;
   const std::size_t colon = text.find(':');
   if (colon == kNowhere) return url;
-  url.scheme = absl::AsciiStrToLower(std::string(text.substr(0, colon)));
+  url.scheme = ascii_lower(text.substr(0, colon));
   text.remove_prefix(colon + 1);
   if (url.scheme == "odbc") return url;  // the rest is a connection string, for parse_settings()
   const bool has_authority = text.starts_with("//");
@@ -106,7 +105,7 @@ SourceUrl parse_url(std::string_view text) {
 std::vector<std::pair<std::string, std::string>> parse_settings(std::string_view text) {
   std::vector<std::pair<std::string, std::string>> settings;
   for (std::size_t equals = text.find('='); equals != kNowhere; equals = text.find('=')) {
-    std::string key = absl::AsciiStrToLower(std::string(text.substr(0, equals)));
+    std::string key = ascii_lower(text.substr(0, equals));
     absl::RemoveExtraAsciiWhitespace(&key);
     text.remove_prefix(equals + 1);
     const bool braced = text.starts_with('{');
@@ -177,18 +176,6 @@ std::string percent_encoded(std::string_view text) {
 
 std::optional<std::string> password_of(const SourceConfig& source) {
   return source.password_file.empty() ? parse_url(source.url).password : read_secret(source.password_file);
-}
-
-std::string read_secret(const std::string& path) {
-  std::ifstream file(path);
-  std::string line;
-  if (file) std::getline(file, line);
-  if (!file.is_open() || file.bad()) {
-    throw SqlError(SqlState::ConfigFileError, "could not read {}: {}", quoted(path),
-                   std::generic_category().message(errno));
-  }
-  if (line.ends_with('\r')) line.pop_back();
-  return line;
 }
 
 }  // namespace sluice

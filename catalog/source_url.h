@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "catalog/config.h"
+#include "catalog/text_file.h"
 
 namespace sluice {
 
@@ -41,8 +42,5 @@ std::string percent_encoded(std::string_view text);
 
 // From the source's `password_file`, which is read at each call, or else from its URL.
 std::optional<std::string> password_of(const SourceConfig& source);
-
-// The first line of a file. Throws F0000.
-std::string read_secret(const std::string& path);
 
 }  // namespace sluice

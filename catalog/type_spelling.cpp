@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/text/ascii.h"
+
 namespace sluice {
 namespace {
 
@@ -56,7 +58,7 @@ bool is_storable(TypeId id) {
 }
 
 std::optional<Type> type_from_spelling(std::string_view spelling) {
-  std::string name = absl::AsciiStrToLower(std::string(spelling));
+  std::string name = ascii_lower(spelling);
   std::vector<int> numbers;
   if (const std::size_t open = name.find('('), close = name.find(')'); open < close && close != std::string::npos) {
     for (const auto part : absl::StrSplit(name.substr(open + 1, close - open - 1), ',')) {

@@ -13,8 +13,8 @@ namespace sluice {
 struct View {
   ViewDefinition definition;
   std::vector<RelationName> dependencies = {};  // the tables and views that its query names
-  std::optional<SqlError> problem =
-      std::nullopt;  // why its query cannot run; its table then has the columns last known
+  // Why its query cannot run. Its table then has the columns last known.
+  std::optional<SqlError> problem = std::nullopt;
 };
 
 // Null for a table that is no view, and for a materialised view that still has its columns, and so its rows.
