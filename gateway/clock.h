@@ -13,6 +13,8 @@ inline double in_milliseconds(Clock::duration duration) {
   return std::chrono::duration<double, std::milli>(duration).count();
 }
 
+inline double in_seconds(Clock::duration duration) { return std::chrono::duration<double>(duration).count(); }
+
 // Adds the time that it lives to a total.
 class ScopedTimer {
  public:

@@ -5,53 +5,17 @@
 #include <algorithm>
 #include <fstream>
 
-#include "connectors/driver.h"
 #include "core/spill_file.h"
 #include "core/time/calendar.h"
-#include "gateway/cache/materialized_views.h"
 #include "gateway/cache/result_cache.h"
-#include "gateway/login/authenticator.h"
+#include "gateway/diagnostics/views.h"
 #include "gateway/login/login_gate.h"
+#include "gateway/matviews/materialized_views.h"
 #include "gateway/model/definitions.h"
 #include "gateway/model/model_views.h"
-#include "gateway/session/settings_policy.h"
-#include "gateway/session/system_views.h"
-#include "pushdown/source_profile.h"
-#include "sql/fingerprint.h"
-#include "sql/hints.h"
 
 namespace sluice {
 namespace {
-
-Settings system_settings(const Config& config) {
-  Settings settings = Settings()
-                          .with_fixed("ssl", Authenticator::offers_tls(config) ? "on" : "off")
-                          .with_fixed("port", std::to_string(config.listen.port))
-                          .with_fixed("max_connections", std::to_string(config.listen.max_connections));
-  for (const auto& [name, value] : config.settings) {
-    try {
-      settings = settings.with_configured(name, value);
-    } catch (const SqlError& error) {
-      throw SqlError(SqlState::ConfigFileError, "{}: settings.{}: {}", config.path, name, error.what())
-          .with_hint(error.hint());
-    }
-  }
-  return settings;
-}
-
-void check_hints(const Config& config) {
-  for (const auto& [fingerprint, hints] : config.hints) {
-    try {
-      if (fingerprint.size() != fingerprint_of("").size() ||
-          fingerprint.find_first_not_of("0123456789abcdef") != std::string::npos) {
-        throw SqlError(SqlState::SyntaxError, "the key must be a fingerprint, as the command log shows it");
-      }
-      check_attached_hints(hints);
-    } catch (const SqlError& error) {
-      throw SqlError(SqlState::ConfigFileError, "{}: hints.{}: {}", config.path, fingerprint, error.what());
-    }
-  }
-}
 
 RefreshIntervals refresh_intervals(const Settings& settings) {
   return {std::chrono::seconds(settings.integer("metadata_refresh_interval")),
@@ -73,28 +37,19 @@ std::shared_ptr<MemoryAccount> process_account(const Config& config) {
 
 }  // namespace
 
-Setup::Setup(Config checked)
-    : config(std::make_shared<const Config>(std::move(checked))),
-      settings(system_settings(*config)),
-      authenticator(std::make_shared<Authenticator>(*config)) {
-  SettingsPolicy::check(*config, settings);
-  check_hints(*config);
-  for (const auto& source : config->sources) {
-    driver_for(*source);
-    if (!source->capabilities_file.empty()) check_capability_file(source->capabilities_file);
-  }
-}
-
 Gateway::Gateway(Config config)
-    : definitions_(std::make_shared<Definitions>(std::move(config))),
+    : definitions_(std::make_unique<Definitions>(std::move(config))),
       setup_(std::make_shared<const Setup>(definitions_->merged())),
       started_(current_timestamp()),
       memory_(process_account(*setup_->config)),
       federation_(*setup_->config, refresh_intervals(setup_->settings)),
-      login_gate_(std::make_shared<LoginGate>()),
+      login_gate_(std::make_unique<LoginGate>()),
       result_cache_(std::make_unique<ResultCache>()) {
   apply(*setup_);
-  add_system_views(*this);
+  add_session_views(system_tables_);
+  add_command_views(system_tables_);
+  add_source_views(system_tables_);
+  add_cache_views(system_tables_);
   add_model_views(*this);
   federation_.apply_model(system_tables_);
   materialized_views_ = std::make_unique<MaterializedViews>(*this);
@@ -108,7 +63,8 @@ void Gateway::apply(const Setup& setup) {
   result_cache_->set_capacity(static_cast<std::size_t>(setup.settings.integer("result_cache_size")) << 10U);
   configure_spilling(setup.config->spill.folders, setup.config->spill.max_bytes);
   plan_cache_.clear();
-  plan_cache_.set_capacity(static_cast<std::size_t>(setup.settings.integer("query_cache")) << 10U);
+  plan_cache_bytes_ = static_cast<std::size_t>(setup.settings.integer("query_cache")) << 10U;
+  plan_cache_.set_capacity(plan_cache_bytes_);
 }
 
 void Gateway::reconfigure(Config config) { definitions_->reconfigure(*this, std::move(config)); }

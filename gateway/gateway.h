@@ -3,34 +3,22 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
-#include <optional>
 
-#include "catalog/config.h"
 #include "connectors/federation.h"
 #include "connectors/system/system_tables.h"
-#include "core/settings.h"
 #include "executor/admission.h"
 #include "gateway/activity.h"
 #include "gateway/diagnostics/command_history.h"
 #include "gateway/log/command_log.h"
+#include "gateway/setup.h"
 #include "planner/plan_cache.h"
 
 namespace sluice {
 
-class Authenticator;
 class Definitions;
 class LoginGate;
 class MaterializedViews;
 class ResultCache;
-
-// A configuration, checked and made ready for use.
-struct Setup {
-  explicit Setup(Config checked);  // throws F0000
-
-  std::shared_ptr<const Config> config;
-  Settings settings;  // that sessions start from
-  std::shared_ptr<const Authenticator> authenticator;
-};
 
 // What all sessions share. Thread-safe.
 class Gateway {
@@ -57,6 +45,7 @@ class Gateway {
   Federation& federation() { return federation_; }
   SystemTables& system_tables() { return system_tables_; }
   PlanCache& plan_cache() { return plan_cache_; }
+  std::size_t plan_cache_bytes() const { return plan_cache_bytes_; }  // its capacity
   Definitions& definitions() { return *definitions_; }
   ResultCache& result_cache() { return *result_cache_; }
   MaterializedViews& materialized_views() { return *materialized_views_; }
@@ -66,7 +55,7 @@ class Gateway {
  private:
   void apply(const Setup& setup);
 
-  std::shared_ptr<Definitions> definitions_;
+  std::unique_ptr<Definitions> definitions_;
   mutable std::mutex mutex_;
   std::shared_ptr<const Setup> setup_;
   std::atomic<std::uint64_t> generation_ = 1;
@@ -80,7 +69,8 @@ class Gateway {
   SystemTables system_tables_;
   Federation federation_;
   PlanCache plan_cache_;
-  std::shared_ptr<LoginGate> login_gate_;
+  std::atomic<std::size_t> plan_cache_bytes_ = 0;
+  std::unique_ptr<LoginGate> login_gate_;
   Activities activities_;
   std::unique_ptr<ResultCache> result_cache_;
   std::unique_ptr<MaterializedViews> materialized_views_;  // last, since its threads use all the rest

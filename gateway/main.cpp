@@ -3,8 +3,9 @@
 #include <CLI/Formatter.hpp>
 #include <cstdlib>
 
+#include "core/error.h"
 #include "gateway/commands/commands.h"
-#include "gateway/log/command_log.h"
+#include "gateway/log/operator_report.h"
 
 // jemalloc's options. Freed memory counts for the system but for no account, so it goes back within a second.
 extern "C" const char* const malloc_conf = "background_thread:true,dirty_decay_ms:1000,muzzy_decay_ms:0";

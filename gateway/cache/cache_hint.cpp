@@ -55,16 +55,13 @@ struct Dependencies {
 
 Dependencies dependencies_of(const Plan& plan) {
   Dependencies found;
-  contains_node(plan, [&](const Plan& node) {
-    found.add(*node);
-    return false;
-  });
+  for_each_node(plan, [&](const Plan& node) { found.add(*node); });
   return found;
 }
 
 std::string obstacle_in(Request& request) {
   const SettingsDigest& digest = request.digest();
-  if (request.session().gateway().result_cache().largest_result() == 0) return "result_cache_size is 0";
+  if (request.gateway().result_cache().largest_result() == 0) return "result_cache_size is 0";
   if (digest.drops_rows) return "last0_mode is on";
   return request.reads_own_transaction() ? "the transaction must see its own snapshot and writes" : "";
 }

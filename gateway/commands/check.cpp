@@ -22,9 +22,8 @@ void print_source(const SourceStatus& source) {
     return;
   }
   fmt::print("  up: {} {}, {:.1f} ms away\n", source.dialect, source.version, source.round_trip_ms);
-  std::string schemas;
-  for (const std::string& schema : source.schemas) schemas += (schemas.empty() ? "" : ", ") + schema;
-  fmt::print("  {} tables, {} with statistics, in: {}\n", source.tables, source.tables_with_statistics, schemas);
+  fmt::print("  {} tables, {} with statistics, in: {}\n", source.tables, source.tables_with_statistics,
+             absl::StrJoin(source.schemas, ", "));
   for (const std::string& warning : source.warnings) fmt::print("  warning: {}\n", warning);
 }
 

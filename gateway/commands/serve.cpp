@@ -9,10 +9,11 @@
 #include "gateway/commands/commands.h"
 #include "gateway/console/console.h"
 #include "gateway/gateway.h"
+#include "gateway/log/operator_report.h"
 #include "gateway/login/authenticator.h"
+#include "gateway/login/crypto.h"
 #include "gateway/net/server.h"
 #include "gateway/wire/client_connection.h"
-#include "gateway/wire/scram.h"
 
 namespace sluice {
 namespace {

@@ -13,7 +13,8 @@ constexpr std::string_view kIntroduction = R"(# Settings
 `settings` key of the configuration file gives the values that sessions start from. Names ignore case, and a name with
 a dot is free for your own use. Times take `ms`, `s`, `min`, `h` or `d`, and sizes `kB`, `MB`, `GB` or `TB`.
 
-The size of `query_cache` is the configuration's; a session can only turn it off. A session can shorten the two refresh
+Sessions share one plan cache, of the configuration's `query_cache`. A session that sets another size gets a cache of its
+own; a size that the configuration states is the most that it may ask for. A session can shorten the two refresh
 intervals for itself.
 
 `sluice settings` prints this page.

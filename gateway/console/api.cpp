@@ -8,6 +8,7 @@
 #include "core/text/utf8.h"
 #include "gateway/console/visits.h"
 #include "gateway/gateway.h"
+#include "gateway/log/log_event.h"
 #include "gateway/login/session_user.h"
 
 namespace sluice {

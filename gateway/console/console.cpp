@@ -1,6 +1,5 @@
 #include "gateway/console/console.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 #include <arpa/inet.h>
 
@@ -8,6 +7,7 @@
 
 #include "catalog/console_config.h"
 #include "core/embedded_file.h"
+#include "core/text/ascii.h"
 #include "gateway/console/api.h"
 #include "gateway/console/metrics.h"
 #include "gateway/gateway.h"
@@ -22,11 +22,11 @@ namespace {
 constexpr std::string_view kCalls = "/api/";
 constexpr std::string_view kBasic = "Basic ";
 
-// Of a Host header, or of an origin without its scheme.
+// Of a Host header.
 std::string host_name(std::string_view authority) {
-  const std::string name(authority.starts_with('[') ? authority.substr(1, authority.find(']') - 1)
-                                                    : authority.substr(0, authority.find(':')));
-  return absl::AsciiStrToLower(name);
+  const bool is_bracketed = authority.starts_with('[');
+  return ascii_lower(is_bracketed ? authority.substr(1, authority.find(']') - 1)
+                                  : authority.substr(0, authority.find(':')));
 }
 
 bool is_listed(const std::string& name, const ConsoleConfig& config) {
@@ -38,7 +38,7 @@ void check_host(const HttpRequest& request, const ConsoleConfig& config) {
   const std::string name = host_name(request.host);
   in6_addr address{};
   if (inet_pton(AF_INET, name.c_str(), &address) == 1 || inet_pton(AF_INET6, name.c_str(), &address) == 1) return;
-  if (name == "localhost" || name == absl::AsciiStrToLower(config.host) || is_listed(name, config)) return;
+  if (name == "localhost" || name == ascii_lower(config.host) || is_listed(name, config)) return;
   throw HttpResponse{HttpStatus::Misdirected, "This host name is not among the configuration's console.hostnames."};
 }
 

@@ -126,7 +126,7 @@ void HttpConnection::read_request() {
   if (error == http::error::need_more && channel_.input().size() > kMaxHeaderBytes) error = http::error::header_limit;
   if (error && error != http::error::need_more) {
     is_last_request_ = true;
-    respond(refusal_of(error), true);
+    respond(refusal_of(error), /*with_body=*/true);
   } else if (parser_->is_done()) {
     step_ = Step::AwaitingWorker;
     if (parser_->get().method() != http::verb::post && parser_->get().count(http::field::authorization) == 0) answer();

@@ -14,8 +14,6 @@ namespace {
 constexpr std::string_view kCounter = "counter";
 constexpr std::string_view kGauge = "gauge";
 
-double in_seconds(Clock::duration duration) { return std::chrono::duration<double>(duration).count(); }
-
 class Exposition {
  public:
   // Starts a metric. Its samples follow.

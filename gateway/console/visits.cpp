@@ -1,12 +1,12 @@
 #include "gateway/console/visits.h"
 
-#include <openssl/sha.h>
-
 #include "catalog/console_config.h"
 #include "core/text/identifier.h"
 #include "core/text/utf8.h"
 #include "gateway/gateway.h"
 #include "gateway/login/authenticator.h"
+#include "gateway/login/crypto.h"
+#include "gateway/login/login_events.h"
 #include "gateway/login/password_login.h"
 #include "gateway/login/session_user.h"
 
@@ -17,14 +17,6 @@ constexpr std::size_t kMaxVisitsOfUser = 32;
 constexpr std::chrono::hours kLongestVisit{12};
 constexpr std::chrono::seconds kSweepInterval{1};
 constexpr std::string_view kBearer = "Bearer ";
-
-// Tokens are looked up by their digest, so that the time of a lookup tells nothing of them.
-std::string digest_of(std::string_view authorization) {
-  std::string digest(SHA256_DIGEST_LENGTH, '\0');
-  SHA256(reinterpret_cast<const unsigned char*>(authorization.data()), authorization.size(),
-         reinterpret_cast<unsigned char*>(digest.data()));
-  return digest;
-}
 
 bool still_holds(const LoggedIn& login, const Setup& setup, const HttpRequest& request) {
   const auto user = session_user(*setup.config, login.user->name, login.directory_groups);
@@ -108,14 +100,14 @@ std::string Visits::begin(LoggedIn login) {
   if (count == kMaxVisitsOfUser) by_token_digest_.erase(stalest);
 
   std::string token = random_token();
-  by_token_digest_[digest_of(std::string(kBearer) + token)] = {std::make_shared<Visit>(server_, std::move(login)),
-                                                               Clock::now(), Clock::now()};
+  by_token_digest_[sha256(std::string(kBearer) + token)] = {std::make_shared<Visit>(server_, std::move(login)),
+                                                            Clock::now(), Clock::now()};
   return token;
 }
 
 std::shared_ptr<Visit> Visits::of(const HttpRequest& request) {
   const std::lock_guard lock(mutex_);
-  if (const auto found = by_token_digest_.find(digest_of(request.authorization)); found != by_token_digest_.end()) {
+  if (const auto found = by_token_digest_.find(sha256(request.authorization)); found != by_token_digest_.end()) {
     found->second.last_seen = Clock::now();
     if (still_holds(found->second.visit->login(), *gateway_.setup(), request)) return found->second.visit;
     by_token_digest_.erase(found);
@@ -125,7 +117,7 @@ std::shared_ptr<Visit> Visits::of(const HttpRequest& request) {
 
 void Visits::end(const HttpRequest& request) {
   const std::lock_guard lock(mutex_);
-  by_token_digest_.erase(digest_of(request.authorization));
+  by_token_digest_.erase(sha256(request.authorization));
 }
 
 // A visit that a request still holds is not idle.

@@ -71,7 +71,7 @@ class Visits {
   Gateway& gateway_;
   Server& server_;
   std::mutex mutex_;
-  std::map<std::string, Entry> by_token_digest_;
+  std::map<std::string, Entry> by_token_digest_;  // so that the time of a lookup tells nothing of a token
   std::jthread sweeper_;
 };
 

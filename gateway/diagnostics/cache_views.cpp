@@ -1,7 +1,7 @@
 #include "core/time/calendar.h"
-#include "gateway/cache/materialized_views.h"
 #include "gateway/cache/result_cache.h"
 #include "gateway/diagnostics/views.h"
+#include "gateway/matviews/materialized_views.h"
 #include "gateway/session/session.h"
 
 namespace sluice {
@@ -28,16 +28,28 @@ void add_view(SystemRows& rows, const MaterializedViewStatus& status, const User
   if (status.error && user.owns(status.owner)) rows.set({{"error", status.error->what()}});
 }
 
+void list_plan_cache(SystemRows& rows, const Request& reader) {
+  std::optional<SessionPlans::Status> status = reader.session().plans().own_status();
+  if (!status) {
+    if (!reader.user().admin) return;
+    const CommandTotals totals = reader.gateway().history().totals();
+    status = {reader.gateway().plan_cache().status(), totals.plans_reused, totals.plans_made};
+  }
+  const PlanCache::Status& cache = status->cache;
+  rows.add({{"shapes", cache.shapes}, {"bytes", cache.bytes}, {"capacity", cache.capacity},
+            {"hits", status->hits}, {"misses", status->misses}, {"evictions", cache.evictions}});
+}
+
 void list_result_cache(SystemRows& rows, const Request& reader) {
   if (!reader.user().admin) return;
-  const ResultCache::Status cache = reader.session().gateway().result_cache().status();
+  const ResultCache::Status cache = reader.gateway().result_cache().status();
   rows.add({{"entries", cache.entries}, {"bytes", cache.bytes}, {"capacity", cache.capacity}, {"hits", cache.hits},
             {"misses", cache.misses}, {"evictions", cache.evictions}});
 }
 // clang-format on
 
 void list_views(SystemRows& rows, const Request& reader) {
-  for (const MaterializedViewStatus& status : reader.session().gateway().materialized_views().status()) {
+  for (const MaterializedViewStatus& status : reader.gateway().materialized_views().status()) {
     if (reader.user().sees(*status.view)) add_view(rows, status, reader.user());
   }
 }
@@ -51,6 +63,8 @@ void add_cache_views(SystemTables& tables) {
                 "next_refresh timestamptz, refreshing bool, refreshes int8, failures int8, last_failure timestamptz, "
                 "sqlstate text, error text",
                 for_request(list_views));
+  tables.define("plan_cache", "shapes int8, bytes int8, capacity int8, hits int8, misses int8, evictions int8",
+                for_request(list_plan_cache));
   tables.define("result_cache", "entries int8, bytes int8, capacity int8, hits int8, misses int8, evictions int8",
                 for_request(list_result_cache));
 }

@@ -27,7 +27,7 @@ std::optional<CommandFailure> failure_of(const SqlError* error) {
 void count(CommandTotals& totals, Clock::duration elapsed, const CommandFigures& figures, const SqlError* error) {
   ++(error == nullptr ? totals.succeeded : totals.failed[code_of(error->state()).substr(0, 2)]);
   const auto& bounds = CommandTotals::kSecondsBounds;
-  const double seconds = std::chrono::duration<double>(elapsed).count();
+  const double seconds = in_seconds(elapsed);
   ++totals.by_duration[std::lower_bound(bounds.begin(), bounds.end(), seconds) - bounds.begin()];
   totals.elapsed += elapsed;
   totals.queued += figures.queued;

@@ -6,19 +6,17 @@
 
 #include "core/time/calendar.h"
 #include "executor/execution.h"
-#include "gateway/diagnostics/diagnosis.h"
 #include "gateway/diagnostics/plan_review.h"
 #include "gateway/diagnostics/views.h"
+#include "gateway/diagnostics/visibility.h"
 #include "gateway/log/logged_commands.h"
 #include "gateway/session/session.h"
-#include "sql/fingerprint.h"
+#include "sql/redaction.h"
 
 namespace sluice {
 namespace {
 
 using Traces = std::vector<std::shared_ptr<const CommandTrace>>;
-
-Gateway& gateway_of(const Request& reader) { return reader.session().gateway(); }
 
 void for_each_visible(const Traces& traces, const Request& reader,
                       const std::function<void(const CommandFacts&)>& add) {
@@ -31,13 +29,13 @@ double shown_ms(Clock::duration duration) { return std::round(in_milliseconds(du
 
 // As the log has it.
 std::string shown_sql(const std::string& sql, const Request& reader) {
-  return gateway_of(reader).log().shows_literals() ? sql : without_literals(sql);
+  return reader.gateway().log().shows_literals() ? sql : without_literals(sql);
 }
 
 void set_failure(SystemRows& rows, const Request& reader, const std::optional<CommandFailure>& failure) {
   if (!failure) return;
   rows.set({{"sqlstate", failure->sqlstate}});
-  if (gateway_of(reader).log().shows_literals()) rows.set({{"error", null_if_empty(failure->message)}});
+  if (reader.gateway().log().shows_literals()) rows.set({{"error", null_if_empty(failure->message)}});
 }
 
 // clang-format off
@@ -109,7 +107,7 @@ void add_operators(SystemRows& rows, const Request& reader, std::uint64_t reques
 }
 
 void list_grants(SystemRows& rows, const Request& reader) {
-  for (const GrantStatus& grant : gateway_of(reader).admission().status()) {
+  for (const GrantStatus& grant : reader.gateway().admission().status()) {
     if (!may_see(reader.user(), grant.user)) continue;
     rows.add({{"request_id", grant.request}, {"session_id", grant.session}, {"user_name", grant.user},
               {"waiting", grant.waiting}, {"bytes", grant.bytes}, {"used_bytes", grant.used_bytes},
@@ -119,18 +117,18 @@ void list_grants(SystemRows& rows, const Request& reader) {
 // clang-format on
 
 void list_recent_commands(SystemRows& rows, const Request& reader) {
-  for_each_visible(gateway_of(reader).history().all(), reader, [&](const CommandFacts& command) {
+  for_each_visible(reader.gateway().history().all(), reader, [&](const CommandFacts& command) {
     if (command.elapsed) add_past_command(rows, reader, command);
   });
 }
 
 void list_recent_source_commands(SystemRows& rows, const Request& reader) {
-  for_each_visible(gateway_of(reader).history().all(), reader,
-                   [&](const CommandFacts& command) { add_source_queries(rows, reader, command, true); });
+  for_each_visible(reader.gateway().history().all(), reader,
+                   [&](const CommandFacts& command) { add_source_queries(rows, reader, command, /*may_run=*/true); });
 }
 
 void list_requests(SystemRows& rows, const Request& reader) {
-  for (const auto& trace : gateway_of(reader).history().running()) {
+  for (const auto& trace : reader.gateway().history().running()) {
     for_each_visible({trace}, reader, [&](const CommandFacts& command) {
       if (!command.elapsed) add_request(rows, reader, command, trace->waiting_for());
     });
@@ -138,14 +136,14 @@ void list_requests(SystemRows& rows, const Request& reader) {
 }
 
 void list_operators(SystemRows& rows, const Request& reader) {
-  for_each_visible(gateway_of(reader).history().running(), reader, [&](const CommandFacts& command) {
+  for_each_visible(reader.gateway().history().running(), reader, [&](const CommandFacts& command) {
     if (command.execution == nullptr) return;
     add_operators(rows, reader, command.id, operators_of(*command.plan, command.execution->profile()));
   });
 }
 
 void list_past_operators(SystemRows& rows, const Request& reader) {
-  for_each_visible(gateway_of(reader).history().all(), reader, [&](const CommandFacts& command) {
+  for_each_visible(reader.gateway().history().all(), reader, [&](const CommandFacts& command) {
     if (command.review) add_operators(rows, reader, command.id, command.review->operators);
   });
 }
@@ -155,7 +153,7 @@ class LogScan final : public RowStream {
  public:
   LogScan(LogLines lines, const Table& view, std::span<const int> columns, Request& reader)
       : reader_(reader),
-        relation_(*gateway_of(reader).system_tables().find(view.oid)),
+        relation_(*reader.gateway().system_tables().find(view.oid)),
         columns_(columns.begin(), columns.end()),
         lists_source_queries_(view.name == "source_commands"),
         commands_(std::move(lines), {.source_queries = lists_source_queries_}) {}
@@ -185,11 +183,11 @@ class LogScan final : public RowStream {
 
   // A command without an end is still running, unless an earlier process began it.
   void add(SystemRows& rows, const CommandFacts& command, const std::string& plan) const {
-    const bool of_this_process = command.started_at >= gateway_of(reader_).started();
+    const bool of_this_process = command.started_at >= reader_.gateway().started();
     if (lists_source_queries_) return add_source_queries(rows, reader_, command, of_this_process);
     if (!command.elapsed && of_this_process) return;
     add_past_command(rows, reader_, command);
-    if (gateway_of(reader_).log().shows_literals() && !command.is_censored) rows.set({{"plan", null_if_empty(plan)}});
+    if (reader_.gateway().log().shows_literals() && !command.is_censored) rows.set({{"plan", null_if_empty(plan)}});
   }
 
   Request& reader_;
@@ -208,7 +206,7 @@ SystemTables::LiveRows for_request(void (*list)(SystemRows& rows, const Request&
 
 std::unique_ptr<RowStream> scan_command_log(const Table& view, std::span<const int> columns, Request& reader) {
   if (view.schema != "sys" || (view.name != "commands" && view.name != "source_commands")) return nullptr;
-  const std::unique_ptr<LogLines> lines = gateway_of(reader).log().lines();
+  const std::unique_ptr<LogLines> lines = reader.gateway().log().lines();
   return lines ? std::make_unique<LogScan>(std::move(*lines), view, columns, reader) : nullptr;
 }
 

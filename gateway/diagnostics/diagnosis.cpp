@@ -4,6 +4,7 @@
 
 #include "executor/execution.h"
 #include "gateway/diagnostics/plan_review.h"
+#include "gateway/diagnostics/visibility.h"
 #include "gateway/log/logged_commands.h"
 #include "gateway/session/session.h"
 
@@ -28,7 +29,7 @@ class Diagnosis {
   explicit Diagnosis(const CommandFacts& command)
       : command_(command), total_(in_milliseconds(command.elapsed.value_or(Clock::now() - command.started))) {
     if (command.execution != nullptr) {
-      review_ = review_plan(*command.plan, command.execution->profile(), false);
+      review_ = review_plan(*command.plan, command.execution->profile(), /*complete=*/false);
     } else if (command.review) {
       review_ = *command.review;
     }
@@ -119,7 +120,7 @@ class Diagnosis {
                 "Prepare the statement, lower optimization_level, or give a JOIN_ORDER hint."};
       default: break;
     }
-    if (const std::optional<Conclusion> index = judge_index(largest, true)) return *index;
+    if (const std::optional<Conclusion> index = judge_index(largest, /*existing=*/true)) return *index;
     return judge_plan().value_or(judge_work(largest));
   }
 
@@ -186,7 +187,7 @@ class Diagnosis {
       return {largest.subject, fmt::format("Most of the time went to fetching {} rows.", review_.rows_fetched),
               "Filter or aggregate sooner, or let a join send its keys with a MAKEDEP hint."};
     }
-    if (const std::optional<Conclusion> index = judge_index(largest, false)) return *index;
+    if (const std::optional<Conclusion> index = judge_index(largest, /*existing=*/false)) return *index;
     return {largest.subject, "Most of the time went to waiting for the source, which sent few rows.",
             "Explain the SQL in sys.source_commands at the source: it may lack an index, or have waited for a lock."};
   }
@@ -199,7 +200,7 @@ class Diagnosis {
 
 std::vector<Finding> findings_in_memory(const Request& reader, std::optional<std::int64_t> id) {
   std::vector<Finding> findings;
-  const auto traces = reader.session().gateway().history().all();
+  const auto traces = reader.gateway().history().all();
   for (auto trace = traces.rbegin(); trace != traces.rend() && findings.empty(); ++trace) {
     (*trace)->read([&](const CommandFacts& command) {
       const bool wanted = id ? command.id == static_cast<std::uint64_t>(*id)
@@ -211,7 +212,7 @@ std::vector<Finding> findings_in_memory(const Request& reader, std::optional<std
 }
 
 std::vector<Finding> findings_in_log(const Request& reader, std::uint64_t id) {
-  const std::unique_ptr<LogLines> lines = reader.session().gateway().log().lines();
+  const std::unique_ptr<LogLines> lines = reader.gateway().log().lines();
   if (!lines) return {};
   std::optional<LoggedCommand> command = LoggedCommands(std::move(*lines), {.source_queries = true, .request = id})
                                              .previous(*reader.evaluation().cancellation);
@@ -225,21 +226,6 @@ std::vector<Finding> findings_in_log(const Request& reader, std::uint64_t id) {
 }
 
 }  // namespace
-
-void with_visible_facts(const User& user, const CommandFacts& command,
-                        const std::function<void(const CommandFacts&)>& use) {
-  if (!may_see(user, command.user)) return;
-  if (may_see_inside(user, command)) return use(command);
-  CommandFacts outside = command;
-  outside.source_query_count = outside.source_bytes = outside.figures.spilled_bytes = outside.figures.peak_memory = 0;
-  outside.source_queries.clear();
-  outside.plan = nullptr;
-  outside.execution = nullptr;
-  outside.review.reset();
-  outside.is_censored = true;
-  if (outside.failure) outside.failure->message.clear();
-  use(outside);
-}
 
 std::vector<Finding> diagnose(const CommandFacts& command) { return Diagnosis(command).findings(); }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <memory>
@@ -10,16 +11,11 @@
 #include <thread>
 
 #include "catalog/config.h"
-#include "core/error.h"
-#include "gateway/clock.h"
 
 namespace sluice {
 
 class LogFiles;
 class LogLines;
-
-// A message for whoever runs the gateway, on standard error.
-void report_to_operator(std::string_view message);
 
 // A rotated file of JSON Lines, written by a thread of its own. Thread-safe.
 class CommandLog {
@@ -62,29 +58,6 @@ class CommandLog {
   bool failing_ = false;
 
   std::thread thread_;
-};
-
-// One line of the log. A thread builds one at a time.
-class LogEvent {
- public:
-  LogEvent(CommandLog& log, std::string_view event);
-
-  LogEvent& text(std::string_view key, std::string_view value);
-  LogEvent& number(std::string_view key, std::uint64_t value);
-  LogEvent& flag(std::string_view key, bool value);
-  LogEvent& json(std::string_view key, std::string_view value);
-  LogEvent& duration(std::string_view key, Clock::duration value);  // in microseconds
-  // These two leave out values when the log is not to show literals.
-  LogEvent& sql(std::string_view value);
-  LogEvent& error(const SqlError& error);
-
-  void write();
-
- private:
-  std::string& add_key(std::string_view key);
-
-  CommandLog& log_;
-  std::string& line_;
 };
 
 }  // namespace sluice

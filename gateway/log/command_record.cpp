@@ -6,7 +6,9 @@
 #include "core/json/json_text.h"
 #include "core/text/utf8.h"
 #include "gateway/diagnostics/diagnosis.h"
+#include "gateway/log/log_event.h"
 #include "sql/fingerprint.h"
+#include "sql/redaction.h"
 
 namespace sluice {
 namespace {
@@ -35,11 +37,14 @@ std::string as_json(const std::vector<Finding>& findings) {
 
 }  // namespace
 
-LogEvent CommandRecord::event(std::string_view name) const {
-  LogEvent line = LogEvent(log_, name).number("session", static_cast<std::uint64_t>(session_)).number("request", id_);
-  if (secrecy_ != Secrecy::None) line.text("hidden", secrecy_ == Secrecy::Rows ? "rows" : "tables");
-  return line;
-}
+// An event of a command.
+class CommandRecord::Event : public LogEvent {
+ public:
+  Event(const CommandRecord& record, std::string_view name) : LogEvent(record.log_, name) {
+    number("session", static_cast<std::uint64_t>(record.session_)).number("request", record.id_);
+    if (record.secrecy_ != Secrecy::None) text("hidden", record.secrecy_ == Secrecy::Rows ? "rows" : "tables");
+  }
+};
 
 void CommandRecord::keep_secret(Secrecy secrecy) {
   if (secrecy <= secrecy_) return;
@@ -61,7 +66,7 @@ void CommandRecord::start(std::string_view user, std::string_view application, s
   if (cleaned) sql = *cleaned;
   if (fingerprint.empty()) fingerprint = fingerprint_of(sql);
   if (log_.enabled()) {
-    LogEvent line = event("command_start");
+    Event line(*this, "command_start");
     line.text("user", user).text("application", application);
     if (!band.empty()) line.text("band", band);
     line.text("fingerprint", fingerprint).sql(sql).write();
@@ -70,7 +75,7 @@ void CommandRecord::start(std::string_view user, std::string_view application, s
 }
 
 void CommandRecord::trace(std::string_view step, std::string_view text) {
-  if (logs() && log_.shows_literals()) event("trace").text("step", step).text("text", text).write();
+  if (logs() && log_.shows_literals()) Event(*this, "trace").text("step", step).text("text", text).write();
 }
 
 void CommandRecord::resume() {
@@ -97,7 +102,7 @@ void CommandRecord::end(const SqlError* error) {
 }
 
 void CommandRecord::log_end(const SqlError* error) const {
-  LogEvent line = event("command_end");
+  Event line(*this, "command_end");
   line.number("rows", figures_.rows);
   live_->read([&](const CommandFacts& command) {
     line.duration("total_us", command.elapsed.value_or(Clock::duration()))
@@ -126,11 +131,11 @@ void CommandRecord::log_plan() {
   const std::string plan = std::exchange(describe_plan_, nullptr)();
   std::string findings;
   live_->read([&](const CommandFacts& command) { findings = as_json(diagnose(command)); });
-  event("plan").text("plan", clip_to_bytes(plan, kMaxPlanBytes)).json("findings", findings).write();
+  Event(*this, "plan").text("plan", clip_to_bytes(plan, kMaxPlanBytes)).json("findings", findings).write();
 }
 
 void CommandRecord::note_retry(const SqlError& cause) {
-  if (logs()) event("retry").error(cause).write();
+  if (logs()) Event(*this, "retry").error(cause).write();
   if (options_.retry_warnings == nullptr) return;
   const char* reason = secrecy_ == Secrecy::Tables ? "it had lost its source" : cause.what();
   options_.retry_warnings->add({{SqlState::Warning, "the read was retried: {}", reason}, true});
@@ -139,7 +144,7 @@ void CommandRecord::note_retry(const SqlError& cause) {
 void CommandRecord::source_started(const SourceCommand& command) {
   if (live_) live_->source_started(command);
   if (!logs()) return;
-  event("source_start")
+  Event(*this, "source_start")
       .number("query", command.id)
       .text("source", command.source->name)
       .number("backend", static_cast<std::uint64_t>(command.backend))
@@ -149,7 +154,7 @@ void CommandRecord::source_started(const SourceCommand& command) {
 
 void CommandRecord::source_fetched(const SourceCommand& command) {
   if (!options_.traces || !logs()) return;
-  event("trace")
+  Event(*this, "trace")
       .text("step", "fetch")
       .number("query", command.id)
       .text("source", command.source->name)
@@ -163,7 +168,7 @@ void CommandRecord::source_retried(const SourceCommand& /*command*/, const SqlEr
 void CommandRecord::source_ended(const SourceCommand& command) {
   if (live_) history_.source_ended(*live_, command);
   if (!logs()) return;
-  LogEvent line = event("source_end");
+  Event line(*this, "source_end");
   line.number("query", command.id)
       .number("rows", command.rows)
       .number("bytes", command.bytes)

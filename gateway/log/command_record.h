@@ -60,8 +60,9 @@ class CommandRecord : public SourceObserver {
   void source_ended(const SourceCommand& command) override;
 
  private:
+  class Event;
+
   bool logs() const { return live_ != nullptr && log_.enabled(); }
-  LogEvent event(std::string_view name) const;
   void log_end(const SqlError* error) const;
   void log_plan();
 

@@ -3,6 +3,7 @@
 #include <simdjson.h>
 
 #include "core/codec.h"
+#include "core/error.h"
 #include "gateway/log/command_log.h"
 
 namespace sluice {

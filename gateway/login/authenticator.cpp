@@ -20,6 +20,10 @@ SqlError refusal_for_lack_of_tls(std::string_view message) {
   return SqlError(SqlState::InvalidAuthorization, "{}", message).with_hint("Connect with sslmode=require.");
 }
 
+SqlError wrong_certificate(const Applicant& applicant) {
+  return {SqlState::InvalidAuthorization, "certificate authentication failed for user {}", quoted(applicant.user)};
+}
+
 }  // namespace
 
 Authenticator::Authenticator(const Config& config) : config_(config.logins), credentials_(config) {
@@ -61,8 +65,10 @@ SqlError wrong_password(const Applicant& applicant) {
   return {SqlState::InvalidPassword, "password authentication failed for user {}", quoted(applicant.user)};
 }
 
-SqlError wrong_certificate(const Applicant& applicant) {
-  return {SqlState::InvalidAuthorization, "certificate authentication failed for user {}", quoted(applicant.user)};
+LoggedIn log_in_by_certificate(const Config& config, const Applicant& applicant) {
+  std::shared_ptr<const User> user = config.find_user(applicant.user);
+  if (!user) throw wrong_certificate(applicant);
+  return {std::move(user)};
 }
 
 }  // namespace sluice

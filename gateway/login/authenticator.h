@@ -7,8 +7,8 @@
 #include "catalog/login_config.h"
 #include "core/error.h"
 #include "gateway/login/applicant.h"
+#include "gateway/login/credentials.h"
 #include "gateway/net/tls.h"
-#include "gateway/wire/scram.h"
 
 namespace sluice {
 
@@ -37,6 +37,8 @@ bool may_use_password(const User* user);
 
 // The one answer to a wrong name and to a wrong password.
 SqlError wrong_password(const Applicant& applicant);
-SqlError wrong_certificate(const Applicant& applicant);
+
+// For an applicant whose rule asks for no more than the certificate that rule_for() has checked.
+LoggedIn log_in_by_certificate(const Config& config, const Applicant& applicant);
 
 }  // namespace sluice

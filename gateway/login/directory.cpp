@@ -26,7 +26,8 @@ std::string escaped(std::string_view text) {
   std::string result;
   for (const char character : text) {
     const auto byte = static_cast<unsigned char>(character);
-    const bool plain = absl::ascii_isalnum(byte) || byte >= 0x80 || std::string_view("-._@").find(character) < 4;
+    const bool plain =
+        absl::ascii_isalnum(byte) || byte >= 0x80 || std::string_view("-._@").find(character) != std::string_view::npos;
     result += plain ? std::string(1, character) : fmt::format("\\{:02x}", byte);
   }
   return result;

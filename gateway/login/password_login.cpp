@@ -3,7 +3,9 @@
 #include <thread>
 
 #include "gateway/gateway.h"
+#include "gateway/log/operator_report.h"
 #include "gateway/login/authenticator.h"
+#include "gateway/login/crypto.h"
 #include "gateway/login/directory.h"
 #include "gateway/login/login_gate.h"
 #include "gateway/login/session_user.h"
@@ -32,12 +34,9 @@ LoggedIn log_in_with_password(Gateway& gateway, const Applicant& applicant, cons
   const std::shared_ptr<const Setup> setup = gateway.setup();
   const LoginConfig& logins = *setup->config->logins;
   const HostRule& rule = setup->authenticator->rule_for(applicant);
-  const std::shared_ptr<const User> listed = setup->config->find_user(applicant.user);
-  if (rule.method == LoginMethod::Certificate) {
-    if (!listed) throw wrong_certificate(applicant);
-    return {listed};
-  }
+  if (rule.method == LoginMethod::Certificate) return log_in_by_certificate(*setup->config, applicant);
 
+  const std::shared_ptr<const User> listed = setup->config->find_user(applicant.user);
   gateway.login_gate().check_throttle(applicant, logins.throttle);
   if (setup->authenticator->credentials().verifier_for(applicant.user).fits(password) && may_use_password(listed.get()))
     return {listed};
@@ -52,17 +51,6 @@ LoggedIn log_in_with_password(Gateway& gateway, const Applicant& applicant, cons
   gateway.login_gate().note_failure(applicant, logins.throttle);
   if (rule.method == LoginMethod::Ldap) std::this_thread::sleep_until(began + kLeastRefusalTime);
   throw wrong_password(applicant);
-}
-
-void note_refusal(Gateway& gateway, const Applicant& applicant, const std::string& database, const SqlError& reason) {
-  ++gateway.login_gate().refusals;
-  LogEvent(gateway.log(), "refusal")
-      .text("user", applicant.user)
-      .text("database", database)
-      .text("address", applicant.address)
-      .flag("tls", applicant.encrypted)
-      .error(reason)
-      .write();
 }
 
 }  // namespace sluice

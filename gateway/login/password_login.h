@@ -2,7 +2,6 @@
 
 #include <string>
 
-#include "core/error.h"
 #include "gateway/login/applicant.h"
 
 namespace sluice {
@@ -12,8 +11,5 @@ class Gateway;
 // Checks a name and a password that came in clear text, under the host rules and the throttle. May wait for the
 // directory. Throws 28P01 for a wrong name or password, and 28000 for any other refusal.
 LoggedIn log_in_with_password(Gateway& gateway, const Applicant& applicant, const std::string& password);
-
-// Counts it, and writes it to the command log.
-void note_refusal(Gateway& gateway, const Applicant& applicant, const std::string& database, const SqlError& reason);
 
 }  // namespace sluice

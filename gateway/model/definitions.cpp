@@ -69,8 +69,6 @@ void Definitions::commit(Gateway& gateway, const ModelDraft& draft) {
   store_.remove_other_secrets(stored);
 }
 
-void commit_draft(Gateway& gateway, const ModelDraft& draft) { gateway.definitions().commit(gateway, draft); }
-
 Config with_stored_definitions(Config file) { return Definitions(std::move(file)).merged(); }
 
 }  // namespace sluice

@@ -5,11 +5,13 @@
 #include <mutex>
 
 #include "catalog/catalog.h"
-#include "gateway/model/draft.h"
 #include "gateway/model/model_store.h"
 
 namespace sluice {
 
+class Gateway;
+
+// The definitions that a transaction has changed, and that only it sees until it commits.
 struct ModelDraft {
   std::shared_ptr<const Model> base;  // what was stored when it was edited
   Model edited;
@@ -36,7 +38,7 @@ class Definitions {
 
   // These change nothing if they throw.
   void reconfigure(Gateway& gateway, Config file);
-  void commit(Gateway& gateway, const ModelDraft& draft);
+  void commit(Gateway& gateway, const ModelDraft& draft);  // throws when another has changed the same objects
 
   // The draft's changes, on top of what is stored by now.
   Model stored_with(const ModelDraft& draft) const;

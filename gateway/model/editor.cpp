@@ -71,11 +71,11 @@ void require_kind(const Table& table, ModelObject kind) {
 ModelEditor::ModelEditor(Request& statement, Model& edited)
     : request(statement),
       stored(edited),
-      file_(statement.session().gateway().definitions().layers().file),
+      file_(statement.gateway().definitions().layers().file),
       names_(statement.scope().catalog) {}
 
 std::shared_ptr<const Catalog> ModelEditor::changed_catalog() const {
-  Gateway& gateway = request.session().gateway();
+  Gateway& gateway = request.gateway();
   return gateway.definitions().catalog_with(gateway, stored);
 }
 
@@ -147,14 +147,6 @@ TablePtr ModelEditor::table(const TableName& name) const {
     throw unsupported("defining anything on a system or temporary table");
   if (found->name == kEveryName) throw unsupported("defining anything on a table named *");
   return found;
-}
-
-const TableColumn& ModelEditor::column(const Table& table, const std::string& name) const {
-  for (const TableColumn& candidate : table.columns) {
-    if (candidate.name == name) return candidate;
-  }
-  throw SqlError(SqlState::UndefinedColumn, "column {} of relation {} does not exist", quoted(name),
-                 quoted(table.name));
 }
 
 const Schema* ModelEditor::schema(const std::string& name) const {

@@ -12,8 +12,6 @@
 
 namespace sluice {
 
-inline constexpr SqlState kReservedName{pack_sql_state("42939")};
-
 // One statement's change to the stored model, with what it needs to look up.
 class ModelEditor {
  public:
@@ -49,7 +47,6 @@ class ModelEditor {
   TablePtr find_any(const RelationName& name) const;  // whether or not the user sees it
   // A table or view that can have rights, policies and comments.
   TablePtr table(const TableName& name) const;
-  const TableColumn& column(const Table& table, const std::string& name) const;
   // Null for "public" while nothing is in it. Throws 3F000.
   const Schema* schema(const std::string& name) const;
 
@@ -73,34 +70,5 @@ SqlError defined_in_file(const std::string& what);
 SqlError still_needed(const std::string& what, const std::string& detail);
 // Throws 42809 unless the table is what the statement calls it.
 void require_kind(const Table& table, ModelObject kind);
-
-// view_changes.cpp
-void apply(const CreateView& change, ModelEditor& editor);
-void apply(const AlterRelation& change, ModelEditor& editor);
-void apply(const SetComment& change, ModelEditor& editor);
-void drop_views(const DropObjects& change, ModelEditor& editor);
-
-// source_changes.cpp
-void apply(const CreateSchema& change, ModelEditor& editor);
-void apply(const ChangeOwner& change, ModelEditor& editor);
-void apply(const DefineServer& change, ModelEditor& editor);
-void apply(const DefineMapping& change, ModelEditor& editor);
-void apply(const ImportSchema& change, ModelEditor& editor);
-void drop_schema(const std::string& name, const DropObjects& change, ModelEditor& editor);
-void drop_server(const std::string& name, const DropObjects& change, ModelEditor& editor);
-void drop_foreign_tables(const DropObjects& change, ModelEditor& editor);
-
-// role_changes.cpp
-void apply(const DefineRole& change, ModelEditor& editor);
-void apply(const RenameRole& change, ModelEditor& editor);
-void apply(const GiveUpOwned& change, ModelEditor& editor);
-void apply(const ChangeMembers& change, ModelEditor& editor);
-void drop_role(const std::string& name, const DropObjects& change, ModelEditor& editor);
-
-// right_changes.cpp
-void apply(const ChangeRights& change, ModelEditor& editor);
-void apply(const DefinePolicy& change, ModelEditor& editor);
-void apply(const DefineMask& change, ModelEditor& editor);
-void set_row_security(const Table& table, bool enabled, ModelEditor& editor);
 
 }  // namespace sluice

@@ -2,13 +2,14 @@
 
 #include <re2/re2.h>
 
-#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "catalog/config_node.h"
+#include "catalog/json_file.h"
 #include "catalog/model_json.h"
 #include "catalog/server_sources.h"
 #include "catalog/source_url.h"
+#include "catalog/text_file.h"
 #include "gateway/model/definitions.h"
 
 namespace sluice {
@@ -86,7 +87,7 @@ void add_sources(const Model& model, const Json& defined, Json& sources) {
 
 std::string export_configuration(const std::string& config_path) {
   const Config config = with_stored_definitions(load_config(config_path));
-  Json document = Json::parse(std::ifstream(config_path), nullptr, true, true);
+  Json document = parse_json_file(read_text_file(config_path), config_path);
   Json model = model_json(*config.model);
   add_sources(*config.model, model["sources"], document["sources"]);
   model.erase("sources");

@@ -1,39 +1,22 @@
 #include "gateway/model/model_store.h"
 
 #include <fcntl.h>
-#include <unistd.h>
 
-#include <cerrno>
 #include <filesystem>
-#include <functional>
 #include <set>
 #include <system_error>
 
 #include "catalog/config_node.h"
 #include "catalog/model_config.h"
 #include "catalog/model_json.h"
-#include "gateway/wire/scram.h"
+#include "core/open_file.h"
+#include "gateway/login/crypto.h"
 
 namespace sluice {
 namespace {
 
 constexpr std::string_view kModelKind = "model";
-
-SqlError write_error(const std::string& path, int code) {
-  return {code == ENOSPC || code == EDQUOT ? SqlState::DiskFull : SqlState::IoError, "could not write {}: {}",
-          quoted(path), std::generic_category().message(code)};
-}
-
-// Writes `bytes`, if there are any, and waits for the disk.
-void write_through(const std::string& path, int flags, std::string_view bytes) {
-  const int file = open(path.c_str(), flags | O_CLOEXEC, 0600);
-  if (file < 0) throw write_error(path, errno);
-  errno = ENOSPC;  // for a short write
-  const bool written = bytes.empty() || write(file, bytes.data(), bytes.size()) == std::ssize(bytes);
-  const int code = written && fsync(file) == 0 ? 0 : errno;
-  close(file);
-  if (code != 0) throw write_error(path, code);
-}
+constexpr const char* kRole = "the file of a password";
 
 template <class AnyModel, class Visitor>
 void for_each_secret(AnyModel& model, const Visitor& visit) {
@@ -50,10 +33,12 @@ std::string write_secret(const std::string& folder, const std::string& name, con
   std::error_code error;
   if (std::filesystem::create_directories(folder, error))
     std::filesystem::permissions(folder, std::filesystem::perms::owner_all, error);
-  if (error) throw write_error(folder, error.value());
+  if (error) throw SqlError(SqlState::IoError, "could not create {}: {}", quoted(folder), error.message());
   std::string path = folder + '/' + name;
-  write_through(path, O_CREAT | O_TRUNC | O_WRONLY, secret + '\n');
-  write_through(folder, O_RDONLY | O_DIRECTORY, "");
+  const OpenFile file(path, O_CREAT | O_TRUNC | O_WRONLY, kRole);
+  file.write(secret + '\n');
+  file.sync();
+  OpenFile(folder, O_RDONLY | O_DIRECTORY, kRole).sync();
   return path;
 }
 

@@ -6,8 +6,9 @@
 #include "catalog/view.h"
 #include "connectors/system/catalog_view.h"
 #include "connectors/system/row_makers.h"
-#include "gateway/cache/materialized_views.h"
 #include "gateway/gateway.h"
+#include "gateway/matviews/materialized_views.h"
+#include "gateway/statements/relation_errors.h"
 #include "sql/views.h"
 
 namespace sluice {
@@ -29,11 +30,7 @@ void check(ProtectionStatus& status, const NameResolver& names) {
     check_text(status.policy->condition, status.policy->style, nullptr);
     return check_text(status.policy->check, status.policy->style, nullptr);
   }
-  const auto column = std::find_if(table->columns.begin(), table->columns.end(),
-                                   [&](const TableColumn& candidate) { return candidate.name == status.name; });
-  if (column == table->columns.end())
-    throw SqlError(SqlState::UndefinedColumn, "column {} does not exist", quoted(status.name));
-  check_text(status.mask->expression, status.mask->style, &*column);
+  check_text(status.mask->expression, status.mask->style, &table->columns[position_of_column(*table, status.name)]);
 }
 
 std::string dotted_names(const std::vector<RelationName>& relations) {

@@ -1,7 +1,8 @@
 #include <utility>
 
 #include "catalog/grant_index.h"
-#include "gateway/model/editor.h"
+#include "gateway/model/changes.h"
+#include "gateway/statements/relation_errors.h"
 
 namespace sluice {
 namespace {
@@ -79,7 +80,7 @@ std::vector<Grant> grants_on(const TableName& object, const ChangeRights& change
       editor.require_owner(*table);
       if (columns.empty()) grants.push_back({right, name_of(*table)});
       for (const std::string& column : columns)
-        grants.push_back({right, name_of(*table), editor.column(*table, column).name});
+        grants.push_back({right, name_of(*table), table->columns[position_of_column(*table, column)].name});
     }
   }
   return grants;
@@ -131,7 +132,7 @@ void set_clauses(const DefinePolicy& change, const TablePtr& table, Policy& poli
     throw SqlError(SqlState::SyntaxError, "WITH CHECK cannot be applied to SELECT or DELETE");
   if (change.condition && policy.command == Right::Insert)
     throw SqlError(SqlState::SyntaxError, "only WITH CHECK expression allowed for INSERT");
-  if (!change.roles.empty()) policy.roles = editor.roles(change.roles, true);
+  if (!change.roles.empty()) policy.roles = editor.roles(change.roles, /*may_be_public=*/true);
   if (change.condition) policy.condition = row_expression(*change.condition, table, nullptr, editor);
   if (change.check) policy.check = row_expression(*change.check, table, nullptr, editor);
   if (change.condition || change.check) policy.style = editor.style();
@@ -140,8 +141,8 @@ void set_clauses(const DefinePolicy& change, const TablePtr& table, Policy& poli
 }  // namespace
 
 void apply(const ChangeRights& change, ModelEditor& editor) {
-  for (const std::string& role : editor.roles(change.roles, true)) {
-    if (is_builtin_role(role)) throw SqlError(kReservedName, "role {} is built in", quoted(role));
+  for (const std::string& role : editor.roles(change.roles, /*may_be_public=*/true)) {
+    if (is_builtin_role(role)) throw SqlError(SqlState::ReservedName, "role {} is built in", quoted(role));
     HoldingsEditor holdings(role, editor);
     for (const TableName& object : change.objects) {
       if (change.target == Target::FutureTables) {
@@ -199,8 +200,9 @@ void apply(const DefineMask& change, ModelEditor& editor) {
   }
   if (masks.contains(change.column) && !change.lenient)
     throw SqlError(SqlState::DuplicateObject, "{} already exists", described);
-  Mask mask{row_expression(change.expression, table, &editor.column(*table, change.column), editor)};
-  if (!change.roles.empty()) mask.roles = editor.roles(change.roles, true);
+  Mask mask{
+      row_expression(change.expression, table, &table->columns[position_of_column(*table, change.column)], editor)};
+  if (!change.roles.empty()) mask.roles = editor.roles(change.roles, /*may_be_public=*/true);
   mask.except = editor.roles(change.except);
   mask.style = editor.style();
   masks[change.column] = std::move(mask);

@@ -7,15 +7,15 @@
 #include "catalog/model_config.h"
 #include "catalog/model_merge.h"
 #include "core/codec.h"
-#include "gateway/model/editor.h"
-#include "gateway/wire/scram.h"
+#include "gateway/login/scram.h"
+#include "gateway/model/changes.h"
 
 namespace sluice {
 namespace {
 
 void require_new_name(const std::string& name, const ModelEditor& editor) {
   if (const std::string problem = role_name_problem(name); !problem.empty())
-    throw SqlError(kReservedName, "{}", problem);
+    throw SqlError(SqlState::ReservedName, "{}", problem);
   if (editor.model().roles.contains(name))
     throw SqlError(SqlState::DuplicateObject, "role {} already exists", quoted(name));
 }
@@ -23,7 +23,7 @@ void require_new_name(const std::string& name, const ModelEditor& editor) {
 RoleDefinition& stored_role(const std::string& name, ModelEditor& editor) {
   const auto found = editor.stored.roles.find(name);
   if (found != editor.stored.roles.end()) return found->second;
-  if (is_builtin_role(name)) throw SqlError(kReservedName, "role {} is built in", quoted(name));
+  if (is_builtin_role(name)) throw SqlError(SqlState::ReservedName, "role {} is built in", quoted(name));
   throw defined_in_file("role " + quoted(name));
 }
 
@@ -57,7 +57,7 @@ void rename_member(const std::string& from, const std::string& to, Model& model)
 }
 
 void add_member(const std::string& role, const std::string& member, ModelEditor& editor) {
-  if (is_builtin_role(member)) throw SqlError(kReservedName, "role {} is built in", quoted(member));
+  if (is_builtin_role(member)) throw SqlError(SqlState::ReservedName, "role {} is built in", quoted(member));
   const auto both = std::make_shared<const Model>(merged_model(editor.file(), editor.stored));
   if (make_user(both, role).is(member))
     throw SqlError(SqlState::InvalidGrantOperation, "role {} is a member of role {}", quoted(role), quoted(member));

@@ -6,14 +6,13 @@
 #include "catalog/source_url.h"
 #include "catalog/view.h"
 #include "connectors/model/model_catalog.h"
-#include "gateway/model/editor.h"
+#include "gateway/model/changes.h"
+#include "gateway/statements/relation_errors.h"
 
 namespace sluice {
 namespace {
 
 using Action = OptionChange::Action;
-
-constexpr SqlState kSchemaNotAtServer{pack_sql_state("HV00Q")};
 
 bool has_source(const ModelEditor& editor, const std::string& name) {
   const auto& sources = editor.config().sources;
@@ -32,7 +31,7 @@ ServerDefinition& stored_server(const std::string& name, ModelEditor& editor) {
 
 void require_schema_name(const std::string& name) {
   if (const std::string problem = schema_name_problem(name); !problem.empty())
-    throw SqlError(kReservedName, "{}", problem);
+    throw SqlError(SqlState::ReservedName, "{}", problem);
 }
 
 void check_action(const OptionChange& change, bool is_present) {
@@ -223,7 +222,7 @@ void apply(const DefineMapping& change, ModelEditor& editor) {
   editor.require_admin("define a user mapping");
   const bool skips_missing = change.verb == Verb::Drop && change.lenient;
   if (!has_source(editor, change.server)) return editor.skip_or_throw(skips_missing, no_server(change.server));
-  const std::string role = editor.role(change.role, true);
+  const std::string role = editor.role(change.role, /*may_be_public=*/true);
   const auto has_mapping = [&](const Model& model) {
     const auto source = model.credentials.find(change.server);
     return source != model.credentials.end() && source->second.contains(role);
@@ -239,7 +238,7 @@ void apply(const DefineMapping& change, ModelEditor& editor) {
   SourceCredential& account = credentials[role];
   for (const OptionChange& option : change.options) {
     if (!change_account(option, account) && option.name != "password_required")
-      throw SqlError(kInvalidOptionName, "invalid option {}", quoted(option.name))
+      throw SqlError(SqlState::InvalidOptionName, "invalid option {}", quoted(option.name))
           .with_hint("There are user and password.");
   }
   if (account.user.empty() && role != kPublic) account.user = role;
@@ -253,7 +252,7 @@ void apply(const ImportSchema& change, ModelEditor& editor) {
   editor.schema(change.into);
   const std::set<std::string> tables = remote_tables(import, editor);
   if (tables.empty()) {
-    throw SqlError(kSchemaNotAtServer, "schema {} is not present on foreign server {}, or has no tables",
+    throw SqlError(SqlState::SourceSchemaNotFound, "schema {} is not present on foreign server {}, or has no tables",
                    quoted(import.schema), quoted(import.source));
   }
   const bool unlists =
@@ -263,7 +262,7 @@ void apply(const ImportSchema& change, ModelEditor& editor) {
     const TablePtr old = editor.find_any({change.into, name});
     const bool yields = old && unlists && old->source && old->source->name == import.source &&
                         !editor.model().unlisted_sources.contains(import.source);
-    if (old && !yields) throw SqlError(SqlState::DuplicateTable, "relation {} already exists", quoted(name));
+    if (old && !yields) throw relation_exists(name);
   }
   editor.stored.schemas[change.into].imports.push_back(import);
   if (unlists) editor.stored.unlisted_sources.insert(import.source);

@@ -6,7 +6,8 @@
 #include "core/scalar_text.h"
 #include "core/text/identifier.h"
 #include "core/time/interval.h"
-#include "gateway/model/editor.h"
+#include "gateway/model/changes.h"
+#include "gateway/statements/relation_errors.h"
 #include "sql/parsing/lexer.h"
 
 namespace sluice {
@@ -59,10 +60,6 @@ RelationName new_name(const TableName& name, const ModelEditor& editor) {
   if (holder != nullptr && !holder->load_error.empty())
     throw SqlError(SqlState::SourceUnreachable, "{}", holder->load_error);
   return {schema, name.name};
-}
-
-SqlError name_is_taken(const RelationName& name) {
-  return {SqlState::DuplicateTable, "relation {} already exists", quoted(name.name)};
 }
 
 bool may_hold_star(const std::string& sql) {
@@ -185,7 +182,7 @@ void rename_view(const Table& table, const AlterRelation& change, ModelEditor& e
   const RelationName to = new_name({"", change.new_schema.empty() ? from.schema : change.new_schema,
                                     change.new_name.empty() ? from.name : change.new_name},
                                    editor);
-  if (editor.find_any(to)) throw name_is_taken(to);
+  if (editor.find_any(to)) throw relation_exists(to.name);
   if (editor.file().protections.contains(from)) throw defined_in_file("a policy or mask of " + from.dotted());
   editor.require_unread_by_policies({from}, "view " + from.dotted());
   Model& stored = editor.stored;
@@ -201,7 +198,7 @@ void rename_view(const Table& table, const AlterRelation& change, ModelEditor& e
 
 void rename_column(const Table& table, const AlterRelation& change, ViewDefinition& view, ModelEditor& editor) {
   if (table.protection) throw unsupported("renaming a column of a view with policies or masks");
-  const auto position = static_cast<std::size_t>(&editor.column(table, change.column) - table.columns.data());
+  const auto position = static_cast<std::size_t>(position_of_column(table, change.column));
   std::vector<TableColumn> columns = table.columns;
   columns[position].name = change.new_name;
   check_column_names(columns);
@@ -225,7 +222,7 @@ void apply(const CreateView& change, ModelEditor& editor) {
     editor.stored.views[name] = std::move(view);
     return;
   }
-  if (!change.replace) return editor.skip_or_throw(change.if_not_exists, name_is_taken(name));
+  if (!change.replace) return editor.skip_or_throw(change.if_not_exists, relation_exists(name.name));
   require_kind(*old, ModelObject::View);
   ViewDefinition& stored = stored_view(*old, editor);
   check_replacement(*old, columns);
@@ -264,7 +261,8 @@ void apply(const SetComment& change, ModelEditor& editor) {
     if (change.kind == ModelObject::Table && table->view)
       throw SqlError(SqlState::WrongObjectType, "{} is not a table", quoted(table->name));
     editor.require_owner(*table);
-    target = {name_of(*table), change.column.empty() ? "" : editor.column(*table, change.column).name};
+    target = {name_of(*table),
+              change.column.empty() ? "" : table->columns[position_of_column(*table, change.column)].name};
   }
   // An empty one hides the source's or the file's.
   editor.stored.comments[target] = change.text;

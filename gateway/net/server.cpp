@@ -78,7 +78,6 @@ class Server::Loop {
   void start(Factory factory);
   void adopt(int descriptor, Peer peer);
   void stop_accepting();
-  std::size_t connections() const;
 
  private:
   bool add_thread();
@@ -101,7 +100,7 @@ class Server::Loop {
   std::atomic<bool> crowded_ = false;
   std::atomic<bool> any_runs_long_ = false;
 
-  mutable std::mutex mutex_;  // guards all below, the acceptor, and each slot's `paused`
+  std::mutex mutex_;  // guards all below, the acceptor, and each slot's `paused`
   std::vector<pthread_t> threads_;
   std::optional<pthread_t> ended_;  // and not yet joined
   std::size_t most_workers_ = 0;    // in this period
@@ -149,11 +148,6 @@ void Server::Loop::stop_accepting() {
   const std::lock_guard lock(mutex_);
   ErrorCode ignored;
   acceptor_.close(ignored);
-}
-
-std::size_t Server::Loop::connections() const {
-  const std::lock_guard lock(mutex_);
-  return slots_.size();
 }
 
 bool Server::Loop::add_thread() {
@@ -250,7 +244,7 @@ void Server::Loop::wake(SlotRef slot) {
   const Conversation::Need need = slot->connection->need();
   if (need == Conversation::Need::Moment) {
     lock.unlock();
-    resume(slot, false);
+    resume(slot, /*as_worker=*/false);
     return;
   }
   // One thread always stays in the event loop, for cancel requests and timeouts.
@@ -269,7 +263,7 @@ void Server::Loop::work(SlotRef slot) {
   while (true) {
     working_.insert(slot->connection.get());
     lock.unlock();
-    resume(slot, true);
+    resume(slot, /*as_worker=*/true);
     lock.lock();
     if (waiting_.empty() || workers_ > worker_limit(waiting_.begin()->first)) break;
     slot = waiting_.extract(waiting_.begin()).mapped();
@@ -296,6 +290,5 @@ std::uint16_t Server::port() const { return loop_->port(); }
 void Server::start(Factory factory) { loop_->start(std::move(factory)); }
 void Server::adopt(int descriptor, Peer peer) { loop_->adopt(descriptor, std::move(peer)); }
 void Server::stop_accepting() { loop_->stop_accepting(); }
-std::size_t Server::connections() const { return loop_->connections(); }
 
 }  // namespace sluice

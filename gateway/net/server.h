@@ -62,7 +62,6 @@ class Server {
   void start(Factory factory);
   void adopt(int descriptor, Peer peer);  // a socket that is connected already; thread-safe, after start()
   void stop_accepting();
-  std::size_t connections() const;
 
  private:
   class Loop;

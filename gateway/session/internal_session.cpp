@@ -1,11 +1,11 @@
 #include "gateway/session/internal_session.h"
 
 #include <cstdint>
-#include <random>
 #include <utility>
 
 #include "catalog/grant_index.h"
 #include "core/time/calendar.h"
+#include "gateway/login/crypto.h"
 
 namespace sluice {
 
@@ -13,23 +13,20 @@ InternalSession::InternalSession(Gateway& gateway, const std::string& role, std:
   const std::shared_ptr<const Setup> setup = gateway.setup();
   const std::shared_ptr<const User> known = role.empty() ? gateway_role() : setup->config->find_role(role);
   if (!known) throw SqlError(SqlState::InvalidAuthorization, "role {} does not exist", quoted(role));
-  const std::string& user = known->name;
-  const Settings system =
-      setup->settings.with_fixed("session_authorization", user).with_fixed("is_superuser", known->admin ? "on" : "off");
-  const auto policy = std::make_shared<const SettingsPolicy>(*setup->config, system, user);
+  const std::shared_ptr<const SettingsPolicy> policy = setup->policy_for(*known);
   const Settings defaults = policy->defaults();
   const Settings settings = policy->settle(defaults, defaults.with("application_name", application));
 
   Activity::Identity identity;
-  identity.connection.session_user = user;
+  identity.connection.session_user = known->name;
   identity.connection.server_start = gateway.started();
   identity.user_oid = known->oid;
   identity.database = "sluice";
-  identity.cancel_key = static_cast<std::int32_t>(std::random_device()());
+  identity.cancel_key = random_cancel_key();
   identity.started = current_timestamp();
   session_ = std::make_unique<Session>(gateway, nobody_, gateway.activities().add(std::move(identity), SIZE_MAX),
                                        settings, policy);
-  session_->act_as(known);
+  session_->scopes().act_as(known);
   activity().note_labels(std::string(application), "");
 }
 

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <string>
 #include <string_view>
-#include <vector>
+#include <utility>
 
 namespace sluice {
 
@@ -26,10 +26,6 @@ class NamedObjects {
   }
 
   // What is removed is destroyed outside the lock, since a portal waits for threads that may want it.
-  void put(std::string name, std::shared_ptr<T> object) {
-    const std::lock_guard lock(mutex_);
-    objects_[std::move(name)].swap(object);
-  }
   bool erase(std::string_view name) {
     const auto found = objects_.find(name);
     return found != objects_.end() && !take(found).empty();
@@ -42,6 +38,12 @@ class NamedObjects {
   }
   void clear() {
     erase_if([](const T&) { return true; });
+  }
+
+ protected:
+  void put(std::string name, std::shared_ptr<T> object) {
+    const std::lock_guard lock(mutex_);
+    objects_[std::move(name)].swap(object);
   }
 
  private:

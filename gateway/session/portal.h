@@ -1,26 +1,16 @@
 #pragma once
 
+#include <exception>
 #include <memory>
 #include <optional>
-#include <span>
-#include <string>
 #include <vector>
 
-#include "gateway/session/cursor.h"
+#include "gateway/query/cursor.h"
 #include "gateway/session/prepared_statement.h"
+#include "gateway/statements/outcome.h"
 #include "gateway/wire/client.h"
 
 namespace sluice {
-
-using ResultColumns = std::shared_ptr<const std::vector<ResultColumn>>;
-
-// What a statement gives.
-struct Outcome {
-  std::string tag;
-  ResultColumns columns = nullptr;  // null when it returns no rows
-  std::unique_ptr<RowStream> rows = nullptr;
-  bool counts_rows = false;  // the number of rows sent follows the tag
-};
 
 // A statement with the values of its parameters, and how far its rows have been read. A cursor is one too.
 struct Portal {

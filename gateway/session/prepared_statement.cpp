@@ -4,9 +4,10 @@
 
 #include "core/big_endian.h"
 #include "gateway/session/session.h"
-#include "gateway/session/statements.h"
+#include "gateway/statements/statements.h"
 #include "sql/fingerprint.h"
 #include "sql/parser.h"
+#include "sql/redaction.h"
 
 namespace sluice {
 namespace {
@@ -37,8 +38,8 @@ PreparedStatement::PreparedStatement(SharedText text, StatementPtr statement, De
 std::vector<std::shared_ptr<PreparedStatement>> PreparedStatement::from_text(Request& request,
                                                                              const DeclaredParameters& declared) {
   // The last scope will do, since bind() checks it; taking the present one could make a SET wait for the catalog.
-  if (const BindingScope* scope = request.session().last_binding_scope()) {
-    auto cached = std::make_shared<PreparedStatement>(request.text(), nullptr, declared, true);
+  if (const BindingScope* scope = request.session().scopes().last()) {
+    auto cached = std::make_shared<PreparedStatement>(request.text(), nullptr, declared, /*alone=*/true);
     if (cached->find_cached(request, *scope)) {
       request.offer_fingerprint(cached->sql(), cached->query()->fingerprint());
       return {std::move(cached)};
@@ -69,13 +70,13 @@ const std::string& PreparedStatement::cache_key(const BindingScope& scope, const
 }
 
 bool PreparedStatement::find_cached(Request& request, const BindingScope& scope) {
-  if (!alone_ || !request.digest().uses_plan_cache) return false;
+  if (!alone_ || request.digest().plan_cache_bytes == 0) return false;
   const ScannedText& scanned = scan(*text_);
   EvalContext evaluation = request.evaluation();
   evaluation.object_names = scope.catalog.get();
   std::vector<Value> lifted;
-  auto query =
-      request.session().gateway().plan_cache().find(cache_key(scope, scanned), scanned.literals, evaluation, lifted);
+  auto query = request.session().plans().find(request.digest().plan_cache_bytes, cache_key(scope, scanned),
+                                              scanned.literals, evaluation, lifted);
   if (!query) return false;
   adopt(std::move(query), std::move(lifted), scope);
   return true;
@@ -83,7 +84,7 @@ bool PreparedStatement::find_cached(Request& request, const BindingScope& scope)
 
 void PreparedStatement::bind_anew(Request& request) {
   if (!statement_) statement_ = std::make_shared<const Statement>(std::move(parse_sql(*text_).front()));
-  const bool shared = alone_ && request.digest().uses_plan_cache;
+  const bool shared = alone_ && request.digest().plan_cache_bytes > 0;
   const ScannedText scanned = shared ? scan(*text_) : ScannedText();
   BindContext context = request.bind_context();
   context.parameter_types = declared_.types;
@@ -92,7 +93,8 @@ void PreparedStatement::bind_anew(Request& request) {
   auto query =
       std::make_shared<const CachedQuery>(bind_query(*statement_->as<QueryStatement>(), context), scanned.literals,
                                           shared && !without_secrets(*text_) ? fingerprint_of(*text_) : "");
-  if (shared) request.session().gateway().plan_cache().add(cache_key(request.scope(), scanned), query);
+  if (shared)
+    request.session().plans().add(request.digest().plan_cache_bytes, cache_key(request.scope(), scanned), query);
   std::vector<Value> lifted;
   for (const LiftedLiteral& literal : query->bound().lifted) lifted.push_back(literal.value);
   adopt(std::move(query), std::move(lifted), request.scope());

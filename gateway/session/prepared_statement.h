@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -31,6 +30,10 @@ class PreparedStatement {
   bool is_empty() const { return !statement_ && !query_; }
   bool is_query() const { return query_ || (statement_ && statement_->as<QueryStatement>() != nullptr); }
   const Statement& statement() const { return *statement_; }  // when it is neither
+  template <class Kind>
+  const Kind* as() const {  // for any kind but a query
+    return statement_ ? statement_->as<Kind>() : nullptr;
+  }
 
   // Binds a query, unless it is bound for the request's view of the catalog.
   void bind(Request& request);
@@ -74,7 +77,7 @@ auto bind_with_fresh_names(Request& request, Bind bind) {
   } catch (const SqlError& error) {
     if (error.state() != SqlState::UndefinedTable && error.state() != SqlState::UndefinedColumn) throw;
     const std::uint64_t before = request.scope().serial;
-    request.look_at_catalog(/*reread=*/true);
+    request.reread_catalog();
     if (request.scope().serial == before) throw;
   }
   return bind();

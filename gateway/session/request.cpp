@@ -1,22 +1,17 @@
 #include "gateway/session/request.h"
 
-#include <absl/strings/ascii.h>
-
-#include <algorithm>
+#include <utility>
 
 #include "core/settings_table.h"
 #include "core/time/calendar.h"
-#include "gateway/cache/view_versions.h"
 #include "gateway/diagnostics/diagnosis.h"
 #include "gateway/diagnostics/views.h"
+#include "gateway/diagnostics/visibility.h"
+#include "gateway/matviews/view_versions.h"
 #include "gateway/session/session.h"
-#include "planner/physical_plan.h"
 
 namespace sluice {
-
 namespace {
-
-std::string label_of_setting_hint(std::string_view name) { return fmt::format("SET({})", name); }
 
 void check_applies_to_one_query(std::string_view name) {
   const SettingInfo* setting = find_setting(name);
@@ -40,14 +35,13 @@ RefreshIntervals intervals_beyond(const SettingsDigest& digest, const Settings& 
 
 Request::Request(Session& session, SharedText text, std::string_view sql)
     : session_(session),
+      gateway_(session.gateway()),
       text_(std::move(text)),
       sql_(sql),
       digest_(session.settings().current()),
       evaluation_(digest_->formats),
-      record_(session.gateway().log(), session.gateway().history(), connection().backend_pid,
-              session.client().waits()) {
+      record_(gateway_.log(), gateway_.history(), connection().backend_pid, session.client().waits()) {
   evaluation_.statement_start = current_timestamp();
-  if (session.transaction().state() == Transaction::State::Idle) session.view_versions().reset();
   evaluation_.transaction_start = session.transaction().start_if_idle(evaluation_.statement_start);
   evaluation_.cancellation = &cancellation_;
   evaluation_.session = this;
@@ -62,8 +56,7 @@ void Request::steer(std::string_view sql, const KeptSettings& kept) {
   const SettingsPolicy& policy = session_.settings().policy();
   Settings settings = digest_->settings;
   for (const auto& [name, origin] : kept) settings = policy.settle(settings, settings.with_value_of(name, origin));
-  refused_hints_.clear();
-  reported_refusals_ = 0;
+  refused_hints_ = {};
   for (const auto& [name, value] : hinted) {
     try {
       check_applies_to_one_query(name);
@@ -71,11 +64,11 @@ void Request::steer(std::string_view sql, const KeptSettings& kept) {
       session_.check_right_to_change(settings, changed);
       const bool is_cut_down = *changed.show(name) != *settings.with(name, value).show(name);
       if (is_cut_down) {
-        refuse_hint({label_of_setting_hint(name), *changed.show(name) + " is the most that the configuration allows"});
+        refused_hints_.add_setting(name, *changed.show(name) + " is the most that the configuration allows");
       }
       settings = changed;
     } catch (const SqlError& error) {
-      refuse_hint({label_of_setting_hint(name), error.what()});
+      refused_hints_.add_setting(name, error.what());
     }
   }
   use_settings(settings);
@@ -105,32 +98,6 @@ void Request::steer_as(std::string_view sql, const KeptSettings& kept) {
   if (!kept.empty() || sql.data() != sql_.data()) steer(sql, kept);
 }
 
-void Request::refuse_hint(HintOutcome hint) {
-  const auto is_same = [&](const HintOutcome& known) { return known.text == hint.text; };
-  if (std::none_of(refused_hints_.begin(), refused_hints_.end(), is_same)) refused_hints_.push_back(std::move(hint));
-}
-
-void Request::name_refusals_as_written(std::span<const Hint> hints) {
-  for (HintOutcome& refused : refused_hints_) {
-    for (const Hint& hint : hints) {
-      if (hint.settings.size() == 1 && refused.text == label_of_setting_hint(hint.settings.front().first)) {
-        refused.text = hint.text;
-      }
-    }
-  }
-}
-
-void Request::report_unused_hints(const PhysicalPlan& plan) {
-  const auto report = [&](std::span<const HintOutcome> hints) {
-    for (const HintOutcome& hint : hints) {
-      if (hint.problem.empty()) continue;
-      session_.notify(Severity::Notice, {SqlState::Success, "hint {} was not used: {}", hint.text, hint.problem});
-    }
-  };
-  report(refused_hints().subspan(std::exchange(reported_refusals_, refused_hints_.size())));
-  report(plan.hints);
-}
-
 void Request::send_notices() {
   for (const PendingNotices::Notice& notice : notices_.take()) {
     session_.notify(notice.warns ? Severity::Warning : Severity::Notice, notice.message);
@@ -138,22 +105,6 @@ void Request::send_notices() {
 }
 
 bool Request::reads_own_transaction() const { return digest_->holds_snapshots || session_.transaction().has_written(); }
-
-bool Request::may_have_partial_results() const { return user().allows_partial_results; }
-
-std::string Request::source_tag() const {
-  if (!digest_->tags_source_queries) return {};
-  std::string tag = fmt::format("/* sluice request={}", record_.id());
-  if (!digest_->band.empty()) tag += " band=";
-  // Any other character could end the comment, or mean something to a driver that looks for quotes and parameters.
-  for (const char character : digest_->band) {
-    const auto byte = static_cast<unsigned char>(character);
-    const bool is_plain =
-        absl::ascii_isalnum(byte) || std::string_view(" =>;_.,-").find(character) != std::string::npos;
-    tag += is_plain ? std::string(1, character) : fmt::format("%{:02X}", byte);
-  }
-  return tag + " */ ";
-}
 
 ViewVersions& Request::view_versions() {
   std::call_once(view_versions_made_, [this] {
@@ -167,11 +118,7 @@ Request::~Request() { record_.end(); }
 void Request::start() {
   if (record_.id() != 0) return;
   configure_record();
-  if (digest_->holds_snapshots) {
-    std::shared_ptr<ViewVersions>& of_transaction = session_.view_versions();
-    if (!of_transaction) of_transaction = std::make_shared<ViewVersions>();
-    view_versions_ = of_transaction;
-  }
+  if (digest_->holds_snapshots) view_versions_ = session_.transaction().view_versions();
   if (session_.activity().identity().monitor) return record_.start_unrecorded();
   record_.start(connection().session_user, digest_->application, digest_->band, sql_, std::move(fingerprint_));
   session_.activity().note_query(text_, evaluation_.statement_start);
@@ -179,20 +126,23 @@ void Request::start() {
 
 Activity::Running Request::run() { return {session_.activity(), cancellation_, digest_->statement_timeout}; }
 
-void Request::look_at_catalog(bool reread) {
+void Request::look_at_catalog() {
+  Federation& federation = gateway_.federation();
+  if (!digest_->sets_refresh_intervals) return take_catalog(federation.catalog(cancellation_));
+  take_catalog(federation.catalog_within(intervals_beyond(*digest_, gateway_.setup()->settings), cancellation_));
+}
+
+void Request::reread_catalog() {
   constexpr std::chrono::seconds kFreshEnough{1};
-  Federation& federation = session_.gateway().federation();
-  std::shared_ptr<const Catalog> catalog;
-  if (reread && digest_->settings.integer("metadata_refresh_interval") >= 0) {
-    catalog = federation.refreshed_catalog(kFreshEnough, cancellation_);
-  } else if (digest_->sets_refresh_intervals) {
-    catalog =
-        federation.catalog_within(intervals_beyond(*digest_, session_.gateway().setup()->settings), cancellation_);
-  } else {
-    catalog = federation.catalog(cancellation_);
-  }
+  if (digest_->settings.integer("metadata_refresh_interval") < 0) return look_at_catalog();
+  take_catalog(gateway_.federation().refreshed_catalog(kFreshEnough, cancellation_));
+}
+
+void Request::look_at_latest_catalog() { take_catalog(gateway_.federation().latest_catalog()); }
+
+void Request::take_catalog(std::shared_ptr<const Catalog> catalog) {
   catalog = session_.transaction().sources().catalog_over(std::move(catalog), cancellation_);
-  scope_ = session_.binding_scope(std::move(catalog), digest_);
+  scope_ = session_.scopes().over(std::move(catalog), digest_);
   temporary_tables_ = session_.temporary_tables();
   evaluation_.object_names = scope_->catalog.get();
 }
@@ -224,9 +174,9 @@ void Request::change_setting(std::string_view name, std::optional<std::string_vi
 }
 
 bool Request::stop_backend(std::int32_t pid, bool terminate) {
-  const std::shared_ptr<Activity> target = session_.gateway().activities().find(pid);
+  const std::shared_ptr<Activity> target = gateway_.activities().find(pid);
   if (!target) return false;
-  if (!user().admin && target->identity().connection.session_user != user().name) {
+  if (!may_see(user(), target->identity().connection.session_user)) {
     throw SqlError(SqlState::InsufficientPrivilege, "only an admin may stop the session of another user");
   }
   terminate ? target->terminate(terminated_by_administrator()) : target->cancel(cancelled_by_user());

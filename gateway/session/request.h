@@ -8,25 +8,20 @@
 #include <string_view>
 #include <vector>
 
-#include "connectors/system/session_catalog.h"
 #include "gateway/activity.h"
 #include "gateway/log/command_record.h"
-#include "gateway/session/session_settings.h"
-#include "gateway/session/temporary_table.h"
+#include "gateway/session/binding_scope.h"
+#include "gateway/session/refused_hints.h"
+#include "gateway/settings/session_settings.h"
+#include "gateway/temporary/temporary_table.h"
 #include "sql/binder.h"
 
 namespace sluice {
 
+class Gateway;
 class Session;
 class ViewVersions;
 struct PhysicalPlan;
-
-// All that binding and planning depend on, besides a statement's text and the types of its parameters.
-struct BindingScope {
-  std::shared_ptr<const SessionCatalog> catalog;
-  std::string key;       // equal for two sessions that may share plans
-  std::uint64_t serial;  // within the session
-};
 
 // For each name, the settings that have the value to keep.
 using KeptSettings = std::map<std::string, Settings>;
@@ -41,6 +36,7 @@ class Request final : public SessionInfo, public LocalTables {
   Request& operator=(const Request&) = delete;
 
   Session& session() const { return session_; }
+  Gateway& gateway() const { return gateway_; }
   const SharedText& text() const { return text_; }
   Cancellation& cancellation() { return cancellation_; }
   const SettingsDigest& digest() const { return *digest_; }
@@ -57,26 +53,22 @@ class Request final : public SessionInfo, public LocalTables {
   // Goes on as a request for this prepared statement: with its hints, and the settings that it has kept.
   void steer_as(std::string_view sql, const KeptSettings& kept);
   std::string_view query_text() const { return query_text_; }  // that it was last steered by
-  // The hints that the session could not follow, whatever a plan makes of them.
-  void refuse_hint(HintOutcome hint);
-  void name_refusals_as_written(std::span<const Hint> hints);  // where a SET hint has no other setting
-  std::span<const HintOutcome> refused_hints() const { return refused_hints_; }
-  // Tells the client of those, and of the ones that this plan did not follow.
-  void report_unused_hints(const PhysicalPlan& plan);
+  RefusedHints& refused_hints() { return refused_hints_; }
   void send_notices();  // that notice() has gathered; on the session's thread
 
   // Whether it reads through connections that the transaction holds, for their snapshot or its writes.
   bool reads_own_transaction() const;
-  bool may_have_partial_results() const;
-  // A comment to put before SQL for a source; empty unless tag_source_queries is on.
-  std::string source_tag() const;
   // The versions of materialised views that it has read, and goes on seeing. Thread-safe.
   ViewVersions& view_versions();
 
-  // Takes the present catalog and temporary tables. With `reread`, definitions are first read from the sources again.
-  void look_at_catalog(bool reread = false);
+  // Each takes the present catalog and temporary tables.
+  void look_at_catalog();         // after any wait for sources that the settings ask for
+  void reread_catalog();          // after reading definitions from the sources again
+  void look_at_latest_catalog();  // as it is, for a caller that others may be waiting for
   void forget_catalog();
-  const BindingScope& scope();  // looks, unless it has
+  const BindingScope& scope();                                                  // looks, unless it has
+  const Catalog& whole_catalog() { return *scope().catalog->scope().catalog; }  // with what its user may not see
+  const User& user() const { return *scope_->catalog->scope().user; }           // once it has looked
   BindContext bind_context() {
     return {.names = *scope().catalog, .evaluation = evaluation_, .attached_hints = attached_hints_};
   }
@@ -101,14 +93,14 @@ class Request final : public SessionInfo, public LocalTables {
   std::vector<Finding> diagnose(std::optional<std::int64_t> request) const override;
   std::unique_ptr<RowStream> scan(const Table& table, std::span<const int> columns) override;
 
-  const User& user() const { return *scope_->catalog->scope().user; }
-
  private:
   void steer(std::string_view sql, const KeptSettings& kept);
   void use_settings(const Settings& settings);
   void configure_record();
+  void take_catalog(std::shared_ptr<const Catalog> catalog);
 
   Session& session_;
+  Gateway& gateway_;
   SharedText text_;
   std::string_view sql_;
   std::string_view query_text_;
@@ -117,8 +109,7 @@ class Request final : public SessionInfo, public LocalTables {
   std::shared_ptr<const SettingsDigest> digest_;
   std::vector<std::shared_ptr<const SettingsDigest>> replaced_digests_;  // callers may still refer to them
   std::string attached_hints_;
-  std::vector<HintOutcome> refused_hints_;
-  std::size_t reported_refusals_ = 0;
+  RefusedHints refused_hints_;
   PendingNotices notices_;
   EvalContext evaluation_;
   CommandRecord record_;

@@ -1,6 +1,7 @@
 #include "gateway/session/transaction.h"
 
-#include "connectors/statement_access.h"
+#include "gateway/matviews/view_versions.h"
+#include "gateway/model/definitions.h"
 #include "gateway/session/session.h"
 
 namespace sluice {
@@ -23,12 +24,27 @@ std::int64_t Transaction::start_if_idle(std::int64_t now) {
   return start_time_;
 }
 
+void Transaction::check_mode_change(const Settings& before, const Settings& after) const {
+  if (!has_queried()) return;
+  if (before.text("transaction_isolation") != after.text("transaction_isolation")) {
+    throw SqlError(SqlState::ActiveTransaction, "SET TRANSACTION ISOLATION LEVEL must be called before any query");
+  }
+  if (before.flag("transaction_read_only") && !after.flag("transaction_read_only")) {
+    throw SqlError(SqlState::ActiveTransaction, "transaction read-write mode must be set before any query");
+  }
+}
+
+const std::shared_ptr<ViewVersions>& Transaction::view_versions() {
+  if (!view_versions_) view_versions_ = std::make_shared<ViewVersions>();
+  return view_versions_;
+}
+
 void Transaction::commit() {
   try {
-    session_.hold_cursors();
-    session_.portals().erase_if([](const Portal& portal) { return !portal.held; });
+    session_.portals().hold_cursors();
+    session_.portals().close_all_but_held();
     sources_.commit();
-    if (draft_) commit_draft(session_.gateway(), *draft_);
+    if (draft_) session_.gateway().definitions().commit(session_.gateway(), *draft_);
   } catch (...) {
     roll_back();
     throw;
@@ -51,7 +67,7 @@ void Transaction::fail() {
 }
 
 void Transaction::undo_all() {
-  session_.portals().erase_if([](const Portal& portal) { return !portal.held; });
+  session_.portals().close_all_but_held();
   session_.settings().end_transaction(/*commit=*/false);
   session_.set_temporary_tables(committed_tables_);
   draft_.reset();
@@ -72,12 +88,13 @@ void Transaction::finish() {
   id_.store(0, std::memory_order_relaxed);
   has_queried_.store(false, std::memory_order_relaxed);
   savepoints_.clear();
+  view_versions_.reset();
   draft_.reset();
 }
 
 void Transaction::add_savepoint(std::string name) {
-  savepoints_.push_back(
-      {std::move(name), session_.settings().state(), session_.temporary_tables(), session_.last_portal(), draft_});
+  savepoints_.push_back({std::move(name), session_.settings().state(), session_.temporary_tables(),
+                         session_.portals().last_serial(), draft_});
   sources_.add_savepoint();
 }
 
@@ -97,25 +114,6 @@ void Transaction::roll_back_to(std::string_view name) {
   savepoints_.resize(find_savepoint(name) + 1);
   undo_to_last_savepoint();
   state_ = State::Block;
-}
-
-AccessOptions access_options(Request& request) {
-  const SettingsDigest& digest = request.digest();
-  return {.observer = &request.record(),
-          .user = &request.user(),
-          .transaction = &request.session().transaction().sources(),
-          .holds_snapshots = digest.holds_snapshots,
-          .write_level = digest.holds_snapshots ? write_level(digest.settings) : std::nullopt,
-          .tag = request.source_tag(),
-          .fetch_rows = digest.fetch_rows};
-}
-
-std::optional<Isolation> write_level(const Settings& settings) {
-  constexpr std::string_view kOwnSetting = "isolation_level_for_updates";
-  const std::string& level = settings.text(settings.is_set(kOwnSetting) ? kOwnSetting : "transaction_isolation");
-  if (settings.flag("transaction_read_only") || level == "read uncommitted") return std::nullopt;
-  if (level == "read committed") return Isolation::ReadCommitted;
-  return level == "repeatable read" ? Isolation::RepeatableRead : Isolation::Serializable;
 }
 
 }  // namespace sluice

@@ -3,20 +3,18 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "connectors/isolation.h"
 #include "connectors/source_transaction.h"
-#include "gateway/model/draft.h"
-#include "gateway/session/session_settings.h"
-#include "gateway/session/temporary_table.h"
+#include "gateway/settings/session_settings.h"
+#include "gateway/temporary/temporary_table.h"
 
 namespace sluice {
 
-class Request;
 class Session;
+class ViewVersions;
+struct ModelDraft;
 
 // A session's transaction: what it has changed in the session, and what it holds at sources.
 class Transaction {
@@ -49,6 +47,10 @@ class Transaction {
 
   void note_query() { has_queried_ = true; }
   bool has_queried() const { return has_queried_; }
+  void check_mode_change(const Settings& before, const Settings& after) const;  // throws 25001 once it is too late
+
+  // The versions of materialised views that it has read under REPEATABLE READ.
+  const std::shared_ptr<ViewVersions>& view_versions();
   const std::shared_ptr<const ModelDraft>& draft() const { return draft_; }
   void set_draft(std::shared_ptr<const ModelDraft> draft) { draft_ = std::move(draft); }
   SourceTransaction& sources() { return sources_; }
@@ -76,12 +78,8 @@ class Transaction {
   TemporaryTables committed_tables_;
   std::vector<Savepoint> savepoints_;
   std::shared_ptr<const ModelDraft> draft_;
+  std::shared_ptr<ViewVersions> view_versions_;
   SourceTransaction sources_;
 };
-
-// How the request reaches sources: as its user, in its transaction, and under its settings.
-AccessOptions access_options(Request& request);
-// Nullopt when the settings forbid writing to a source.
-std::optional<Isolation> write_level(const Settings& settings);
 
 }  // namespace sluice

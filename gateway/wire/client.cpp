@@ -3,15 +3,12 @@
 #include <poll.h>
 
 #include <algorithm>
-#include <exception>
 
 #include "core/text/utf8.h"
 
 namespace sluice {
 namespace {
 
-constexpr std::size_t kHeaderBytes = 5;
-constexpr std::size_t kLengthBytes = 4;
 constexpr std::chrono::minutes kMessagePatience{10};
 
 std::string_view name_of(Severity severity) {
@@ -26,66 +23,28 @@ std::int16_t length_of(Type type) {
 
 }  // namespace
 
-std::string_view Message::string() {
-  const std::size_t end = body_.rest().find('\0');
-  if (end == std::string_view::npos) throw SqlError(SqlState::ProtocolViolation, "invalid string in message");
-  return body_.take(end + 1).substr(0, end);
-}
-
-void Message::expect_end() const {
-  if (!rest().empty()) throw SqlError(SqlState::ProtocolViolation, "invalid message format");
-}
-
-Reply::Reply(std::string& out, char type) : out_(out), start_(out.size()), exceptions_(std::uncaught_exceptions()) {
-  const char header[kHeaderBytes] = {type};
-  out.append(header, sizeof header);
-}
-
-Reply::~Reply() {
-  store_big_endian<std::uint32_t>(&out_[start_ + 1], static_cast<std::uint32_t>(out_.size() - start_ - 1));
-  if (std::uncaught_exceptions() > exceptions_) out_.resize(start_);
-}
-
-Reply& Reply::bytes(std::string_view bytes) {
-  out_ += bytes;
-  return *this;
-}
-
-Reply& Reply::string(std::string_view text) {
-  out_.append(text.substr(0, text.find('\0'))).push_back('\0');
-  return *this;
-}
-
-Formats::Formats(Message& message) {
-  for (auto count = message.read<std::uint16_t>(); count > 0; --count) {
-    const auto code = message.read<std::int16_t>();
-    if (code != 0 && code != 1) throw SqlError(SqlState::InvalidParameterValue, "unsupported format code: {}", code);
-    codes_.push_back(static_cast<char>(code));
-  }
-}
-
 std::optional<Message> Client::next_message(std::size_t limit) {
   const std::string_view input = channel_.input();
-  if (input.size() < kHeaderBytes) return std::nullopt;
+  if (input.size() < kMessageHeaderBytes) return std::nullopt;
   const std::size_t length = load_big_endian<std::uint32_t>(&input[1]);
-  if (length < kLengthBytes || length > limit) {
+  if (length < kMessageLengthBytes || length > limit) {
     out_of_step_ = true;
     throw SqlError(SqlState::ProtocolViolation, "invalid message length")
         .with_detail(fmt::format("A message of {} bytes was announced; the limit is {}.", length, limit));
   }
   if (input.size() <= length) return std::nullopt;
   channel_.consume(length + 1);
-  return Message(input[0], input.substr(kHeaderBytes, length - kLengthBytes));
+  return Message(input[0], input.substr(kMessageHeaderBytes, length - kMessageLengthBytes));
 }
 
 Message Client::await_message(Cancellation& cancellation) {
   flush_beyond(0, cancellation);
   while (true) {
     if (const std::optional<Message> message = next_message()) return *message;
-    if (channel_.receive(false)) continue;
+    if (channel_.receive(/*linger=*/false)) continue;
     if (channel_.closed()) throw client_lost();
-    if (cancellation.wait_for(channel_.descriptor(), channel_.send() ? POLLIN : POLLIN | POLLOUT, kMessagePatience) ==
-        0) {
+    const int events = channel_.send() ? POLLIN : POLLIN | POLLOUT;
+    if (cancellation.wait_for(channel_.descriptor(), events, kMessagePatience) == 0) {
       throw SqlError(SqlState::QueryCanceled, "canceling statement because the client sent nothing for {} minutes",
                      kMessagePatience.count());
     }

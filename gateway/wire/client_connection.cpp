@@ -4,7 +4,8 @@
 #include <atomic>
 #include <utility>
 
-#include "gateway/wire/limits.h"
+#include "gateway/failure.h"
+#include "gateway/wire/input_memory.h"
 #include "gateway/wire/protocol.h"
 #include "gateway/wire/startup.h"
 
@@ -123,7 +124,7 @@ void ClientConnection::check_deadlines() {
         ? SqlError(SqlState::IdleInTransactionTimeout, "terminating connection due to idle-in-transaction timeout")
         : SqlError(SqlState::IdleSessionTimeout, "terminating connection due to idle-session timeout");
   }
-  if (now >= spool_at_) session.spool_portals();
+  if (now >= spool_at_) session.portals().spool_until_readable(client_.channel(), session.activity());
 }
 
 void ClientConnection::check_shutdown() {
@@ -141,7 +142,7 @@ void ClientConnection::set_deadlines(bool heard) {
   };
   const Transaction& transaction = session.transaction();
   const bool transaction_holds = transaction.has_written() || (digest->holds_snapshots && transaction.has_queried());
-  const bool portal_holds = session.has_live_portal();
+  const bool portal_holds = session.portals().any_live();
   holds_sources_ = transaction_holds || portal_holds;
   spool_at_ = portal_holds ? after("stalled_client_timeout") : kNever;
 

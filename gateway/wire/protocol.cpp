@@ -1,19 +1,23 @@
 #include "gateway/wire/protocol.h"
 
 #include "core/settings_table.h"
-#include "gateway/session/statements.h"
-#include "gateway/wire/limits.h"
+#include "gateway/failure.h"
+#include "gateway/log/log_event.h"
+#include "gateway/statements/statements.h"
+#include "gateway/wire/client_values.h"
+#include "gateway/wire/input_memory.h"
 #include "gateway/wire/row_writer.h"
 
 namespace sluice {
 namespace {
 
 constexpr std::string_view kMessageTypes = "QPBDECHSXFdcf";
+constexpr std::string_view kIgnoredTypes = "dcfH";  // the rest of a failed COPY, and Flush
 
 Type type_with_oid(Oid oid, Request& request) {
   if (oid == 0) return types::Unknown;
   if (const std::optional<Type> type = builtin_type(oid)) return *type;
-  for (const auto& schema : request.scope().catalog->scope().catalog->schemas()) {
+  for (const auto& schema : request.whole_catalog().schemas()) {
     for (const Type type : schema->types) {
       if (type.detail->oid == oid) return type;
       if (type.detail->array_oid == oid) return array_of(type);
@@ -63,12 +67,6 @@ void check_formats(const Formats& formats, const ResultColumns& columns) {
 
 }  // namespace
 
-SqlError as_sql_error(const std::exception& failure) {
-  if (const auto* error = dynamic_cast<const SqlError*>(&failure)) return *error;
-  if (dynamic_cast<const std::bad_alloc*>(&failure) != nullptr) return {SqlState::OutOfMemory, "out of memory"};
-  return {SqlState::InternalError, "internal error: {}", failure.what()};
-}
-
 Protocol::Protocol(std::unique_ptr<Session> session) : session_(std::move(session)), client_(session_->client()) {
   report_settings();
   const Activity::Identity& identity = session_->activity().identity();
@@ -105,8 +103,7 @@ void Protocol::handle(Message message) {
 }
 
 void Protocol::dispatch(Message& message) {
-  if (std::string_view("dcfH").find(message.type()) != std::string_view::npos)
-    return;  // the rest of a failed COPY; Flush
+  if (kIgnoredTypes.find(message.type()) != std::string_view::npos) return;
   ready_ = false;
   switch (message.type()) {
     case 'Q': return query(message);
@@ -136,7 +133,8 @@ void Protocol::query(Message& message) {
   for (const auto& statement : statements) {
     const bool several = statements.size() > 1;
     if (several) new_request(text, statement->sql());
-    Portal portal = {request_, statement, {}, {}, true, several};
+    Portal portal = {
+        .request = request_, .statement = statement, .from_query_message = true, .one_of_several = several};
     const Activity::Running running = portal.request->run();
     portal.start();
     if (portal.outcome.columns) client_.send_columns(*portal.outcome.columns, portal.formats);
@@ -166,12 +164,13 @@ void Protocol::parse(Message& message) {
   auto statements = PreparedStatement::from_text(request, declared);
   if (statements.size() > 1)
     throw SqlError(SqlState::SyntaxError, "cannot insert multiple commands into a prepared statement");
-  if (statements.empty()) statements.push_back(std::make_shared<PreparedStatement>(text, nullptr, declared, false));
+  if (statements.empty())
+    statements.push_back(std::make_shared<PreparedStatement>(text, nullptr, declared, /*alone=*/false));
   PreparedStatement& statement = *statements.front();
   check_runnable(statement, *session_);
   statement.infer_parameters(request);
   statement.prepared_at = request.evaluation().statement_start;
-  session_->add_statement(std::move(name), holding(std::move(charge), std::move(statements.front())));
+  session_->statements().add(std::move(name), holding(std::move(charge), std::move(statements.front())));
   client_.reply('1');
 }
 
@@ -179,7 +178,7 @@ void Protocol::bind(Message& message) {
   std::string portal_name = client_.decode(message.string());
   const std::string statement_name = client_.decode(message.string());
   auto portal = holding(charge_for(message.rest().size(), *session_), std::make_shared<Portal>());
-  portal->statement = session_->statement_named(statement_name);
+  portal->statement = session_->statements().named(statement_name);
   PreparedStatement& statement = *portal->statement;
   Request& request = new_request(statement.text(), statement.sql());
   portal->request = request_;
@@ -192,7 +191,7 @@ void Protocol::bind(Message& message) {
     statement.bind(request);
     check_formats(portal->formats, columns_of(statement.query()));
   }
-  session_->add_portal(std::move(portal_name), std::move(portal));
+  session_->portals().add(std::move(portal_name), std::move(portal));
   client_.reply('2');
 }
 
@@ -200,10 +199,10 @@ void Protocol::describe(Message& message) {
   const char kind = message.read<char>();
   const std::string name = client_.decode(message.string());
   message.expect_end();
-  if (kind == 'P') return describe_portal(*session_->portal_named(name, "portal"));
+  if (kind == 'P') return describe_portal(*session_->portals().named(name, "portal"));
   if (kind != 'S') throw SqlError(SqlState::ProtocolViolation, "invalid DESCRIBE message subtype {}", int{kind});
 
-  const auto statement = session_->statement_named(name);
+  const auto statement = session_->statements().named(name);
   Request& request = new_request(statement->text(), statement->sql());
   const Activity::Running running = request.run();
   const ResultColumns columns = result_columns_of(*statement, request);
@@ -240,7 +239,7 @@ void Protocol::execute(Message& message) {
   const std::string name = client_.decode(message.string());
   const auto limit = message.read<std::int32_t>();
   message.expect_end();
-  const std::shared_ptr<Portal> portal = session_->portal_named(name, "portal");
+  const std::shared_ptr<Portal> portal = session_->portals().named(name, "portal");
   if (portal->statement->is_empty()) {
     client_.reply('I');
     return;

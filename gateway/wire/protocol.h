@@ -50,7 +50,4 @@ class Protocol {
   bool finished_ = false;
 };
 
-// Any failure, as a client is told of it.
-SqlError as_sql_error(const std::exception& failure);
-
 }  // namespace sluice

@@ -4,9 +4,7 @@
 #include <cstring>
 
 #include "core/codec.h"
-#include "core/text/utf8.h"
-#include "core/time/time_zone.h"
-#include "functions/xml/input.h"
+#include "gateway/wire/client_values.h"
 
 namespace sluice {
 namespace {
@@ -17,31 +15,8 @@ constexpr std::size_t kFlushWithinBatch = std::size_t{128} << 10U;
 constexpr std::size_t kFlushAfterBatch = std::size_t{8} << 10U;
 constexpr std::size_t kMaxRowBytes = std::size_t{1} << 30U;
 constexpr std::size_t kKeptScratchBytes = std::size_t{64} << 10U;
-constexpr std::size_t kRowHeaderBytes = 7;
+constexpr std::size_t kRowHeaderBytes = kMessageHeaderBytes + sizeof(std::uint16_t);
 constexpr std::size_t kCellHeaderBytes = 4;
-
-// Whether the binary form of a value is its text, in the client's character set.
-bool binary_form_is_text(Type type) {
-  switch (type.id) {
-    case TypeId::Enum:
-    case TypeId::Json:
-    case TypeId::Jsonb:
-    case TypeId::JsonPath:
-    case TypeId::Xml:
-    case TypeId::Unknown:
-    case TypeId::NodeTree:
-    case TypeId::Carried: return !type.is_array;
-    default: return is_string(type);
-  }
-}
-
-// Text within a binary array or record is not converted, so only what needs no conversion may pass.
-void check_binary_container(Datum datum, Type type, const EvalContext& context) {
-  if (type.id != TypeId::Record && !(type.is_array && binary_form_is_text(type.element()))) return;
-  std::string text;
-  codec_for(type).write_text(datum, type, context, text);
-  if (!is_ascii(text)) throw unsupported("non-ASCII text in a binary array or record, unless client_encoding is UTF8,");
-}
 
 template <class Word>
 void copy_ends(char* to, const char* from, std::size_t size) {
@@ -66,28 +41,6 @@ void copy_cell(char* to, std::string_view cell) {
 }
 
 }  // namespace
-
-bool prints_by_default(std::span<const ResultColumn> columns, const EvalContext& context) {
-  const auto shows_zone = [](const ResultColumn& column) {
-    const TypeId id = column.column.type.id;
-    return id == TypeId::TimestampTz || id == TypeId::Record || id == TypeId::Carried;
-  };
-  const TimeZone* zone = context.time_zone;
-  const bool in_utc = zone == nullptr || (zone->is_fixed() && zone->offset_at(0) == 0);
-  return context.date_style == DateStyle::Iso && context.interval_style == IntervalStyle::Postgres &&
-         !context.bytea_as_escapes && context.extra_float_digits > 0 &&
-         (in_utc || std::none_of(columns.begin(), columns.end(), shows_zone));
-}
-
-Value read_client_value(std::string_view bytes, bool binary, Type type, const Client& client,
-                        const EvalContext& context) {
-  if (!binary) return checked_if_xml(value_from_text(client.decode(bytes), type, context), context);
-  const bool converted = client.converts() && binary_form_is_text(type);
-  Value value =
-      converted ? value_from_binary(client.decode(bytes), type, context) : value_from_binary(bytes, type, context);
-  if (client.converts() && !converted) check_binary_container(value.datum(), type, context);
-  return checked_if_xml(std::move(value), context);
-}
 
 struct RowWriter::Printed {
   std::string bytes;
@@ -172,7 +125,7 @@ void RowWriter::write_counted(char message_type, std::span<const Cells> columns,
   for (std::size_t row = 0; row < rows; message += sizes[row++]) {
     message[0] = message_type;
     store_big_endian<std::uint32_t>(message + 1, static_cast<std::uint32_t>(sizes[row] - 1));
-    store_big_endian<std::uint16_t>(message + 5, static_cast<std::uint16_t>(columns.size()));
+    store_big_endian<std::uint16_t>(message + kMessageHeaderBytes, static_cast<std::uint16_t>(columns.size()));
     places[row] = message + kRowHeaderBytes;
   }
   for (const Cells cells : columns) {

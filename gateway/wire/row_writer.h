@@ -11,13 +11,6 @@
 
 namespace sluice {
 
-// Whether values of these columns look, in this session, as they do in PostgreSQL's default styles.
-bool prints_by_default(std::span<const ResultColumn> columns, const EvalContext& context);
-
-// The value of a parameter or of a field of COPY, as the client wrote it.
-Value read_client_value(std::string_view bytes, bool binary, Type type, const Client& client,
-                        const EvalContext& context);
-
 // Turns batches into the messages that carry their rows.
 class RowWriter {
  public:

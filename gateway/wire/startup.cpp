@@ -1,15 +1,16 @@
 #include "gateway/wire/startup.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "core/scalar_text.h"
 #include "core/text/identifier.h"
 #include "core/text/utf8.h"
 #include "core/time/calendar.h"
-#include "gateway/balancing/cancel_relay.h"
 #include "gateway/login/authenticator.h"
+#include "gateway/login/crypto.h"
+#include "gateway/login/login_events.h"
 #include "gateway/login/password_login.h"
+#include "gateway/wire/cancel_relay.h"
 
 namespace sluice {
 namespace {
@@ -29,57 +30,9 @@ enum AuthenticationCode : std::int32_t {
   kSaslFinal = 12
 };
 
-using NamedValues = std::vector<std::pair<std::string, std::string>>;
-
-// Blanks part words, and a backslash takes the next character as it is.
-std::vector<std::string> split_words(std::string_view text) {
-  std::vector<std::string> words(1);
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (std::isspace(static_cast<unsigned char>(text[i])) != 0) {
-      words.emplace_back();
-    } else {
-      words.back() += text[i] == '\\' && i + 1 < text.size() ? text[++i] : text[i];
-    }
-  }
-  std::erase(words, "");
-  return words;
-}
-
-// The `options` parameter: -c name=value, or --name=value.
-NamedValues parse_options(std::string_view text) {
-  const std::vector<std::string> words = split_words(text);
-  NamedValues settings;
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    const std::string& word = words[i];
-    const bool is_option = word.starts_with("-c") || word.starts_with("--");
-    const std::string assignment = word == "-c" && i + 1 < words.size() ? words[++i] : word.substr(is_option ? 2 : 0);
-    const std::size_t equals = assignment.find('=');
-    if (!is_option || equals == std::string::npos) {
-      throw SqlError(SqlState::SyntaxError, "invalid command-line argument for server process: {}", word);
-    }
-    std::string name = assignment.substr(0, equals);
-    std::replace(name.begin(), name.end(), '-', '_');
-    settings.emplace_back(std::move(name), assignment.substr(equals + 1));
-  }
-  return settings;
-}
-
 std::string as_name(std::string_view text) {
   check_utf8(text);
   return std::string(clip_to_bytes(text, kMaxNameBytes));
-}
-
-// The application name and the band come first, since they pick the profiles whose values the other options override.
-Settings initial_settings(const std::shared_ptr<const SettingsPolicy>& policy, NamedValues requested) {
-  std::stable_partition(requested.begin(), requested.end(), [](const auto& option) {
-    return option.first == "application_name" || option.first == "query_band";
-  });
-  SessionSettings settings(policy->defaults(), policy);
-  for (const auto& [name, value] : requested) {
-    if (name != "application_name") check_utf8(value);
-    settings.change(name, value, false);
-  }
-  return settings.current()->settings;
 }
 
 SqlError shutting_down() { return {SqlState::CannotConnectNow, "the database system is shutting down"}; }
@@ -156,13 +109,14 @@ void Startup::handle_response(Message message) {
 
 std::optional<Message> Startup::next_packet() {
   const std::string_view input = client_.channel().input();
-  if (input.size() < 4) return std::nullopt;
+  constexpr std::size_t kCodeBytes = sizeof(std::uint32_t);
+  if (input.size() < kMessageLengthBytes) return std::nullopt;
   const std::size_t length = load_big_endian<std::uint32_t>(input.data());
-  if (length < 8 || length > kMaxPacketBytes)
+  if (length < kMessageLengthBytes + kCodeBytes || length > kMaxPacketBytes)
     throw SqlError(SqlState::ProtocolViolation, "invalid length of startup packet");
   if (input.size() < length) return std::nullopt;
   client_.channel().consume(length);
-  return Message('\0', input.substr(4, length - 4));
+  return Message('\0', input.substr(kMessageLengthBytes, length - kMessageLengthBytes));
 }
 
 void Startup::handle_packet(Message packet) {
@@ -244,8 +198,7 @@ void Startup::begin_authentication() {
   const Authenticator& authenticator = *setup_->authenticator;
   const LoginMethod method = authenticator.rule_for(applicant_).method;
   if (method == LoginMethod::Certificate) {
-    login_ = {setup_->config->find_user(applicant_.user)};
-    if (!login_->user) throw wrong_certificate(applicant_);
+    login_ = log_in_by_certificate(*setup_->config, applicant_);
     return;
   }
   if (method == LoginMethod::Ldap) {
@@ -284,33 +237,22 @@ void Startup::verify(const Message& message) {
 }
 
 std::unique_ptr<Session> Startup::open_session(LoggedIn login) {
-  const User* user = login.user.get();
-  admin_ = user->admin;
+  const User& user = *login.user;
+  admin_ = user.admin;
   client_.reply('R').add<std::int32_t>(kAuthenticated);
-  const auto policy =
-      std::make_shared<const SettingsPolicy>(*setup_->config,
-                                             setup_->settings.with_fixed("session_authorization", user->name)
-                                                 .with_fixed("is_superuser", user->admin ? "on" : "off"),
-                                             user->name);
+  const std::shared_ptr<const SettingsPolicy> policy = setup_->policy_for(user);
   const Settings settings = initial_settings(policy, settings_);
-  auto activity = gateway_.activities().add(
-      {{applicant_.user, 0, gateway_.started(), peer_.address, peer_.port, peer_.local_address, peer_.local_port},
-       user->oid,
-       database_,
-       load_big_endian<std::int32_t>(random_bytes(4).data()),
-       current_timestamp(),
-       std::move(login.directory_groups),
-       peer_.monitor},
-      max_sessions(*setup_->config, *user), peer_.monitor ? std::nullopt : max_sessions_of(*user));
-  ++gateway_.login_gate().logins;
-  LogEvent(gateway_.log(), "login")
-      .text("user", applicant_.user)
-      .text("database", database_)
-      .text("address", applicant_.address)
-      .flag("tls", applicant_.encrypted)
-      .number("session", static_cast<std::uint64_t>(activity->identity().connection.backend_pid))
-      .text("application", settings.text("application_name"))
-      .write();
+  Activity::Identity identity = {.connection = {applicant_.user, 0, gateway_.started(), peer_.address, peer_.port,
+                                                peer_.local_address, peer_.local_port},
+                                 .user_oid = user.oid,
+                                 .database = database_,
+                                 .cancel_key = random_cancel_key(),
+                                 .started = current_timestamp(),
+                                 .directory_groups = std::move(login.directory_groups),
+                                 .monitor = peer_.monitor};
+  auto activity = gateway_.activities().add(std::move(identity), max_sessions(*setup_->config, user),
+                                            peer_.monitor ? std::nullopt : max_sessions_of(user));
+  note_login(gateway_, applicant_, activity->identity(), settings.text("application_name"));
   return std::make_unique<Session>(gateway_, client_, std::move(activity), settings, policy);
 }
 

@@ -3,13 +3,12 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <utility>
-#include <vector>
 
 #include "gateway/login/login_gate.h"
+#include "gateway/login/scram.h"
 #include "gateway/net/server.h"
 #include "gateway/session/session.h"
-#include "gateway/wire/scram.h"
+#include "gateway/settings/startup_options.h"
 
 namespace sluice {
 
@@ -53,7 +52,7 @@ class Startup {
   bool admin_ = false;
   Applicant applicant_;
   std::string database_;
-  std::vector<std::pair<std::string, std::string>> settings_;
+  NamedValues settings_;
   std::optional<ScramExchange> exchange_;
   std::string password_;
   std::optional<LoggedIn> login_;

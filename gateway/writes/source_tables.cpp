@@ -5,6 +5,9 @@
 
 #include "catalog/view.h"
 #include "gateway/session/session.h"
+#include "gateway/statements/inner_query.h"
+#include "gateway/statements/relation_errors.h"
+#include "gateway/statements/transaction_rules.h"
 #include "gateway/writes/source_writer.h"
 #include "gateway/writes/write_run.h"
 #include "pushdown/writes/table_definitions.h"
@@ -13,15 +16,13 @@
 namespace sluice {
 namespace {
 
-const Catalog& catalog_of(Request& request) { return *request.scope().catalog->scope().catalog; }
-
 // Until search_path is set, every schema is searched, and none is the one to create in.
 const Schema& schema_to_create_in(const TableName& table, Request& request) {
   const SessionCatalog& names = *request.scope().catalog;
   std::string name = table.schema;
   if (name.empty() && !names.scope().search_path) name = "public";
   if (name.empty() && !names.schemas_in_path(false).empty()) name = names.schemas_in_path(false).front();
-  const Schema* schema = names.has_schema(name) ? catalog_of(request).find_schema(name) : nullptr;
+  const Schema* schema = names.has_schema(name) ? request.whole_catalog().find_schema(name) : nullptr;
   if (schema == nullptr && table.schema.empty()) {
     throw SqlError(SqlState::InvalidSchemaName, "no schema has been selected to create in")
         .with_hint("Name a source's schema, or use CREATE TEMPORARY TABLE.")
@@ -96,7 +97,7 @@ std::uint64_t fill(const TablePtr& table, const BoundQuery& rows, Portal& portal
 
 template <class Visit>
 void for_each_table(Request& request, Visit visit) {
-  for (const auto& schema : catalog_of(request).schemas()) {
+  for (const auto& schema : request.whole_catalog().schemas()) {
     for (const auto& entry : schema->tables) visit(*entry.second);
   }
 }
@@ -112,10 +113,29 @@ const Table* referencing_table(std::span<const TablePtr> tables, Request& reques
   const Table* found = nullptr;
   for_each_table(request, [&](const Table& other) {
     for (const ForeignKey& key : other.foreign_keys) {
-      if (is_among(catalog_of(request).find_table(key.target_table).get()) && !is_among(&other)) found = &other;
+      if (is_among(request.whole_catalog().find_table(key.target_table).get()) && !is_among(&other)) found = &other;
     }
   });
   return found;
+}
+
+// Where TRUNCATE is a DELETE, a table must be emptied before those that it refers to.
+std::vector<TablePtr> referring_first(std::span<const TablePtr> tables) {
+  std::vector<TablePtr> left(tables.begin(), tables.end());
+  const auto is_referred_to = [&](const TablePtr& table) {
+    const auto points_at_it = [&](const ForeignKey& key) { return key.target_table == table->oid; };
+    return std::any_of(left.begin(), left.end(), [&](const TablePtr& other) {
+      return other != table && std::any_of(other->foreign_keys.begin(), other->foreign_keys.end(), points_at_it);
+    });
+  };
+  std::vector<TablePtr> ordered;
+  while (!left.empty()) {
+    auto next = std::find_if_not(left.begin(), left.end(), is_referred_to);
+    if (next == left.end()) next = left.begin();  // they refer to each other
+    ordered.push_back(*next);
+    left.erase(next);
+  }
+  return ordered;
 }
 
 void check_one_source(std::span<const TablePtr> tables, std::string_view command, Request& request) {
@@ -149,15 +169,13 @@ Outcome create_source_table(const CreateTableStatement& statement, Portal& porta
   Request& request = *portal.request;
   if (statement.on_commit != CreateTableStatement::OnCommit::PreserveRows)
     throw SqlError(SqlState::InvalidTableDefinition, "ON COMMIT can only be used on temporary tables");
-  request.look_at_catalog(/*reread=*/true);
+  request.reread_catalog();
   BoundTableDefinition bound = bind_create_table(statement, bind_context_of(portal));
   const Schema& schema = schema_to_create_in(statement.table, request);
   check_may_write(*schema.source, "CREATE TABLE", request);
   const std::string& name = statement.table.name;
   if (schema.tables.contains(name)) {
-    if (!statement.if_not_exists) throw SqlError(SqlState::DuplicateTable, "relation {} already exists", quoted(name));
-    request.session().notify(Severity::Notice,
-                             {SqlState::DuplicateTable, "relation {} already exists, skipping", quoted(name)});
+    skip_existing_relation(name, statement.if_not_exists, request.session());
     return {bound.from_query ? "CREATE TABLE AS" : "CREATE TABLE"};
   }
   const auto table = std::make_shared<Table>();
@@ -215,20 +233,7 @@ void truncate_source_tables(std::span<const TablePtr> tables, const TruncateStat
     throw SqlError(SqlState::FeatureNotSupported, "cannot truncate a table referenced in a foreign key constraint")
         .with_hint("Name the tables that refer to it as well. CASCADE does not reach them.");
   }
-  // Where it is a DELETE, a table must be emptied before those that it refers to.
-  std::vector<TablePtr> ordered;
-  for (std::vector<TablePtr> left(tables.begin(), tables.end()); !left.empty();) {
-    auto next = std::find_if(left.begin(), left.end(), [&](const TablePtr& table) {
-      return std::none_of(left.begin(), left.end(), [&](const TablePtr& other) {
-        return other != table && std::any_of(other->foreign_keys.begin(), other->foreign_keys.end(),
-                                             [&](const ForeignKey& key) { return key.target_table == table->oid; });
-      });
-    });
-    if (next == left.end()) next = left.begin();
-    ordered.push_back(*next);
-    left.erase(next);
-  }
-  const std::vector<SourceQuery> statements = truncate_statements(ordered, statement.restart_identity);
+  const std::vector<SourceQuery> statements = truncate_statements(referring_first(tables), statement.restart_identity);
   WriteAccess access = begin_write(tables.front()->source, request);
   for (const SourceQuery& command : statements) access.run(command);
 }

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "gateway/session/statements.h"
+#include "gateway/statements/statements.h"
 
 // CREATE TABLE, DROP TABLE and TRUNCATE at a source.
 namespace sluice {

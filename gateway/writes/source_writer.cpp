@@ -4,7 +4,9 @@
 #include <utility>
 
 #include "core/compare.h"
+#include "gateway/query/source_access.h"
 #include "gateway/session/session.h"
+#include "gateway/statements/transaction_rules.h"
 #include "gateway/writes/stored_rows.h"
 #include "pushdown/writes/row_statements.h"
 #include "pushdown/writes/write_text.h"
@@ -44,10 +46,7 @@ class CopiedRows final : public RowStream {
 }  // namespace
 
 void check_may_write(const Source& source, std::string_view command, Request& request) {
-  Transaction& transaction = request.session().transaction();
-  transaction.note_query();
-  if (request.settings().flag("transaction_read_only"))
-    throw SqlError(SqlState::ReadOnlyTransaction, "cannot execute {} in a read-only transaction", command);
+  check_not_read_only(command, request);
   if (!source.config->writable) {
     throw SqlError(SqlState::ReadOnlyTransaction, "cannot execute {}: source {} is read-only", command,
                    quoted(source.name))
@@ -61,7 +60,7 @@ void check_may_write(const Source& source, std::string_view command, Request& re
     throw SqlError(SqlState::ReadOnlyTransaction, "cannot execute {} at the isolation level READ UNCOMMITTED", command)
         .with_hint("Set isolation_level_for_updates to another level.");
   }
-  transaction.sources().check_may_write_to(source.name);
+  request.session().transaction().sources().check_may_write_to(source.name);
 }
 
 void check_may_write(const Table& table, std::string_view command, Request& request) {
@@ -74,18 +73,10 @@ void check_may_write(const Table& table, std::string_view command, Request& requ
 }
 
 WriteAccess begin_write(const std::shared_ptr<const Source>& source, Request& request) {
-  Session& session = request.session();
-  const auto is_this_source = [&](const SourceUse& use) { return use.source->name == source->name; };
-  for (const auto& [name, portal] : session.portals().all()) {
-    if (!portal->live()) continue;
-    const std::vector<SourceUse>& uses = portal->request->running_plan()->sources;
-    if (std::none_of(uses.begin(), uses.end(), is_this_source)) continue;
-    const Activity::Running running = portal->request->run();
-    portal->cursor->spool_all();
-  }
+  request.session().portals().spool_readers_of(*source);
   AccessOptions options = access_options(request);
   options.write_level = write_level(request.settings());
-  return {session.gateway().federation(), source, std::move(options), request.cancellation()};
+  return {request.gateway().federation(), source, std::move(options), request.cancellation()};
 }
 
 SourceWriter::SourceWriter(const BoundWrite& write, SourceQuery conflict, Request& request, WrittenSink written)

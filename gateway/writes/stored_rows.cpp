@@ -22,7 +22,7 @@ std::size_t bytes_of_row(const Batch& batch, std::size_t row) {
 
 }  // namespace
 
-StoredRows::StoredRows(Request& request) : store_(request.session().gateway().memory(), request.digest().max_disk) {}
+StoredRows::StoredRows(Request& request) : store_(request.gateway().memory(), request.digest().max_disk) {}
 
 void StoredRows::add(const Batch& batch) {
   if (batch.rows == 0) return;

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "connectors/row_stream.h"
-#include "gateway/session/batch_store.h"
+#include "gateway/temporary/batch_store.h"
 
 namespace sluice {
 

@@ -1,9 +1,7 @@
-#include <numeric>
 #include <utility>
 #include <vector>
 
 #include "gateway/session/session.h"
-#include "gateway/session/statements.h"
 #include "gateway/writes/table_writer.h"
 
 namespace sluice {
@@ -40,7 +38,7 @@ class TemporaryTableWriter final : public TableWriter {
 
   void finish() override {
     if (!left_out_.empty()) drop_left_out();
-    store_table(std::move(table_), request_.session());
+    request_.session().store_table(std::move(table_));
   }
 
  private:
@@ -91,9 +89,7 @@ class TemporaryTableWriter final : public TableWriter {
 
   void drop_left_out() {
     left_out_.resize(table_.rows());
-    std::vector<int> columns(table_.definition()->columns.size());
-    std::iota(columns.begin(), columns.end(), 0);
-    const std::unique_ptr<RowStream> rows = table_.scan(columns);
+    const std::unique_ptr<RowStream> rows = table_.scan_whole_rows();
     table_ = table_.emptied();
     std::size_t number = 0;
     for_each(*rows, [&](const Batch& batch) {

@@ -1,10 +1,11 @@
 #include "gateway/writes/write_run.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
+#include "gateway/query/source_access.h"
 #include "gateway/session/session.h"
+#include "gateway/statements/inner_query.h"
 #include "gateway/writes/seen_keys.h"
 #include "gateway/writes/source_writer.h"
 #include "gateway/writes/stored_rows.h"
@@ -72,8 +73,7 @@ SqlError affects_row_twice() {
 }
 
 TemporaryTable empty_table(TablePtr definition, Request& request) {
-  return {std::move(definition), TemporaryTable::OnCommit::Drop, request.session().gateway().memory(),
-          request.digest().max_disk};
+  return {std::move(definition), TemporaryTable::OnCommit::Drop, request.gateway().memory(), request.digest().max_disk};
 }
 
 Vector nulls(Type type, std::size_t rows) { return Vector::constant(Value::null(type), rows).flattened(); }
@@ -190,7 +190,7 @@ std::uint64_t WriteRun::write_rows() {
 std::uint64_t WriteRun::copy(RowStream& input) {
   if (!write_.takes_input_as_is || write_.returning) {
     input_ = empty_table(write_.input, request_);
-    while (const std::optional<Batch> batch = input.next()) input_->append(*batch);
+    input_->append_all(input);
     return run();
   }
   const std::unique_ptr<TableWriter> writer = make_writer();
@@ -203,11 +203,7 @@ std::uint64_t WriteRun::copy(RowStream& input) {
 std::uint64_t WriteRun::insert() {
   const std::unique_ptr<TableWriter> writer = make_writer();
   start_query({.timed = timed_});
-  const std::vector<SourceUse>& uses = query_->plan().sources;
-  const bool reads_own_source =
-      write_.table->source && std::any_of(uses.begin(), uses.end(), [&](const SourceUse& use) {
-        return use.source->name == write_.table->source->name;
-      });
+  const bool reads_own_source = write_.table->source && reads_source(query_->plan(), *write_.table->source);
   AllowedRows rows(write_, *query_);
   std::uint64_t count = 0;
   if (reads_own_source || (write_.conflict && write_.conflict->updates)) {
@@ -229,7 +225,7 @@ void WriteRun::sort_rows(RowStream& rows, Sorted& sorted) const {
   if (leaves_all) return sorted.added.add_all(rows);
   const BoundConflict& conflict = *write_.conflict;
   const bool has_looked = !conflict.at_source;
-  SeenKeys seen(conflict.keys, request_.session().gateway().memory());
+  SeenKeys seen(conflict.keys, request_.gateway().memory());
   while (const std::optional<Batch> batch = rows.next()) {
     seen.look_at(*batch);
     std::vector<RowIndex> added;

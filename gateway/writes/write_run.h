@@ -5,7 +5,8 @@
 #include <memory>
 #include <optional>
 
-#include "gateway/session/statements.h"
+#include "gateway/query/query_run.h"
+#include "gateway/statements/statements.h"
 #include "gateway/writes/table_writer.h"
 #include "planner/explain.h"
 #include "pushdown/writes/whole_statements.h"
