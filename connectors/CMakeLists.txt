@@ -12,3 +12,4 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 
 sluice_layer(PkgConfig::CURL PkgConfig::LIBPQ PkgConfig::MARIADB PkgConfig::ODBC PkgConfig::SIMDJSON PkgConfig::SQLITE
              PkgConfig::ICU PkgConfig::XXHASH OpenSSL::SSL nlohmann_json::nlohmann_json LibXml2::LibXml2 ZLIB::ZLIB)
+set_property(SOURCE system/server_rows.cpp PROPERTY COMPILE_DEFINITIONS SLUICE_VERSION="${PROJECT_VERSION}")

@@ -26,7 +26,7 @@ struct SourceStatus {
   std::string version;
   std::string state;      // loading, up or down
   std::string error;      // why it is down
-  std::string snapshots;  // what the queries of one statement share
+  std::string snapshots;  // what the queries of one statement share; empty until the source is known
   std::vector<std::string> schemas;
   std::vector<std::string> warnings;  // such as a `columns` entry that matches nothing
   std::size_t tables = 0;

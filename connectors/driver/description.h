@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -77,11 +78,14 @@ struct TableDescription {
   bool operator==(const TableDescription&) const = default;
 };
 
+// How far the queries of one statement can see the same state of a source.
+enum class Snapshots : std::uint8_t { None, OneConnection, Shared };
+
 struct SourceDescription {
   std::string dialect;
   std::string version;
   std::string refinements;
-  bool has_snapshots = true;
+  Snapshots snapshots = Snapshots::OneConnection;
   std::string default_schema;
   std::vector<std::string> schemas;
   bool schemas_are_databases = false;

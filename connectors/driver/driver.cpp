@@ -19,7 +19,6 @@ namespace {
 constexpr Driver kPostgres{.connect = connect_to_postgres,
                            .describe = describe_postgres,
                            .read_statistics = read_postgres_statistics,
-                           .shares_snapshots = true,
                            .writes = true};
 constexpr Driver kMysql{
     .connect = connect_to_mysql, .describe = describe_mysql, .read_statistics = read_mysql_statistics, .writes = true};
@@ -27,10 +26,8 @@ constexpr Driver kSqlite{.connect = connect_to_sqlite,
                          .describe = describe_sqlite,
                          .read_statistics = read_sqlite_statistics,
                          .writes = true};
-constexpr Driver kFiles{.connect = connect_to_files,
-                        .describe = describe_files,
-                        .read_statistics = read_file_statistics,
-                        .shares_snapshots = true};
+constexpr Driver kFiles{
+    .connect = connect_to_files, .describe = describe_files, .read_statistics = read_file_statistics};
 constexpr Driver kOdbc{.connect = connect_to_odbc, .describe = describe_odbc, .read_statistics = read_odbc_statistics};
 constexpr Driver kTrino{
     .connect = connect_to_trino, .describe = describe_trino, .read_statistics = read_trino_statistics};

@@ -25,7 +25,7 @@ struct ServerInfo {
   std::string brief_select = "SELECT";  // begins a query that the source gives up unless it is quick
   std::string random_fraction;          // an expression that is evenly spread from 0 to 1; empty when there is none
 
-  bool has_snapshots = true;
+  Snapshots snapshots = Snapshots::OneConnection;
   std::string refinements = {};  // see Source
 };
 
@@ -84,8 +84,7 @@ struct Driver {
   SourceDescription (*describe)(Connection& connection, const SourceConfig& config, Cancellation& cancellation);
   SourceFigures (*read_statistics)(Connection& connection, const SourceDescription& description,
                                    Cancellation& cancellation);
-  bool shares_snapshots = false;  // between connections
-  bool writes = false;            // its connections are WritableConnections
+  bool writes = false;  // its connections are WritableConnections
 };
 
 // By the scheme of the source's URL. Throws F0000 when there is none.

@@ -13,6 +13,7 @@ class FileConnection final : public Connection {
  public:
   explicit FileConnection(const SourceConfig& config) : Connection(config.name), folder_(Folder::of(config)) {
     server_.dialect = "files";
+    server_.snapshots = Snapshots::Shared;
   }
 
   Folder& folder() const { return *folder_; }

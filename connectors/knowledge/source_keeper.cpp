@@ -34,6 +34,11 @@ double measure_round_trip(CatalogReader& reader) {
   return least.count();
 }
 
+std::string_view explained(Snapshots snapshots) {
+  if (snapshots == Snapshots::None) return "none";
+  return snapshots == Snapshots::Shared ? "shared by several connections" : "on one connection";
+}
+
 // Keeps the pointer when nothing differs, which is how a change is told.
 template <class Part>
 bool replace_if_changed(std::shared_ptr<const Part>& part, Part fresh) {
@@ -89,8 +94,7 @@ SourceStatus SourceKeeper::status() const {
   status.state = ended_ == 0 ? "loading" : "up";
   if (!error_.empty()) status.state = "down";
   status.error = error_;
-  status.snapshots = pool_->driver().shares_snapshots ? "shared by several connections" : "on one connection";
-  if (knowledge_.description && !knowledge_.description->has_snapshots) status.snapshots = "none";
+  if (knowledge_.description) status.snapshots = explained(knowledge_.description->snapshots);
   status.warnings = schemas_->warnings;
   if (!save_error_.empty()) status.warnings.push_back(save_error_);
   for (const auto& schema : schemas_->schemas) {
@@ -196,7 +200,7 @@ SourceDescription SourceKeeper::describe(Connection& connection, Cancellation& c
   description.dialect = connection.server().dialect;
   description.version = connection.server().version;
   if (description.refinements.empty()) description.refinements = connection.server().refinements;
-  description.has_snapshots = connection.server().has_snapshots;
+  description.snapshots = connection.server().snapshots;
   return description;
 }
 

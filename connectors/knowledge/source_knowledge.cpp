@@ -41,8 +41,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ForeignKeyDescription, name, columns, target,
                                    enforced)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TableDescription, kind, columns, indexes, foreign_keys, comment, view_definition,
                                    transactional, row_ids, rewritten)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceDescription, dialect, version, refinements, has_snapshots, default_schema,
-                                   schemas, schemas_are_databases, types, warnings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceDescription, dialect, version, refinements, snapshots, default_schema, schemas,
+                                   schemas_are_databases, types, warnings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ColumnFigures, distinct, null_fraction, width, correlation, min, max, common_values,
                                    histogram)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TableFigures, rows, pages, analyzed, columns, groups)

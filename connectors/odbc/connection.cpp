@@ -59,7 +59,7 @@ OdbcConnection::OdbcConnection(const SourceConfig& config, const std::optional<s
   server_.version = info_text(handle_, SQL_DBMS_VER);
   server_.identifier_quote = quote.empty() ? ' ' : quote.front();
   server_.random_fraction = product_.random_fraction;
-  server_.has_snapshots = product_.has_snapshots;
+  server_.snapshots = product_.snapshots;
   set_up(config);
   wide_bytes_ = product_.speaks_utf8 ? 0 : find_wide_bytes();
   // The driver manager has no way to hand such a driver wide text.
@@ -229,7 +229,7 @@ void OdbcConnection::close_statement() noexcept {
 
 // Where a transaction would hold locks to repeat its reads, the source is spared one.
 void OdbcConnection::begin_snapshot(const std::string& /*shared_id*/) noexcept {
-  in_snapshot_ = product_.has_snapshots;
+  in_snapshot_ = product_.snapshots != Snapshots::None;
   if (in_snapshot_)
     broken_ |=
         !SQL_SUCCEEDED(SQLSetConnectAttr(handle_.get(), SQL_ATTR_AUTOCOMMIT, as_attribute(SQL_AUTOCOMMIT_OFF), 0));

@@ -11,7 +11,7 @@ namespace {
 OdbcProduct mysql_product(const SourceConfig& config, bool is_mariadb) {
   return {.dialect = is_mariadb ? "mariadb" : "mysql",
           .speaks_utf8 = true,
-          .has_snapshots = true,
+          .snapshots = Snapshots::OneConnection,
           .driver_settings = {{"charset", "utf8mb4"}},
           .session = mysql_session_statements(config, is_mariadb),
           .session_has_timeout = true,
@@ -21,7 +21,7 @@ OdbcProduct mysql_product(const SourceConfig& config, bool is_mariadb) {
 // The `postgresql` dialect needs typed and array parameters, which ODBC lacks.
 OdbcProduct postgres_product(const SourceConfig& config) {
   return {.refinements = R"({"syntax": {"limit": "LIMIT {0}"}})",
-          .has_snapshots = true,
+          .snapshots = Snapshots::OneConnection,
           .driver_settings = {{"usedeclarefetch", "1"}, {"fetch", "10000"}},  // or it holds a whole result
           .session = {postgres_settings_query(config, SettingsFor::Session),
                       "SET default_transaction_isolation = 'repeatable read'"},
@@ -49,7 +49,7 @@ OdbcProduct sqlite_product() {
   return {.refinements = R"({"syntax": {"limit": "LIMIT {0}"}, "types": {"numeric|date": false}})",
           .speaks_utf8 = true,
           .has_sqlite_types = true,
-          .has_snapshots = true,
+          .snapshots = Snapshots::OneConnection,
           .driver_settings = {{"stepapi", "1"}},  // or it holds a whole result
           .session = {"PRAGMA query_only = ON"}};
 }
@@ -73,7 +73,7 @@ OdbcProduct sql_server_product(const SourceConfig& config) {
 OdbcProduct oracle_product() {
   return {
       .dialect = "oracle",
-      .has_snapshots = true,
+      .snapshots = Snapshots::OneConnection,
       .session =
           {"ALTER SESSION SET TIME_ZONE = '+00:00' NLS_NUMERIC_CHARACTERS = '.,' NLS_COMP = BINARY NLS_SORT = BINARY",
            "ALTER SESSION SET ISOLATION_LEVEL = SERIALIZABLE"},

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "catalog/config.h"
+#include "connectors/driver/description.h"
 #include "connectors/odbc/handle.h"
 #include "core/type.h"
 
@@ -16,10 +17,10 @@ struct OdbcProduct {
 
   bool cancels_from_another_thread = true;  // the standard allows it, but it crashes some drivers
   std::string_view dialect = "ansi";
-  std::string_view refinements = "{}";  // of `ansi`, on top of those from SQLGetInfo
-  bool speaks_utf8 = false;             // in the narrow calls, whatever else its driver offers
-  bool has_sqlite_types = false;        // any column may hold any value, of any length
-  bool has_snapshots = false;           // a transaction reads one, and takes no locks for it
+  std::string_view refinements = "{}";    // of `ansi`, on top of those from SQLGetInfo
+  bool speaks_utf8 = false;               // in the narrow calls, whatever else its driver offers
+  bool has_sqlite_types = false;          // any column may hold any value, of any length
+  Snapshots snapshots = Snapshots::None;  // also where a transaction would take locks to repeat its reads
   // Added to the connection string unless it has the key, which is in lower case here.
   std::vector<std::pair<std::string_view, std::string_view>> driver_settings = {};
   std::vector<std::string> session = {};

@@ -36,6 +36,8 @@ SourceSession::SourceSession(std::shared_ptr<SourceKeeper> keeper, const User* u
   // A write is not sent twice, so the connection is checked however lately it was used.
   if (writes() && !lease->alive(std::chrono::steady_clock::duration::max())) lease.reconnect(cancellation);
   begin(*lease);
+  if (span_ != Span::OneQuery && !writes() && lease->server().snapshots == Snapshots::Shared)
+    concurrency_ = pool_->config().max_scan_connections;
 }
 
 void SourceSession::begin(Connection& connection) const {
@@ -44,11 +46,6 @@ void SourceSession::begin(Connection& connection) const {
   } else if (span_ != Span::OneQuery) {
     connection.begin_snapshot({});
   }
-}
-
-std::size_t SourceSession::concurrency() const {
-  const bool shares = span_ != Span::OneQuery && !writes() && pool_->driver().shares_snapshots;
-  return shares ? pool_->config().max_scan_connections : 1;
 }
 
 void SourceSession::use_connection(Cancellation& cancellation, const std::function<void(WritableConnection&)>& use) {

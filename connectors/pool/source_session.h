@@ -42,7 +42,7 @@ class SourceSession : public std::enable_shared_from_this<SourceSession> {
   bool serves(const User* user) const { return pool_->account_of(user) == account_; }
   bool writes() const { return write_level_.has_value(); }
   bool keeps_snapshot() const { return write_level_ != Isolation::ReadCommitted; }
-  std::size_t concurrency() const;
+  std::size_t concurrency() const { return concurrency_; }
   std::unique_ptr<RowStream> open(FetchRequest request);
   void finish();  // the statement opens no more
 
@@ -74,6 +74,7 @@ class SourceSession : public std::enable_shared_from_this<SourceSession> {
   Account account_;
   Span span_;
   std::optional<Isolation> write_level_;
+  std::size_t concurrency_ = 1;
 
   std::mutex mutex_;
   std::vector<Lease> idle_;

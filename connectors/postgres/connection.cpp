@@ -23,6 +23,7 @@ class PostgresConnection final : public WritableConnection {
       : WritableConnection(config.name), channel_(config, password), silence_limit_(config.connect_timeout) {
     server_.dialect = "postgresql";
     server_.version = channel_.server_version();
+    server_.snapshots = Snapshots::Shared;
     server_.random_fraction = "random()";
     Cancellation never;
     CatalogReader reader(*this, never);

@@ -36,6 +36,13 @@ void pg_database(SystemRows& rows, const CatalogView& view) {
   }
 }
 
+// By this row a client learns that it talks to Sluice, and to which version.
+// What Sluice adds is in the schema sys.
+void pg_extension(SystemRows& rows, const CatalogView& /*view*/) {
+  rows.add({{"oid", kFirstBuiltinOid}, {"extname", "sluice"}, {"extowner", kOwnerOid}, {"extnamespace", kSysSchemaOid},
+            {"extversion", SLUICE_VERSION}});
+}
+
 void pg_tablespace(SystemRows& rows, const CatalogView& /*view*/) {
   rows.add({{"oid", kTablespaceOid}, {"spcname", "pg_default"}});
 }
@@ -125,6 +132,7 @@ void pg_timezone_abbrevs(SystemRows& rows, SessionInfo& /*session*/) {
 
 constexpr RowMaker kMakers[] = {
     {"pg_database", pg_database},
+    {"pg_extension", pg_extension},
     {"pg_tablespace", pg_tablespace},
     {"pg_roles", pg_roles},
     {"pg_user", pg_user},

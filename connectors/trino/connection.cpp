@@ -54,7 +54,7 @@ class TrinoConnection final : public Connection {
       : Connection(config.name), client_(config, password) {
     server_.dialect = "trino";
     server_.random_fraction = "random()";
-    server_.has_snapshots = false;
+    server_.snapshots = Snapshots::None;
     Cancellation never;
     server_.version = text_at(parse(client_.get("/v1/info", never)), "/nodeVersion/version");
     // Only a statement is authenticated. It never runs, as nobody asks for its result.
