@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "catalog/statistics.h"
 #include "core/compare.h"
 #include "gateway/query/source_access.h"
 #include "gateway/session/session.h"
@@ -22,6 +23,34 @@ bool same_value(const Vector& left, std::size_t left_row, const Vector& right, s
   if (left.is_null(left_row) || right.is_null(right_row)) return left.is_null(left_row) == right.is_null(right_row);
   const Type type = left.type().with_collation(Collation::Default);
   return ordering_for(type).equal(left.datum(left_row), right.datum(right_row), type);
+}
+
+// A search by all of a row's values compares only these as they are, and so can use only an index that starts with one.
+bool is_searched_by_index(const TableColumn& column) {
+  return !column.retyped && (is_integer(column.type) || column.type.is(TypeId::Numeric));
+}
+
+double rows_read_by_search(const Table& table, std::int64_t table_rows) {
+  double most_distinct = 1;
+  for (const Index& index : table.indexes) {
+    if (index.columns.empty() || !is_searched_by_index(table.columns[index.columns.front()])) continue;
+    if (!table.statistics || table.statistics->columns.empty()) continue;
+    most_distinct = std::max(most_distinct, table.statistics->columns[index.columns.front()].distinct.value_or(1));
+  }
+  return static_cast<double>(table_rows) / most_distinct;
+}
+
+// Without a key, the source searches for each row to change. Many such searches would keep its table locked for hours.
+void check_search_effort(const Table& table, std::int64_t table_rows, std::size_t changed_rows) {
+  constexpr double kMostRowsRead = 200e6;
+  constexpr double kSearchesAlwaysAllowed = 100;
+  const double allowed =
+      std::max(kSearchesAlwaysAllowed, kMostRowsRead / std::max(rows_read_by_search(table, table_rows), 1.0));
+  if (static_cast<double>(changed_rows) <= allowed) return;
+  throw SqlError(SqlState::ProgramLimitExceeded,
+                 "one statement cannot change so many rows of table {}, which has no key", quoted(table.name))
+      .with_detail("The source cannot run the statement whole, and would search the table once for each row.")
+      .with_hint("Give the table a primary key, or change fewer rows at a time.");
 }
 
 // The columns that a COPY takes.
@@ -127,11 +156,15 @@ void SourceWriter::prepare_change() {
   if (write_.identity == RowIdentity::None)
     throw unsupported(fmt::format("a change to {} that its source cannot run whole, when its rows have no key,",
                                   quoted(write_.table->name)));
-  if (write_.identity == RowIdentity::WholeRow) access_.run(lock_table_statement(*write_.table));
+  if (write_.identity != RowIdentity::WholeRow) return;
+  access_.run(lock_table_statement(*write_.table), [&](const Batch& count) {
+    if (count.rows > 0) table_rows_ = count.columns.front().get<std::int64_t>(0);
+  });
 }
 
 // SQLite has one lock, which the transaction has or fails to get.
-bool SourceWriter::lock(RowStream& rows) {
+bool SourceWriter::lock(StoredRows& rows) {
+  if (write_.identity == RowIdentity::WholeRow) check_search_effort(*write_.table, table_rows_, rows.rows());
   if (write_.identity == RowIdentity::WholeRow || dialect_of(write_) == WriteDialect::Sqlite) return true;
   bool all_unchanged = true;
   for (Portions portions(rows, portion_rows(Kind::Update)); const std::optional<Batch> read = portions.next();) {

@@ -24,7 +24,7 @@ class SourceWriter final : public TableWriter {
   std::uint64_t run_whole(SourceQuery statement);
 
   void prepare_change() override;
-  bool lock(RowStream& rows) override;
+  bool lock(StoredRows& rows) override;
   std::uint64_t insert(RowStream& rows) override;
   std::uint64_t update(RowStream& rows) override;
   std::uint64_t remove(RowStream& rows) override;
@@ -44,6 +44,7 @@ class SourceWriter final : public TableWriter {
   WrittenSink written_;
   WriteAccess access_;
   std::size_t rows_returned_ = 0;
+  std::int64_t table_rows_ = 0;  // counted when a whole table is locked
 };
 
 }  // namespace sluice

@@ -10,6 +10,7 @@
 namespace sluice {
 
 class Request;
+class StoredRows;
 
 // Hears of rows that were written, if the write has a BoundReturning: what that reads of them as they are stored, and
 // their places in BoundWrite::rows. An INSERT gives no columns for the latter.
@@ -23,7 +24,7 @@ class TableWriter {
   // Called before the rows to change are read.
   virtual void prepare_change() {}
   // Keeps others from changing the rows. False if some have changed since they were read.
-  virtual bool lock(RowStream& /*rows*/) { return true; }
+  virtual bool lock(StoredRows& /*rows*/) { return true; }
 
   virtual std::uint64_t insert(RowStream& rows) = 0;
   virtual std::uint64_t update(RowStream& rows) = 0;
