@@ -10,8 +10,6 @@
 // From CREATE SERVER and its user mappings to a source.
 namespace sluice {
 
-inline constexpr SqlState kInvalidOptionName{pack_sql_state("HV00D")};
-
 // The URL scheme of a foreign-data wrapper, as "mysql" for mysql_fdw; empty for "sluice", which takes any URL.
 // Nullopt when there is no such wrapper.
 std::optional<std::string_view> scheme_of_wrapper(std::string_view wrapper);

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "catalog/config.h"
-#include "catalog/text_file.h"
 
 namespace sluice {
 

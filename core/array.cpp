@@ -44,10 +44,14 @@ void write_slot(Datum datum, Physical physical, char* place, std::size_t bytes) 
   }
 }
 
+std::uint32_t start_of_slot(const char* slots, std::size_t index) {
+  return index == 0 ? 0 : load_offset(slots, index - 1) & ~kNullSlot;
+}
+
 Element read_slot(const char* slots, std::size_t count, std::size_t index, Physical physical, Arena& scratch) {
   const std::uint32_t end = load_offset(slots, index);
   if ((end & kNullSlot) != 0) return std::nullopt;
-  const std::uint32_t start = index == 0 ? 0 : load_offset(slots, index - 1) & ~kNullSlot;
+  const std::uint32_t start = start_of_slot(slots, index);
   const char* place = slots + count * kOffsetBytes + start;
   if (physical == Physical::Bytes) return Datum::of(std::string_view(place, end - start));
   Datum datum;
@@ -83,6 +87,29 @@ std::span<char> write_slots(Arena& arena, std::size_t header, std::span<const El
   return {whole, total};
 }
 
+// The start of an array of `size` elements: in one dimension, from 1, unless others are given.
+class ArrayHeader {
+ public:
+  ArrayHeader(std::size_t size, std::span<const Dimension> given)
+      : only_{static_cast<std::int32_t>(std::min(size, kMaxArrayElements + 1))},
+        given_(given),
+        size_(element_count(dimensions())) {}
+
+  std::size_t bytes() const { return header_bytes(dimensions().size()); }
+  void write(char* place) const {
+    store_offset(place, 0, size_);
+    store_offset(place, 1, dimensions().size());
+    std::memcpy(place + header_bytes(0), dimensions().data(), dimensions().size_bytes());
+  }
+
+ private:
+  std::span<const Dimension> dimensions() const { return given_.empty() ? std::span(&only_, 1) : given_; }
+
+  Dimension only_;
+  std::span<const Dimension> given_;
+  std::size_t size_;
+};
+
 }  // namespace
 
 ArrayView::ArrayView(std::string_view bytes, Type element_type) : bytes_(bytes), physical_(element_type.physical()) {
@@ -101,18 +128,54 @@ Element ArrayView::at(std::size_t index, Arena& scratch) const {
   return read_slot(bytes_.data() + header_bytes(rank_), size_, index, physical_, scratch);
 }
 
+std::string_view ArrayView::splice(Arena& arena, std::span<const ArrayRun> runs,
+                                   std::span<const Dimension> dimensions) {
+  const auto slots_of = [](const ArrayRun& run) { return run.array.bytes_.data() + header_bytes(run.array.rank_); };
+  const auto bytes_of = [&](const ArrayRun& run) {
+    return start_of_slot(slots_of(run), run.first + run.count) - start_of_slot(slots_of(run), run.first);
+  };
+  std::size_t size = 0;
+  std::size_t payload_bytes = 0;
+  for (const ArrayRun& run : runs) {
+    if (run.count == 0) continue;
+    size += run.times * run.count;
+    payload_bytes += run.times * bytes_of(run);
+  }
+  if (size == 0) return "";
+  const ArrayHeader header(size, dimensions);
+  const std::size_t total = header.bytes() + size * kOffsetBytes + payload_bytes;
+  check_value_size(total);
+  char* const whole = arena.allocate(total);
+  header.write(whole);
+
+  char* offsets = whole + header.bytes();
+  char* const payload = offsets + size * kOffsetBytes;
+  std::uint32_t end = 0;
+  for (const ArrayRun run : runs) {
+    if (run.count == 0) continue;
+    const char* slots = slots_of(run);
+    const std::uint32_t start = start_of_slot(slots, run.first);
+    const std::uint32_t bytes = bytes_of(run);
+    for (std::size_t time = 0; time < run.times; ++time) {
+      // No value is so large that a moved offset reaches the bit of a NULL.
+      for (std::size_t i = 0; i < run.count; ++i)
+        store_offset(offsets, i, load_offset(slots, run.first + i) - start + end);
+      std::memcpy(payload + end, slots + run.array.size_ * kOffsetBytes + start, bytes);
+      offsets += run.count * kOffsetBytes;
+      end += bytes;
+    }
+  }
+  return {whole, total};
+}
+
 std::string_view make_array(Arena& arena, Type element_type, std::span<const Element> elements,
                             std::span<const Dimension> dimensions) {
   if (elements.empty()) return "";
-  const Dimension only{static_cast<std::int32_t>(std::min(elements.size(), kMaxArrayElements + 1))};
-  if (dimensions.empty()) dimensions = {&only, 1};
-  const std::size_t size = element_count(dimensions);
+  const ArrayHeader header(elements.size(), dimensions);
   const Physical physical = element_type.physical();
   const std::span<char> bytes =
-      write_slots(arena, header_bytes(dimensions.size()), elements, [&](std::size_t /*index*/) { return physical; });
-  store_offset(bytes.data(), 0, size);
-  store_offset(bytes.data(), 1, dimensions.size());
-  std::memcpy(bytes.data() + header_bytes(0), dimensions.data(), dimensions.size_bytes());
+      write_slots(arena, header.bytes(), elements, [&](std::size_t /*index*/) { return physical; });
+  header.write(bytes.data());
   return {bytes.data(), bytes.size()};
 }
 

@@ -21,6 +21,8 @@ struct Dimension {
 
 using Element = std::optional<Datum>;  // nullopt is NULL
 
+struct ArrayRun;
+
 class ArrayView {
  public:
   ArrayView(std::string_view bytes, Type element_type);
@@ -30,11 +32,22 @@ class ArrayView {
   Dimension dimension(std::size_t index) const;
   Element at(std::size_t index, Arena& scratch) const;  // from 0, in storage order; constant time
 
+  // An array of these runs in turn, whose elements are copied as they are stored. `dimensions` is as for make_array().
+  static std::string_view splice(Arena& arena, std::span<const ArrayRun> runs, std::span<const Dimension> dimensions);
+
  private:
   std::string_view bytes_;
   Physical physical_;
   std::size_t size_ = 0;
   std::size_t rank_ = 0;
+};
+
+// Neighbouring elements of an array, in storage order.
+struct ArrayRun {
+  ArrayView array;
+  std::size_t first;
+  std::size_t count;
+  std::size_t times = 1;
 };
 
 // With no `dimensions`, the array has one, from 1.

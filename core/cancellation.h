@@ -50,4 +50,8 @@ class Cancellation {
   std::unique_ptr<Subscription> parent_;
 };
 
+inline void check_cancelled(const Cancellation* cancellation) {
+  if (cancellation != nullptr) cancellation->check();
+}
+
 }  // namespace sluice

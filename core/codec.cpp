@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 #include <cstdlib>
 #include <limits>
 
@@ -14,6 +13,7 @@
 #include "core/numeric/numeric.h"
 #include "core/object_names.h"
 #include "core/scalar_text.h"
+#include "core/text/characters.h"
 #include "core/text/codecs.h"
 #include "core/time/codecs.h"
 
@@ -53,19 +53,26 @@ constexpr Codec kBoolCodec{
     },
     send_integer<std::uint8_t>};
 
+Datum read_float(std::string_view input, Type type, const EvalContext& /*context*/, Arena& /*arena*/) {
+  return Datum::of(float_from_text(input, type.id));
+}
+
+void write_float(Datum datum, Type type, const EvalContext& context, std::string& out) {
+  append_float(datum.as<double>(), type.id, context.extra_float_digits, out);
+}
+
 template <class Float, class Bits>
-constexpr Codec kFloatCodec{[](std::string_view input, Type type, const EvalContext&, Arena&) {
-                              return Datum::of(float_from_text(input, type.id));
-                            },
-                            [](Datum datum, Type type, const EvalContext& context, std::string& out) {
-                              append_float(datum.as<double>(), type.id, context.extra_float_digits, out);
-                            },
-                            [](std::string_view input, Type, const EvalContext&, Arena&) {
-                              return Datum::of<double>(std::bit_cast<Float>(read_big_endian<Bits>(input)));
-                            },
-                            [](Datum datum, Type, const EvalContext&, std::string& out) {
-                              append_big_endian<Bits>(out, std::bit_cast<Bits>(static_cast<Float>(datum.as<double>())));
-                            }};
+Datum receive_float(std::string_view input, Type /*type*/, const EvalContext& /*context*/, Arena& /*arena*/) {
+  return Datum::of<double>(std::bit_cast<Float>(read_big_endian<Bits>(input)));
+}
+
+template <class Float, class Bits>
+void send_float(Datum datum, Type /*type*/, const EvalContext& /*context*/, std::string& out) {
+  append_big_endian<Bits>(out, std::bit_cast<Bits>(static_cast<Float>(datum.as<double>())));
+}
+
+template <class Float, class Bits>
+constexpr Codec kFloatCodec{read_float, write_float, receive_float<Float, Bits>, send_float<Float, Bits>};
 
 constexpr Codec kNumericCodec{
     [](std::string_view input, Type type, const EvalContext&, Arena& arena) {
@@ -156,14 +163,12 @@ constexpr std::size_t kUuidBytes = 16;
 Datum read_uuid(std::string_view input, Type /*type*/, const EvalContext& /*context*/, Arena& arena) {
   std::string_view rest = input.starts_with('{') && input.ends_with('}') ? input.substr(1, input.size() - 2) : input;
   char* bytes = arena.allocate(kUuidBytes);
-  for (std::size_t done = 0; done < kUuidBytes; done += 2) {
-    if (done > 0 && rest.starts_with('-')) rest.remove_prefix(1);
-    std::uint16_t group = 0;
-    if (rest.size() < 4 || std::from_chars(rest.data(), rest.data() + 4, group, 16).ptr != rest.data() + 4) {
-      throw invalid_input("uuid", input);
-    }
-    store_big_endian<std::uint16_t>(bytes + done, group);
-    rest.remove_prefix(4);
+  for (std::size_t done = 0; done < kUuidBytes; ++done) {
+    if (done > 0 && done % 2 == 0 && rest.starts_with('-')) rest.remove_prefix(1);
+    const int byte = rest.size() < 2 ? -1 : (hex_digit_value(rest[0]) * 16) | hex_digit_value(rest[1]);
+    if (byte < 0) throw invalid_input("uuid", input);
+    bytes[done] = static_cast<char>(byte);
+    rest.remove_prefix(2);
   }
   if (!rest.empty()) throw invalid_input("uuid", input);
   return Datum::of(std::string_view(bytes, kUuidBytes));
@@ -171,13 +176,14 @@ Datum read_uuid(std::string_view input, Type /*type*/, const EvalContext& /*cont
 
 void write_uuid(Datum datum, Type /*type*/, const EvalContext& /*context*/, std::string& out) {
   constexpr std::string_view kHexDigits = "0123456789abcdef";
-  const auto bytes = datum.as<std::string_view>();
-  for (std::size_t index = 0; index < bytes.size(); ++index) {
-    if (index >= 4 && index <= 10 && index % 2 == 0) out += '-';
-    const auto byte = static_cast<unsigned char>(bytes[index]);
-    out += kHexDigits[byte / 16];
-    out += kHexDigits[byte % 16];
+  constexpr std::uint8_t kPlaces[kUuidBytes] = {0, 2, 4, 6, 9, 11, 14, 16, 19, 21, 24, 26, 28, 30, 32, 34};
+  char text[] = "00000000-0000-0000-0000-000000000000";
+  const std::uint8_t* place = kPlaces;
+  for (const unsigned char byte : datum.as<std::string_view>()) {
+    text[*place] = kHexDigits[byte / 16];
+    text[*place++ + 1] = kHexDigits[byte % 16];
   }
+  out.append(text, sizeof text - 1);
 }
 
 constexpr Codec kUuidCodec{

@@ -17,7 +17,7 @@ template <class Float>
 Float parse_float(std::string_view input, TypeId id) {
   Float value = 0;
   const auto quick = std::from_chars(input.begin(), input.end(), value);
-  if (quick.ec == std::errc{} && quick.ptr == input.end() && std::isnormal(value)) return value;
+  if (quick.ec == std::errc{} && quick.ptr == input.end() && (std::isnormal(value) || input == "0")) return value;
 
   const std::string text(trim_spaces(input));
   char* end = nullptr;
@@ -112,8 +112,8 @@ std::optional<bool> parse_bool(std::string_view text) {
     std::size_t shortest;
     bool meaning;
   };
-  constexpr Word kWords[] = {{"true", 1, true}, {"false", 1, false}, {"1", 1, true},  {"0", 1, false},
-                             {"yes", 1, true},  {"no", 1, false},    {"on", 2, true}, {"off", 2, false}};
+  static constexpr Word kWords[] = {{"true", 1, true}, {"false", 1, false}, {"1", 1, true},  {"0", 1, false},
+                                    {"yes", 1, true},  {"no", 1, false},    {"on", 2, true}, {"off", 2, false}};
   if (text == "t" || text == "f") return text == "t";
   for (const Word& word : kWords) {
     if (text.size() >= word.shortest && starts_with_ignoring_case(word.spelling, text)) {

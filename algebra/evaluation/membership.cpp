@@ -202,7 +202,7 @@ class QuantifiedNode final : public Evaluator::Node {
 
  private:
   Vector test(const Vector& left, const Vector& right, const EvalContext& context) const {
-    if (context.cancellation != nullptr) context.cancellation->check();
+    check_cancelled(context.cancellation);
     if (function_ == nullptr) return compare_vectors(op_, left, right);
     const std::array arguments{left, right};
     return std::get<Kernel>(function_->body)({arguments, left.size(), types::Bool, context});

@@ -1,6 +1,7 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <utility>
 
@@ -16,10 +17,24 @@ namespace {
 
 Type element_type(Type type) { return element_type_of(type).value_or(type); }
 
+// By byte, whether an element that holds it must be quoted.
+constexpr auto kSpecialBytes = [] {
+  std::array<bool, 256> special{};
+  for (const unsigned char byte : std::string_view("\"\\{}, \t\n\r\v\f")) special[byte] = true;
+  return special;
+}();
+
+bool is_null_word(std::string_view text) { return text.size() == 4 && equals_ignoring_case(text, "NULL"); }
+
+std::size_t plain_prefix_bytes(std::string_view text) {
+  return std::ranges::find_if(text, [](unsigned char byte) { return kSpecialBytes[byte]; }) - text.begin();
+}
+
 // Splits an array literal into its shape and the texts of its elements.
 class ArrayLiteral {
  public:
   explicit ArrayLiteral(std::string_view input) : input_(input), rest_(input) {
+    texts_.reserve(std::min<std::size_t>(input.size() / 2, kUsualElements));
     const std::vector<Dimension> declared = parse_bounds();
     if (!accept('{')) fail("Array value must start with \"{\" or dimension information.");
     parse_level(0);
@@ -39,6 +54,7 @@ class ArrayLiteral {
 
  private:
   static constexpr std::int32_t kUnknownLength = -1;
+  static constexpr std::size_t kUsualElements = 32;
 
   [[noreturn]] void fail(std::string detail) const {
     throw SqlError(SqlState::InvalidTextRepresentation, "malformed array literal: \"{}\"", input_)
@@ -123,6 +139,14 @@ class ArrayLiteral {
   }
 
   Element parse_bare() {
+    const std::string_view plain = rest_.substr(0, plain_prefix_bytes(rest_));
+    const std::string_view after = rest_.substr(plain.size());
+    if (plain.empty() || !(after.starts_with(',') || after.starts_with('}'))) return parse_spaced_or_escaped();
+    rest_ = after;
+    return is_null_word(plain) ? Element() : Datum::of(plain);
+  }
+
+  Element parse_spaced_or_escaped() {
     text_.clear();
     std::size_t significant = 0;
     bool escaped = false;
@@ -136,7 +160,7 @@ class ArrayLiteral {
       if (!absl::ascii_isspace(byte)) significant = text_.size();
     }
     text_.resize(significant);
-    if (!escaped && equals_ignoring_case(text_, "NULL")) return std::nullopt;
+    if (!escaped && is_null_word(text_)) return std::nullopt;
     return Datum::of(arena_.store(text_));
   }
 
@@ -160,14 +184,8 @@ Datum read_array(std::string_view input, Type type, const EvalContext& context, 
 
 // Quotes the end of `out`, from `start` on, if an array's element needs it.
 void quote_element(std::string& out, std::size_t start) {
-  const auto is_special = [](char byte) {
-    return byte == '"' || byte == '\\' || byte == '{' || byte == '}' || byte == ',' || absl::ascii_isspace(byte);
-  };
   const std::string_view written = std::string_view(out).substr(start);
-  if (!written.empty() && std::none_of(written.begin(), written.end(), is_special) &&
-      !equals_ignoring_case(written, "NULL")) {
-    return;
-  }
+  if (!written.empty() && plain_prefix_bytes(written) == written.size() && !is_null_word(written)) return;
   const std::string text(written);
   out.resize(start);
   out += '"';
@@ -191,7 +209,7 @@ struct ArrayPrinter {
     const std::size_t start = out.size();
     if (const Element element = array.at(next++, scratch)) {
       write(*element, type, context, out);
-      quote_element(out, start);
+      if (!is_integer(type)) quote_element(out, start);
     } else {
       out += "NULL";
     }
@@ -225,33 +243,38 @@ Datum read_binary_array(std::string_view input, Type type, const EvalContext& co
   if (rank < 0) throw SqlError(SqlState::InvalidBinaryRepresentation, "invalid number of dimensions: {}", rank);
   check_rank(rank);
   if (reader.read<std::uint32_t>() > 1) throw SqlError(SqlState::InvalidBinaryRepresentation, "invalid array flags");
-  check_binary_type(reader.read<Oid>(), element_type(type));
+  const Type of_elements = element_type(type);
+  check_binary_type(reader.read<Oid>(), of_elements);
   std::vector<Dimension> dimensions(rank);
   for (Dimension& dimension : dimensions) dimension = {reader.read<std::int32_t>(), reader.read<std::int32_t>()};
   Arena scratch;
   std::vector<Element> elements;
-  for (std::size_t left = element_count(dimensions); left > 0; --left) {
-    elements.push_back(read_binary_element(reader, element_type(type), context, scratch));
-  }
+  const std::size_t count = element_count(dimensions);
+  elements.reserve(std::min(count, reader.rest().size() / sizeof(std::int32_t)));
+  while (elements.size() < count) elements.push_back(read_binary_element(reader, of_elements, context, scratch));
   reader.expect_end();
-  return Datum::of(make_array(arena, element_type(type), elements, dimensions));
+  return Datum::of(make_array(arena, of_elements, elements, dimensions));
 }
 
 void write_binary_array(Datum datum, Type type, const EvalContext& context, std::string& out) {
   const ArrayView array = view_array(datum, type);
-  Arena scratch;
-  std::vector<Element> elements;
-  append_elements(array, scratch, elements);
-  std::vector<Dimension> dimensions = dimensions_of(array);
-  if (!type.is_array) dimensions = {{static_cast<std::int32_t>(array.size()), 0}};
-  append_big_endian<std::uint32_t>(out, dimensions.size());
-  append_big_endian<std::uint32_t>(out, std::find(elements.begin(), elements.end(), std::nullopt) != elements.end());
-  append_big_endian<Oid>(out, oid_of(element_type(type)));
-  for (const Dimension dimension : dimensions) {
+  const Type of_elements = element_type(type);
+  const std::size_t rank = type.is_array ? array.rank() : 1;
+  append_big_endian<std::uint32_t>(out, rank);
+  const std::size_t null_flag = out.size();
+  append_big_endian<std::uint32_t>(out, 0);
+  append_big_endian<Oid>(out, oid_of(of_elements));
+  for (std::size_t i = 0; i < rank; ++i) {
+    const Dimension dimension = type.is_array ? array.dimension(i) : Dimension{static_cast<int>(array.size()), 0};
     append_big_endian<std::int32_t>(out, dimension.length);
     append_big_endian<std::int32_t>(out, dimension.lower_bound);
   }
-  for (const Element& element : elements) write_binary_element(element, element_type(type), context, out);
+  Arena scratch;
+  for (std::size_t i = 0; i < array.size(); ++i) {
+    const Element element = array.at(i, scratch);
+    if (!element) store_big_endian<std::uint32_t>(&out[null_flag], 1);
+    write_binary_element(element, of_elements, context, out);
+  }
 }
 
 Datum read_vector(std::string_view input, Type type, const EvalContext& context, Arena& arena) {
@@ -272,7 +295,7 @@ void write_vector(Datum datum, Type type, const EvalContext& /*context*/, std::s
   Arena scratch;
   for (std::size_t i = 0; i < array.size(); ++i) {
     if (i > 0) out += ' ';
-    out += std::to_string(array.at(i, scratch).value_or(Datum()).as<std::int64_t>());
+    append_integer(array.at(i, scratch).value_or(Datum()).as<std::int64_t>(), out);
   }
 }
 

@@ -56,6 +56,25 @@ std::optional<int> take_exponent(std::string_view& text) {
   return negative ? -exponent : exponent;
 }
 
+// Digits with at most one point among them, which `Integer` holds all of.
+template <class Integer>
+bool read_plain_digits(std::string_view text, Integer& coefficient, int& scale) {
+  if (text.empty() || text[0] == '.') return false;
+  const char* point = nullptr;
+  for (const char& byte : text) {
+    const auto digit = static_cast<unsigned char>(byte - '0');
+    if (digit <= 9) {
+      coefficient = coefficient * 10 + digit;
+    } else if (byte == '.' && point == nullptr) {
+      point = &byte;
+    } else {
+      return false;
+    }
+  }
+  scale = point != nullptr ? static_cast<int>(&text.back() - point) : 0;
+  return true;
+}
+
 NumericValue parse_any_form(std::string_view input, Arena& arena) {
   std::string_view text = trim_spaces(input);
   if (equals_ignoring_case(text, "nan")) return numeric_nan();
@@ -84,10 +103,21 @@ std::uint64_t small_magnitude(NumericValue value) {
 }
 
 // The digits of the coefficient, without its sign.
-std::string coefficient_digits(NumericValue value) {
-  if (is_small(value)) return std::to_string(small_magnitude(value));
-  if (const auto wide = wide_coefficient(value)) return fmt::format("{}", magnitude_of(*wide));
-  return mpz_class(abs(to_decimal(value).coefficient)).get_str();
+void append_coefficient(NumericValue value, std::string& out) {
+  const std::optional<Int128> wide = wide_coefficient(value);
+  if (!wide) {
+    out += mpz_class(abs(to_decimal(value).coefficient)).get_str();
+    return;
+  }
+  // In two halves, since each division of 128 bits is slow.
+  const Int128 magnitude = magnitude_of(*wide);
+  const auto high = static_cast<std::uint64_t>(magnitude / kPowersOfTen[kSmallDigits]);
+  const fmt::format_int low(static_cast<std::uint64_t>(magnitude - Int128{high} * kPowersOfTen[kSmallDigits]));
+  if (high != 0) {
+    const fmt::format_int first(high);
+    out.append(first.data(), first.size()).append(kSmallDigits - low.size(), '0');
+  }
+  out.append(low.data(), low.size());
 }
 
 void append_short_text(NumericValue value, std::string& out) {
@@ -165,39 +195,41 @@ void append_short_binary(NumericValue value, std::uint64_t digits, int last_weig
   out.append(first, static_cast<std::size_t>(buffer.end() - first));
 }
 
-void append_long_binary(NumericValue value, std::string digits, int last_weight, std::string& out) {
-  digits.insert(0, -digits.size() % kGroupDigits, '0');
-  const int weight = last_weight + static_cast<int>(digits.size() / kGroupDigits) - 1;
-  const std::size_t count = digits.find_last_not_of('0') / kGroupDigits + 1;
-  append_header(count, weight, numeric_sign(value) < 0 ? Negative : Positive, value.scale, out);
-  for (const char* place = digits.data(); place < digits.data() + count * kGroupDigits; place += kGroupDigits) {
-    std::uint16_t group = 0;
-    std::from_chars(place, place + kGroupDigits, group);
-    append_big_endian<std::uint16_t>(out, group);
+// The digits are first written where their groups will be, each of which takes half as many bytes.
+void append_long_binary(NumericValue value, unsigned padding, int last_weight, std::string& out) {
+  const std::size_t start = out.size() + kHeaderBytes;
+  out.append(kHeaderBytes + kGroupDigits - 1, '0');
+  append_coefficient(value, out);
+  out.append(padding, '0');
+  const std::size_t first = start + (out.size() - start) % kGroupDigits;
+  const int weight = last_weight + static_cast<int>((out.size() - first) / kGroupDigits) - 1;
+  const std::size_t count = (out.find_last_not_of('0') - first) / kGroupDigits + 1;
+  char* const bytes = out.data();
+  for (std::size_t index = 0; index < count; ++index) {
+    unsigned group = 0;
+    for (const char digit : std::string_view(bytes + first + index * kGroupDigits, kGroupDigits)) {
+      group = group * 10 + static_cast<unsigned>(digit - '0');
+    }
+    store_big_endian<std::uint16_t>(bytes + start + 2 * index, static_cast<std::uint16_t>(group));
   }
+  store_header(bytes + start - kHeaderBytes, count, weight, numeric_sign(value) < 0 ? Negative : Positive, value.scale);
+  out.resize(start + 2 * count);
 }
 
 }  // namespace
 
 NumericValue numeric_from_text(std::string_view text, Arena& arena) {
   const bool negative = text.starts_with('-');
-  const char* place = text.data() + (negative ? 1 : 0);
-  const char* const end = text.data() + text.size();
-  if (place == end || end - place > kSmallDigits || *place == '.') return parse_any_form(text, arena);
-  std::int64_t coefficient = 0;
-  const char* point = nullptr;
-  for (; place != end; ++place) {
-    const auto digit = static_cast<unsigned char>(*place - '0');
-    if (digit <= 9) {
-      coefficient = coefficient * 10 + digit;
-    } else if (*place == '.' && point == nullptr) {
-      point = place;
-    } else {
-      return parse_any_form(text, arena);
-    }
+  const std::string_view digits = text.substr(negative ? 1 : 0);
+  int scale = 0;
+  if (digits.size() <= kSmallDigits) {
+    std::int64_t small = 0;
+    if (read_plain_digits(digits, small, scale)) return NumericValue::small(negative ? -small : small, scale);
+  } else if (digits.size() <= kWideDigits) {
+    Int128 wide = 0;
+    if (read_plain_digits(digits, wide, scale)) return numeric_from_int128(negative ? -wide : wide, scale, arena);
   }
-  return NumericValue::small(negative ? -coefficient : coefficient,
-                             point != nullptr ? static_cast<int>(end - point - 1) : 0);
+  return parse_any_form(text, arena);
 }
 
 void append_numeric_text(NumericValue value, std::string& out) {
@@ -207,10 +239,11 @@ void append_numeric_text(NumericValue value, std::string& out) {
     out += is_nan(value) ? "NaN" : "Infinity";
     return;
   }
-  const std::string digits = coefficient_digits(value);
+  const std::size_t start = out.size();
+  append_coefficient(value, out);
+  const std::size_t digits = out.size() - start;
   const auto scale = static_cast<std::size_t>(value.scale);
-  if (digits.size() <= scale) out.append(scale + 1 - digits.size(), '0');
-  out += digits;
+  if (digits <= scale) out.insert(start, scale + 1 - digits, '0');
   if (scale > 0) out.insert(out.size() - scale, 1, '.');
 }
 
@@ -257,7 +290,7 @@ void append_numeric_binary(NumericValue value, std::string& out) {
   if (is_small(value) && !__builtin_mul_overflow(small_magnitude(value), kPowersOfTen[padding], &padded)) {
     return append_short_binary(value, padded, last_weight, out);
   }
-  append_long_binary(value, coefficient_digits(value).append(padding, '0'), last_weight, out);
+  append_long_binary(value, padding, last_weight, out);
 }
 
 NumericValue numeric_from_double(double value, Arena& arena, int significant_digits) {

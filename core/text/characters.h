@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 
@@ -23,12 +24,19 @@ constexpr void skip_sql_space(std::string_view& text) {
   while (!text.empty() && is_sql_space(text[0])) text.remove_prefix(1);
 }
 
+// Random digits would defeat the branch predictor, hence a table.
+inline constexpr auto kHexDigitValues = [] {
+  std::array<std::int8_t, 256> values{};
+  values.fill(-1);
+  for (std::int8_t value = 0; value < 16; ++value) {
+    values[static_cast<std::size_t>("0123456789abcdef"[value])] = value;
+    values[static_cast<std::size_t>("0123456789ABCDEF"[value])] = value;
+  }
+  return values;
+}();
+
 // -1 for what is not a hexadecimal digit.
-constexpr int hex_digit_value(char byte) {
-  if (byte >= '0' && byte <= '9') return byte - '0';
-  if (byte >= 'a' && byte <= 'f') return byte - 'a' + 10;
-  return byte >= 'A' && byte <= 'F' ? byte - 'A' + 10 : -1;
-}
+constexpr int hex_digit_value(char byte) { return kHexDigitValues[static_cast<unsigned char>(byte)]; }
 
 enum class CharacterClass : std::uint8_t { Alnum, Alpha, Digit, Graph, Lower, Print, Punct, Space, Upper };
 

@@ -26,14 +26,11 @@ std::optional<char> octal_escape(std::string_view text, char highest_first_digit
   return static_cast<char>(value);
 }
 
-int hex_digit_at(std::string_view text, std::size_t position) {
-  if (position == text.size()) {
-    throw SqlError(SqlState::InvalidParameterValue, "invalid hexadecimal data: odd number of digits");
-  }
-  const int value = hex_digit_value(text[position]);
-  if (value >= 0) return value;
-  throw SqlError(SqlState::InvalidParameterValue, "invalid hexadecimal digit: \"{}\"",
-                 first_characters(text.substr(position), 1));
+SqlError bad_hex_digit(std::string_view text, std::size_t position) {
+  if (position == text.size())
+    return {SqlState::InvalidParameterValue, "invalid hexadecimal data: odd number of digits"};
+  return {SqlState::InvalidParameterValue, "invalid hexadecimal digit: \"{}\"",
+          first_characters(text.substr(position), 1)};
 }
 
 }  // namespace
@@ -77,9 +74,14 @@ std::string_view decode_hex(std::string_view text, Arena& arena) {
   char* bytes = arena.allocate(text.size() / 2);
   std::size_t size = 0;
   for (std::size_t position = 0; position < text.size(); ++position) {
-    if (is_sql_space(text[position]) && text[position] != '\f') continue;
-    const int high = hex_digit_at(text, position);
-    bytes[size++] = static_cast<char>(high * 16 + hex_digit_at(text, ++position));
+    const int high = hex_digit_value(text[position]);
+    if (high < 0) {
+      if (is_sql_space(text[position]) && text[position] != '\f') continue;
+      throw bad_hex_digit(text, position);
+    }
+    const int low = ++position < text.size() ? hex_digit_value(text[position]) : -1;
+    if (low < 0) throw bad_hex_digit(text, position);
+    bytes[size++] = static_cast<char>(high * 16 + low);
   }
   return {bytes, size};
 }

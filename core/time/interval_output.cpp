@@ -4,6 +4,7 @@
 #include <string_view>
 #include <utility>
 
+#include "core/scalar_text.h"
 #include "core/time/output.h"
 
 namespace sluice {
@@ -19,14 +20,16 @@ class IntervalPrinter {
     bool after_negative = false;
     const auto field = [&](std::int64_t count, std::string_view unit) {
       if (count == 0) return;
-      print("{}{}{} {}{}", gap(), after_negative && count > 0 ? "+" : "", count, unit, count == 1 ? "" : "s");
+      if (!empty()) out_ += ' ';
+      if (after_negative && count > 0) out_ += '+';
+      counted(count, unit);
       after_negative = count < 0;
     };
     field(years(), "year");
     field(months(), "mon");
     field(value_.days, "day");
     if (value_.microseconds == 0 && !empty()) return;
-    out_ += gap();
+    if (!empty()) out_ += ' ';
     if (value_.microseconds < 0 || after_negative) out_ += sign_of(value_.microseconds);
     clock(2);
   }
@@ -37,7 +40,8 @@ class IntervalPrinter {
     const auto field = [&](std::int64_t count, std::string_view unit) {
       if (count == 0) return;
       if (sign == 0) sign = count < 0 ? -1 : 1;
-      print(" {} {}{}", count * sign, unit, count * sign == 1 ? "" : "s");
+      out_ += ' ';
+      counted(count * sign, unit);
     };
     out_ += '@';
     field(years(), "year");
@@ -102,17 +106,32 @@ class IntervalPrinter {
 
   static char sign_of(std::int64_t value) { return value < 0 ? '-' : '+'; }
   bool empty() const { return out_.size() == start_; }
-  std::string_view gap() const { return empty() ? "" : " "; }
   int years() const { return value_.months / kMonthsPerYear; }
   int months() const { return value_.months % kMonthsPerYear; }
   std::int64_t micros_of_minute() const { return value_.microseconds % kMicrosPerMinute; }
 
+  void counted(std::int64_t count, std::string_view unit) {
+    append_integer(count, out_);
+    out_ += ' ';
+    out_ += unit;
+    if (count != 1) out_ += 's';
+  }
+  // `width` is 1 or 2.
+  void magnitude(std::int64_t value, int width) {
+    const std::int64_t size = std::abs(value);
+    if (size >= 100) return append_integer(size, out_);
+    if (size >= 10 || width == 2) out_ += static_cast<char>('0' + size / 10);
+    out_ += static_cast<char>('0' + size % 10);
+  }
   void seconds(int width) {
-    print("{:0{}}", std::abs(clock_.second), width);
+    magnitude(clock_.second, width);
     append_second_fraction(out_, clock_.microsecond);
   }
   void clock(int hour_width) {
-    print("{:0{}}:{:02}:", std::abs(clock_.hour), hour_width, std::abs(clock_.minute));
+    magnitude(clock_.hour, hour_width);
+    out_ += ':';
+    magnitude(clock_.minute, 2);
+    out_ += ':';
     seconds(2);
   }
 

@@ -1,8 +1,10 @@
 #include "core/time/output.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstdlib>
+#include <cstring>
 #include <string_view>
 
 #include "core/time/time_zone.h"
@@ -13,10 +15,23 @@ namespace {
 
 constexpr std::size_t kLongestAbbreviation = 10;
 
-// Builds one value's text on the stack, so that the output string grows once.
+constexpr auto kDigitPairs = [] {
+  std::array<std::array<char, 2>, 100> pairs{};
+  for (std::size_t value = 0; value < pairs.size(); ++value) {
+    pairs[value] = {static_cast<char>('0' + value / 10), static_cast<char>('0' + value % 10)};
+  }
+  return pairs;
+}();
+
+using TextBuffer = std::array<char, 64>;
+
+// Builds one value's text on the stack, so that the output string grows once. With the buffer outside it, and all of it
+// inlined into its users, its position stays in a register.
 class Printer {
  public:
-  void append_to(std::string& out) const { out.append(buffer_, end_ - buffer_); }
+  explicit Printer(TextBuffer& buffer) : buffer_(buffer), end_(buffer.data()) {}
+
+  void append_to(std::string& out) const { out.append(buffer_.data(), end_ - buffer_.data()); }
 
   Printer& put(char c) {
     *end_++ = c;
@@ -27,13 +42,12 @@ class Printer {
     return *this;
   }
   Printer& two_digits(unsigned value) {
-    end_[0] = static_cast<char>('0' + value / 10);
-    end_[1] = static_cast<char>('0' + value % 10);
+    std::memcpy(end_, kDigitPairs[value].data(), 2);
     end_ += 2;
     return *this;
   }
   Printer& at_least_two_digits(unsigned value) {
-    if (value >= 100) end_ = std::to_chars(end_, std::end(buffer_), value / 100).ptr;
+    if (value >= 100) end_ = std::to_chars(end_, buffer_.end(), value / 100).ptr;
     return two_digits(value % 100);
   }
 
@@ -63,9 +77,10 @@ class Printer {
   }
 
   Printer& time(std::int64_t micros) {
-    const ClockTime clock = clock_from_micros(micros);
-    two_digits(clock.hour).put(':').two_digits(clock.minute).put(':').two_digits(clock.second);
-    return fraction(clock.microsecond);
+    // Unsigned and narrow, since such divisions are the quickest.
+    const auto seconds = static_cast<unsigned>(static_cast<std::uint64_t>(micros) / kMicrosPerSecond);
+    two_digits(seconds / 3600).put(':').two_digits(seconds / 60 % 60).put(':').two_digits(seconds % 60);
+    return fraction(static_cast<unsigned>(micros - seconds * kMicrosPerSecond));
   }
 
   Printer& offset(int east) {
@@ -90,40 +105,44 @@ class Printer {
   }
 
  private:
-  char buffer_[64];
-  char* end_ = buffer_;
+  TextBuffer& buffer_;
+  char* end_;
 };
 
 void append_infinity(std::string& out, std::int64_t value) { out += value > 0 ? "infinity" : "-infinity"; }
 
 }  // namespace
 
-void append_date(std::string& out, std::int64_t date, const EvalContext& context) {
+[[gnu::flatten]] void append_date(std::string& out, std::int64_t date, const EvalContext& context) {
   if (!is_finite_time(date)) return append_infinity(out, date);
   const CivilDate civil = civil_from_days(date);
-  Printer printer;
+  TextBuffer buffer;
+  Printer printer(buffer);
   printer.date(civil, context).era(civil).append_to(out);
 }
 
-void append_time(std::string& out, std::int64_t time) {
-  Printer printer;
+[[gnu::flatten]] void append_time(std::string& out, std::int64_t time) {
+  TextBuffer buffer;
+  Printer printer(buffer);
   printer.time(time).append_to(out);
 }
 
-void append_timestamp(std::string& out, std::int64_t timestamp, const EvalContext& context) {
+[[gnu::flatten]] void append_timestamp(std::string& out, std::int64_t timestamp, const EvalContext& context) {
   if (!is_finite_time(timestamp)) return append_infinity(out, timestamp);
   const CivilDate civil = civil_from_days(date_of(timestamp));
-  Printer printer;
+  TextBuffer buffer;
+  Printer printer(buffer);
   printer.timestamp(timestamp, civil, context).era(civil).append_to(out);
 }
 
-void append_timestamptz(std::string& out, std::int64_t instant, const EvalContext& context) {
+[[gnu::flatten]] void append_timestamptz(std::string& out, std::int64_t instant, const EvalContext& context) {
   if (!is_finite_time(instant)) return append_infinity(out, instant);
   const TimeZone& zone = TimeZone::of(context);
   const int offset = zone.offset_at(instant);
   const std::int64_t local = instant + offset * kMicrosPerSecond;
   const CivilDate civil = civil_from_days(date_of(local));
-  Printer printer;
+  TextBuffer buffer;
+  Printer printer(buffer);
   printer.timestamp(local, civil, context);
   if (context.date_style == DateStyle::Iso) {
     printer.offset(offset);
@@ -134,12 +153,14 @@ void append_timestamptz(std::string& out, std::int64_t instant, const EvalContex
 }
 
 void append_zone_offset(std::string& out, int seconds_east) {
-  Printer printer;
+  TextBuffer buffer;
+  Printer printer(buffer);
   printer.offset(seconds_east).append_to(out);
 }
 
 void append_second_fraction(std::string& out, int microseconds) {
-  Printer printer;
+  TextBuffer buffer;
+  Printer printer(buffer);
   printer.fraction(std::abs(microseconds)).append_to(out);
 }
 

@@ -57,11 +57,35 @@ const TimeZone* zone_at_interval(std::string_view literal) {
   return offset.days == 0 && offset.months == 0 ? zone_at_offset(static_cast<double>(seconds)) : nullptr;
 }
 
+struct OffsetChange {
+  std::int64_t instant;
+  int offset;
+};
+
+// Up to the year 2100, and then one that marks how far the list holds.
+std::vector<OffsetChange> offset_changes(const absl::TimeZone& zone) {
+  const absl::Time end = absl::FromCivil(absl::CivilYear(2100), absl::UTCTimeZone());
+  const auto change_at = [&](absl::Time time) {
+    return OffsetChange{absl::ToUnixMicros(time) + kUnixEpochTimestamp, zone.At(time).offset};
+  };
+  std::vector<OffsetChange> changes;
+  absl::TimeZone::CivilTransition next;
+  for (absl::Time time = absl::InfinitePast(); zone.NextTransition(time, &next);) {
+    time = zone.At(next.to).trans;
+    if (time >= end) break;
+    changes.push_back(change_at(time));
+  }
+  changes.push_back(change_at(end));
+  return changes;
+}
+
 }  // namespace
 
 struct TimeZone::Rules {
   absl::TimeZone database;
   std::optional<PosixZone> posix;
+  // Of `database`, which takes several times as long to find an offset, since it also works out the date.
+  std::vector<OffsetChange> changes;
 };
 
 TimeZone::TimeZone(std::string name, std::unique_ptr<Rules> rules) : name_(std::move(name)), rules_(std::move(rules)) {
@@ -69,6 +93,7 @@ TimeZone::TimeZone(std::string name, std::unique_ptr<Rules> rules) : name_(std::
   fixed_ = rules_->posix ? rules_->posix->daylight_name.empty()
                          : !rules_->database.NextTransition(absl::InfinitePast(), &change);
   fixed_offset_ = at(0).seconds;
+  if (!fixed_ && !rules_->posix) rules_->changes = offset_changes(rules_->database);
 }
 
 TimeZone::~TimeZone() = default;
@@ -123,12 +148,25 @@ ZoneOffset TimeZone::at(std::int64_t instant) const {
   return {info.offset, info.is_dst, info.zone_abbr};
 }
 
+int TimeZone::changing_offset_at(std::int64_t instant) const {
+  const std::vector<OffsetChange>& changes = rules_->changes;
+  if (changes.empty() || instant < changes.front().instant || instant >= changes.back().instant) {
+    return at(instant).seconds;
+  }
+  // A binary search without branches, which instants in no order would mispredict.
+  const OffsetChange* latest = changes.data();
+  for (std::size_t left = changes.size(); left > 1; left -= left / 2) {
+    latest += latest[left / 2].instant <= instant ? left / 2 : 0;
+  }
+  return latest->offset;
+}
+
 int TimeZone::offset_of_local(std::int64_t local) const {
   if (fixed_) return fixed_offset_;
   // No zone changes its clocks twice within two days.
-  const int before = at(local - kMicrosPerDay).seconds;
-  const int after = at(local + kMicrosPerDay).seconds;
-  return before == after || at(local - after * kMicrosPerSecond).seconds == after ? after : before;
+  const int before = offset_at(local - kMicrosPerDay);
+  const int after = offset_at(local + kMicrosPerDay);
+  return before == after || offset_at(local - after * kMicrosPerSecond) == after ? after : before;
 }
 
 }  // namespace sluice

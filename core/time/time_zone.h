@@ -38,7 +38,7 @@ class TimeZone {
 
   // The arguments below are finite, and results are not checked against the range of timestamps.
   ZoneOffset at(std::int64_t instant) const;
-  int offset_at(std::int64_t instant) const { return fixed_ ? fixed_offset_ : at(instant).seconds; }
+  int offset_at(std::int64_t instant) const { return fixed_ ? fixed_offset_ : changing_offset_at(instant); }
   // A local time that a clock change skips takes the offset before the change; one that it repeats, the offset after.
   int offset_of_local(std::int64_t local) const;
   std::int64_t to_local(std::int64_t instant) const { return instant + offset_at(instant) * std::int64_t{1'000'000}; }
@@ -47,6 +47,7 @@ class TimeZone {
  private:
   struct Rules;
   TimeZone(std::string name, std::unique_ptr<Rules> rules);
+  int changing_offset_at(std::int64_t instant) const;
 
   std::string name_;
   std::unique_ptr<Rules> rules_;

@@ -1,10 +1,11 @@
 """What `sluice check` says of good and bad configurations."""
 
 import sqlite3
+import subprocess
 
 import pytest
 
-from harness.gateway import check_config
+from harness.gateway import ADMINS, check_config
 
 
 @pytest.fixture
@@ -86,3 +87,37 @@ def test_state_of_a_later_format_is_refused(start_gateway, tmp_path):
     sqlite3.connect(tmp_path / "state.db").execute("PRAGMA user_version = 99")
     with pytest.raises(RuntimeError, match="it has format 99"):
         start_gateway({"state": str(tmp_path)})
+
+
+@pytest.mark.parametrize("saved, cause", [
+    (b'{"users": {},}', "line 1, column 14: no comma may stand before }"),
+    (b'{"locked": ["a", /* b */]}', "no comma may stand before ]"),
+    (b'{"users": {}\r\n "sources": {}}', "line 2, column 10: a comma or } is missing"),
+    ("{\u201cusers\u201d: {}}".encode(), "straight double quotes"),
+    (b'{"log": {"enabled": True}}', "lower case"),
+    (b'# gateway\n{}', "comments start with //"),
+    (rb'{"state": "C:\sluice"}', "a backslash in a string"),
+    ('{"state": "caf\u00e9"}'.encode("cp1252"), "must be saved as UTF-8"),
+    ("{}".encode("utf-16"), "it is UTF-16"),
+    (b'{"users": {', "ends too early"),
+], ids=lambda value: value if isinstance(value, str) else "")
+def test_malformed_file_names_the_cause(sluice_binary, tmp_path, saved, cause):
+    (tmp_path / "sluice.json").write_bytes(saved)
+    done = subprocess.run([sluice_binary, "check", "--config", tmp_path / "sluice.json"], capture_output=True, text=True)
+    assert done.returncode != 0
+    assert cause in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("saved", ["secret", "\ufeffsecret\r\n", "secret\rsecond line"])
+def test_password_file_as_editors_save_it(start_gateway, tmp_path, saved):
+    (tmp_path / "ana.secret").write_bytes(saved.encode())
+    gateway = start_gateway({"users": {**ADMINS, "ana": {"password_file": str(tmp_path / "ana.secret")}}})
+    with gateway.connect(user="ana", password="secret") as connection:
+        assert connection.execute("SELECT current_user").fetchone() == ("ana",)
+
+
+def test_password_file_in_utf16_is_refused(check, tmp_path):
+    (tmp_path / "ana.secret").write_text("hunter2\n", encoding="utf-16")
+    status, output = check({"users": {"ana": {"password_file": "ana.secret"}}})
+    assert status != 0
+    assert "save it as UTF-8" in output
