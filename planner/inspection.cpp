@@ -58,6 +58,8 @@ bool has_term(const std::vector<Expr>& terms, const Expr& wanted) {
   return std::ranges::any_of(terms, [&](const Expr& term) { return same_expr(term, wanted); });
 }
 
+bool is_null_constant(const Expr& expr) { return expr->kind == ExprKind::Constant && expr->value.is_null(); }
+
 bool is_key_filter(const Expr& term) { return term->kind == ExprKind::KeyFilter; }
 
 bool lists_values(const Expr& term) {

@@ -23,6 +23,7 @@ const Scan* filtered_scan(const Plan& plan);
 std::optional<ColumnId> column_at(const Scan& scan, int position);
 
 bool is_column(const Expr& expr, ColumnId id);
+bool is_null_constant(const Expr& expr);
 bool has_term(const std::vector<Expr>& terms, const Expr& wanted);
 bool is_key_filter(const Expr& term);
 // Whether the term says that its first argument is one of some values: =, IN or = ANY.

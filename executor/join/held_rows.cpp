@@ -36,7 +36,7 @@ HeldRows::HeldRows(const JoinSpec& spec, Side side, Batch rows, const Context& c
   if (rows_.rows == 0) return;
   if (!spec.sides[side].mark_key) partitions_.set_skewed_keys_apart(spec.sides[side], {&rows_, 1}, context);
   if (spec.gives_lone_rows(side)) matches_ = ChargedArray<Match>(rows_.rows, Match::None);
-  lookup_for(EqualKeys);
+  build_lookup(EqualKeys);
 }
 
 std::vector<RowIndex> HeldRows::rows_in(Search search, Side side, const Batch& batch) const {
@@ -48,7 +48,7 @@ std::vector<RowIndex> HeldRows::rows_in(Search search, Side side, const Batch& b
   return rows;
 }
 
-const HeldRows::Lookup& HeldRows::lookup_for(Search search) {
+void HeldRows::build_lookup(Search search) {
   Lookup& lookup = lookups_[search];
   const auto keys_of = [&](Side side) -> std::span<const OrderKey> {
     const JoinSide& input = spec_.sides[side];
@@ -57,16 +57,19 @@ const HeldRows::Lookup& HeldRows::lookup_for(Search search) {
     lookup.keys_with_operand[side].push_back(*input.mark_key);
     return lookup.keys_with_operand[side];
   };
-  std::call_once(lookup.built, [&] {
-    const std::vector<RowIndex> members = rows_in(search, side_, rows_);
-    if (members.empty()) return;
-    const IndexRequest request{rows_, members, keys_of(side_), keys_of(opposite(side_))};
-    const bool hashed = spec_.step.method != JoinMethod::Sort && !request.held_keys.empty();
-    if (side_ == Left && !spec_.gives_pairs()) lookup.settled_until = ChargedArray<RowIndex>(members.size(), 0);
-    lookup.index =
-        hashed ? make_hash_index(request, partitions_, context_) : make_sorted_index(request, spec_, side_, context_);
-  });
-  return lookup;
+  const std::vector<RowIndex> members = rows_in(search, side_, rows_);
+  if (members.empty()) return;
+  const IndexRequest request{rows_, members, keys_of(side_), keys_of(opposite(side_))};
+  const bool hashed = spec_.step.method != JoinMethod::Sort && !request.held_keys.empty();
+  if (side_ == Left && !spec_.gives_pairs()) lookup.settled_until = ChargedArray<RowIndex>(members.size(), 0);
+  lookup.index =
+      hashed ? make_hash_index(request, partitions_, context_) : make_sorted_index(request, spec_, side_, context_);
+}
+
+// The lookups for NULL operands are built when first needed, which is seldom.
+const HeldRows::Lookup& HeldRows::lookup_for(Search search) {
+  if (search != EqualKeys) std::call_once(lookups_[search].built, [&] { build_lookup(search); });
+  return lookups_[search];
 }
 
 const JoinIndex* HeldRows::find(Search search, const Batch& streamed, std::vector<Candidates>& found) {

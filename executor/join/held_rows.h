@@ -51,6 +51,7 @@ class HeldRows {
   };
 
   std::vector<RowIndex> rows_in(Search search, Side side, const Batch& batch) const;
+  void build_lookup(Search search);
   const Lookup& lookup_for(Search search);
 
   const JoinSpec& spec_;

@@ -49,7 +49,6 @@ class SourceScanFlow final : public Flow {
 
   std::optional<Batch> next(std::size_t index) override {
     Lane& lane = lanes_[index];
-
     while (lane.stream || take_stream(lane)) {
       std::optional<Batch> batch = read(*lane.stream);
       const std::uint64_t bytes = lane.stream->bytes_read();
@@ -122,9 +121,9 @@ class SourceScanFlow final : public Flow {
 
   // One query may deliver a column as text and the next as values, but operators that keep rows need one form.
   void keep_forms_alike(Batch& batch) {
-    std::call_once(first_batch_, [&] {
+    if (const std::lock_guard lock(forms_mutex_); stays_text_.empty()) {
       for (const Vector& column : batch.columns) stays_text_.push_back(column.type().is(TypeId::Unknown));
-    });
+    }
     for (const std::size_t position : spec_.printed) {
       Vector& column = batch.columns[position];
       if (column.type().is(TypeId::Unknown) == stays_text_[position]) continue;
@@ -143,8 +142,8 @@ class SourceScanFlow final : public Flow {
   Counter rows_ = 0;
   std::vector<Lane> lanes_;
   bool several_queries_ = false;
-  std::once_flag first_batch_;
-  std::vector<bool> stays_text_;
+  std::mutex forms_mutex_;
+  std::vector<bool> stays_text_;  // as in the first batch
 };
 
 }  // namespace

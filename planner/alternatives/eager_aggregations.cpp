@@ -12,6 +12,8 @@
 namespace sluice {
 namespace {
 
+bool is_union(const Plan& plan) { return plan->as<SetOp>() != nullptr && plan->as<SetOp>()->kind == SetOpKind::Union; }
+
 // Null unless it leaves clearly fewer rows.
 Plan groups_of(const Aggregate& lower, const Plan& input, Estimator& estimator) {
   constexpr double kFewestRows = 200;
@@ -36,7 +38,8 @@ Plan below_joins(const Aggregate& aggregate, const JoinGraph& graph, Relations e
     const Plan groups =
         steps && !steps->lower.keys.empty() ? groups_of(steps->lower, part.input, placer.estimator()) : nullptr;
     if (!groups) return nullptr;
-    if (placer.place(groups, ids_of(groups->output)).remotes.empty()) continue;
+    // Placed first, so that the groups of a union get alternatives of their own.
+    if (placer.place(groups, ids_of(groups->output)).remotes.empty() && !is_union(part.input)) continue;
     std::vector<JoinGraph::Part> parts = graph.parts_of(graph.all() & ~early);
     parts.emplace_back(early, groups);
     return make_plan(steps->upper, {graph.assemble(std::move(parts))});
@@ -79,7 +82,7 @@ std::vector<Relations> candidate_sets(const Aggregate& aggregate, const JoinGrap
   Relations core = 0;
   for (const AggregateCall& call : aggregate.calls) {
     if (ignores_duplicates(call)) continue;
-    for (const ColumnId id : columns_read(Aggregate{{}, {call}})) core |= graph.owner_of(id);
+    for (const Expr& measure : measures_of(call)) core |= graph.relations_read(measure);
   }
   if (core == 0) {
     const auto weight = [](const JoinGraph::Relation& relation) {
@@ -91,6 +94,7 @@ std::vector<Relations> candidate_sets(const Aggregate& aggregate, const JoinGrap
   }
   if (graph.is_lone_attachment(core))
     return relations[first_of(core)].join.kind == JoinKind::Left ? std::vector{core} : std::vector<Relations>();
+  if (is_single(core) && is_union(relations[first_of(core)].plan)) return {core};
 
   const auto source_of = [&](std::size_t i) { return only_source(relations[i].plan); };
   const Source* source = source_of(first_of(core));
@@ -119,8 +123,7 @@ std::vector<Plan> eager_aggregations(const Plan& plan, Placer& placer) {
   const Plan& input = plan->input();
   std::vector<Plan> plans;
   if (only_source(input) != nullptr) plans.push_back(by_bare_columns(aggregate, input, placer));
-  if (const auto* set = input->as<SetOp>(); set != nullptr && set->kind == SetOpKind::Union)
-    plans.push_back(below_union(aggregate, input, placer));
+  if (is_union(input)) plans.push_back(below_union(aggregate, input, placer));
   if (is_join_region(input)) {
     const JoinGraph& graph = placer.estimator().graph_of(input);
     for (const Relations early : candidate_sets(aggregate, graph))

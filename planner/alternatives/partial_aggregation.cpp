@@ -1,10 +1,13 @@
 #include "planner/alternatives/partial_aggregation.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "algebra/properties.h"
 #include "core/compare.h"
+#include "functions/casts.h"
 #include "functions/registry.h"
+#include "planner/inspection.h"
 
 namespace sluice {
 namespace {
@@ -25,6 +28,32 @@ bool fails_on_some_values(const Expr& expr) {
            const std::string_view name = node->function != nullptr ? node->function->name : "";
            return name == "/" || name == "%" || name == "ln" || name == "log" || name == "sqrt";
          });
+}
+
+// Whether the value can be computed for rows that a condition was to keep from it.
+bool needs_no_guard(const Expr& expr) {
+  const bool is_exact_arithmetic =
+      expr->kind == ExprKind::Call && expr->type.is(TypeId::Numeric) &&
+      (expr->function->name == "+" || expr->function->name == "-" || expr->function->name == "*");
+  return is_exact_arithmetic ? std::ranges::all_of(expr->arguments, needs_no_guard) : !can_fail(expr);
+}
+
+// Whether a value does to the call's result, once, what it would do any number of times.
+bool counts_once(const Expr& value, const AggregateCall& call) {
+  if (is_null_constant(value)) return true;
+  return call.function->name == "sum" && value->kind == ExprKind::Constant && !value->type.is(TypeId::Interval) &&
+         compare(value->value, Value(value->type, {})) == 0;
+}
+
+bool is_case_result(const Expr& choice, std::size_t argument) {
+  return argument % 2 == 1 || argument + 1 == choice->arguments.size();
+}
+
+void collect_measures(const Expr& value, std::vector<Expr>& measures) {
+  if (value->kind != ExprKind::Case) return measures.push_back(value);
+  for (std::size_t i = 0; i < value->arguments.size(); ++i) {
+    if (is_case_result(value, i)) collect_measures(value->arguments[i], measures);
+  }
 }
 
 class Splitter {
@@ -63,23 +92,57 @@ class Splitter {
            (!part_.is_padded || is_null_without(expr, own_));
   }
 
+  // Gives the result of `call` for each group of the lower step.
+  Expr add_partial(AggregateCall call) {
+    if (call.function->name == "count" && !call.arguments.empty() && is_never_null(call.arguments[0], not_null_)) {
+      call.function = find_function("count", {});
+      call.arguments.clear();
+    }
+    const auto is_same = [&](const AggregateCall& other) {
+      return other.function == call.function && !other.filter && !call.filter &&
+             std::ranges::equal(other.arguments, call.arguments, same_expr);
+    };
+    const auto known = std::ranges::find_if(steps_.lower.calls, is_same);
+    if (known != steps_.lower.calls.end()) return column_ref(known->result);
+    call.result = columns_.copy_of(call.result);
+    return column_ref(steps_.lower.calls.emplace_back(std::move(call)).result);
+  }
+
+  // What the upper step combines for `call` over `value`, or null. The conditions of a CASE may read the other tables,
+  // as a pivot's do: they are the same for all rows of a group, so they pick among its partial results.
+  Expr partial_of(const Expr& value, AggregateCall call, bool is_guarded) {
+    const Type type = call.result.type;
+    if (!call.filter && counts_once(value, call))
+      return is_null_constant(value) ? constant(Value::null(type)) : constant(cast_value(value->value, type));
+    if (is_own(value) && (!is_guarded || needs_no_guard(value))) {
+      call.arguments = {value};
+      return add_partial(std::move(call));
+    }
+    if (value->kind != ExprKind::Case || call.filter || is_volatile(value)) return nullptr;
+    std::vector<Expr> arguments = value->arguments;
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      if (is_case_result(value, i)) arguments[i] = partial_of(arguments[i], call, true);
+      if (!arguments[i]) return nullptr;
+    }
+    return case_when(std::move(arguments), type);
+  }
+
   bool split_call(AggregateCall& call) {
     const Function* combiner = combiner_of(call);
-    const bool reads_own = std::all_of(call.arguments.begin(), call.arguments.end(),
-                                       [&](const Expr& argument) { return is_own(argument); });
-    if (combiner == nullptr || !reads_own || (call.filter && !is_own(call.filter))) return false;
-    AggregateCall partial = call;
-    partial.result = columns_.copy_of(call.result);
-    if (call.function->name == "count" && !call.arguments.empty() && is_never_null(call.arguments[0], not_null_)) {
-      partial.function = find_function("count", {});
-      partial.arguments.clear();
+    if (combiner == nullptr || call.arguments.size() > 1 || (call.filter && is_volatile(call.filter))) return false;
+    AggregateCall lower = call;
+    const Expr upper_filter = call.filter && !is_own(call.filter) ? std::exchange(lower.filter, nullptr) : nullptr;
+    const std::size_t calls_before = steps_.lower.calls.size();
+    Expr value =
+        call.arguments.empty() ? add_partial(lower) : partial_of(call.arguments[0], lower, upper_filter != nullptr);
+    if (!value) {
+      steps_.lower.calls.resize(calls_before);
+      return false;
     }
-    steps_.lower.calls.push_back(partial);
-    Expr value = column_ref(partial.result);
     // count(*) counts a padded row too.
-    if (part_.is_padded && call.arguments.empty() && !call.filter)
+    if (part_.is_padded && call.arguments.empty() && !lower.filter)
       value = coalesce({value, constant(Value::integer(1))}, types::Int8);
-    call = {call.result, combiner, {value}};
+    call = {call.result, combiner, {value}, false, upper_filter};
     return true;
   }
 
@@ -95,6 +158,12 @@ class Splitter {
 bool ignores_duplicates(const AggregateCall& call) {
   const std::string_view name = call.function->name;
   return call.distinct || name == "min" || name == "max" || name == "bool_and" || name == "bool_or";
+}
+
+std::vector<Expr> measures_of(const AggregateCall& call) {
+  std::vector<Expr> measures;
+  for (const Expr& argument : call.arguments) collect_measures(argument, measures);
+  return measures;
 }
 
 std::optional<PartialAggregation> split_aggregate(const Aggregate& aggregate, const AggregationPart& part,

@@ -25,5 +25,7 @@ std::optional<PartialAggregation> split_aggregate(const Aggregate& aggregate, co
                                                   ColumnFactory& columns);
 
 bool ignores_duplicates(const AggregateCall& call);
+// The values that a call folds, without the conditions of a CASE that pick among them.
+std::vector<Expr> measures_of(const AggregateCall& call);
 
 }  // namespace sluice

@@ -15,7 +15,6 @@ namespace sluice {
 namespace {
 
 bool is_constant(const Expr& expr) { return expr->kind == ExprKind::Constant; }
-bool is_null_constant(const Expr& expr) { return is_constant(expr) && expr->value.is_null(); }
 
 Volatility volatility_of(const Expr& expr) {
   if (expr->function != nullptr) return expr->function->volatility;

@@ -127,3 +127,22 @@ SELECT day_id FROM pg.shipment JOIN pg.calendar ON id = day_id WHERE year = 2021
 
 -- plan has: ^[^\n]* rows=[12]\d\d\d\b
 SELECT day_id FROM pg.shipment JOIN pg.calendar ON id = day_id WHERE weekday = 3
+
+-- A pivot's conditions read the small table, and its values are still summed at the big one's source.
+-- plan has: Source SQL: .*sum\(.*GROUP BY
+SELECT size % 3, sum(CASE WHEN city = 'city1' THEN amount ELSE 0 END), sum(CASE WHEN city = 'none' THEN amount ELSE 0.000 END),
+       sum(CASE city WHEN 'city2' THEN 1 WHEN 'city3' THEN item END), count(CASE WHEN size > 490 THEN 0 END),
+       count(*) FILTER (WHERE city = 'city4'), avg(amount) FILTER (WHERE size < 0), max(CASE WHEN size < 9 THEN day END)
+FROM pg.sale JOIN my.shop ON shop.id = shop_id GROUP BY 1
+
+SELECT city, count(*) FILTER (WHERE size > 100), sum(CASE WHEN size > 100 THEN amount ELSE 0 END), sum(CASE WHEN size > 100 THEN 1 ELSE 0 END)
+FROM my.shop LEFT JOIN pg.sale ON shop.id = shop_id + 250 GROUP BY 1
+
+-- Each branch of a union is grouped before the join.
+-- plan has: (?s)Source SQL: [^\n]*GROUP BY.*Source SQL: [^\n]*GROUP BY
+SELECT year, count(*), sum(n)
+FROM (SELECT shop_id AS day_id, item AS n FROM pg.sale UNION ALL SELECT day - DATE '2020-01-01', id FROM my.visit) facts
+JOIN pg.calendar ON calendar.id = day_id GROUP BY 1
+
+-- The product would overflow for the rows that the condition keeps from it.
+SELECT sum(CASE WHEN size < 0 THEN item * 1000000 END), sum(item * 1000000) FILTER (WHERE size < 0) FROM pg.sale JOIN my.shop ON shop.id = shop_id
