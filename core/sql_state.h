@@ -55,6 +55,7 @@ enum class SqlState : std::uint64_t {
   ArraySubscriptError = pack_sql_state("2202E"),
   InvalidJsonDatetimeArgument = pack_sql_state("22031"),
   SingletonJsonItemRequired = pack_sql_state("22038"),
+  InvalidTablesampleArgument = pack_sql_state("2202H"),
   InvalidTextRepresentation = pack_sql_state("22P02"),
   InvalidBinaryRepresentation = pack_sql_state("22P03"),
   BadCopyFormat = pack_sql_state("22P04"),
