@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/array.h"
+#include "core/array_shape.h"
 #include "core/codec.h"
 #include "core/error.h"
 #include "core/text/identifier.h"
@@ -29,8 +30,6 @@ const Cast* listed_cast(Type from, Type to) {
   }
   return nullptr;
 }
-
-Vector relabel(const KernelCall& call) { return call.arguments[0].retyped(call.result_type); }
 
 // A cast cuts a string that is too long, where an input function would refuse it.
 std::string_view fit_string(std::string_view text, Type to, Arena& arena) {
@@ -103,12 +102,11 @@ Vector cast_elements(const KernelCall& call) {
     const ArrayView array(bytes.as<std::string_view>(), from);
     const Vector converted = cast_vector(array_elements(Value(array_of(from), bytes)), to, call.context);
     std::vector<Element> elements;
+    elements.reserve(converted.size());
     for (std::size_t index = 0; index < converted.size(); ++index) {
       elements.push_back(converted.is_null(index) ? Element() : converted.datum(index));
     }
-    std::vector<Dimension> dimensions;
-    for (std::size_t index = 0; index < array.rank(); ++index) dimensions.push_back(array.dimension(index));
-    return Datum::of(make_array(arena, to, elements, dimensions));
+    return Datum::of(make_array(arena, to, elements, dimensions_of(array)));
   });
 }
 
@@ -192,7 +190,7 @@ bool is_relabel(Type from, Type to) {
 
 std::optional<Cast> find_cast(Type from, Type to) {
   std::optional<Cast> cast = conversion(from, to);
-  if (cast && is_relabel(from, to)) cast->kernel = relabel;
+  if (cast && is_relabel(from, to)) cast->kernel = first_argument;
   return cast;
 }
 

@@ -52,6 +52,7 @@ void run_set(const Function& function, const KernelCall& call) {
   for (const OutputColumn& column : function.columns) out.emplace_back(column.type);
   if (out.empty()) out.emplace_back(call.result_type);
   for (std::size_t row = 0; row < call.rows; ++row) {
+    call.set_state->reset();
     const std::size_t before = out[0].size();
     for (bool more = true; more;) more = std::get<SetKernel>(function.body)(call, row, out[0].size() - before, out);
   }
@@ -72,7 +73,8 @@ void measure(benchmark::State& state, const Function* function, const SampleCall
     std::vector<Vector> arguments;
     for (const Sample& argument : sample.arguments) arguments.push_back(column_of(argument));
     const EvalContext context;
-    const KernelCall call{arguments, kBatchRows, sample.result, context};
+    std::unique_ptr<SetState> set_state;
+    const KernelCall call{arguments, kBatchRows, sample.result, context, &set_state};
     run_batch(*function, call);
     while (state.KeepRunningBatch(kBatchRows)) run_batch(*function, call);
     state.SetLabel(label_of(*function, sample));

@@ -75,7 +75,7 @@ class FoldAccumulator final : public Accumulator {
   template <std::size_t... Index>
   void add_row(State& state, [[maybe_unused]] std::span<const Vector> arguments, [[maybe_unused]] std::size_t row,
                std::index_sequence<Index...> /*unused*/) {
-    fold_.add(state, vectorise_detail::read<Input>(arguments[Index], row)...);
+    fold_.add(state, Cells<Input>(arguments[Index])[row]...);
   }
 
   Fold fold_;

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/numeric/numeric.h"
+#include "core/numeric/decimal.h"
 
 namespace sluice {
 
@@ -29,13 +29,22 @@ class NumericAdder {
   void add_square(NumericSum& sum, NumericValue value);
   void merge(NumericSum& sum, const NumericSum& other, const NumericAdder& its_adder);
   NumericValue total(const NumericSum& sum, Arena& arena) const;
+  Decimal unbounded_total(const NumericSum& sum) const;  // of a finite sum, also past the limits of numeric
+  bool has_finite_total(const NumericSum& sum) const {
+    return sum.remainder == 0 || is_zero(remainders_[sum.remainder - 1].special);
+  }
 
  private:
+  struct Remainder {
+    Decimal finite;
+    NumericValue special = NumericValue::small(0);  // the sum of the NaNs and infinities
+  };
+
   void add_any(NumericSum& sum, NumericValue value);
   void add_wide(NumericSum& sum, Int128 coefficient, int scale);
-  void add_to_remainder(NumericSum& sum, NumericValue value);
+  void add_to_remainder(NumericSum& sum, const Remainder& more);
 
-  std::vector<Value> remainders_;
+  std::vector<Remainder> remainders_;
   MemoryCharge charge_;
 };
 

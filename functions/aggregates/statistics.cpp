@@ -22,15 +22,34 @@ enum Spread : std::uint8_t { Variance, Deviation };
 NumericValue as_numeric(NumericValue value) { return value; }
 NumericValue as_numeric(std::int64_t value) { return NumericValue::small(value); }
 
-// (n Σx² - (Σx)²) / (n (n - 1)), for more rows than the estimate gives up.
-NumericValue exact_spread(std::int64_t count, NumericValue sum, NumericValue squares, Estimate estimate, Spread spread,
-                          Arena& arena) {
-  if (!is_finite(sum)) return numeric_nan();
+// These two give (n Σx² - (Σx)²) / `divisor`. The first is for sums that 128 bits hold.
+NumericValue short_variance(NumericValue count, NumericValue sum, NumericValue squares, NumericValue divisor,
+                            Arena& arena) {
   const NumericValue dividend =
-      numeric_subtract(numeric_multiply(squares, as_numeric(count), arena), numeric_multiply(sum, sum, arena), arena);
-  if (numeric_sign(dividend) <= 0) return as_numeric(0);
+      numeric_subtract(numeric_multiply(squares, count, arena), numeric_multiply(sum, sum, arena), arena);
+  return numeric_sign(dividend) <= 0 ? as_numeric(0) : numeric_divide(dividend, divisor, arena);
+}
+
+// The squares may have twice as many digits as a numeric can.
+NumericValue long_variance(NumericValue count, const Decimal& sum, const Decimal& squares, NumericValue divisor,
+                           Arena& arena) {
+  const Decimal dividend = squares * to_decimal(count) - sum * sum;
+  if (dividend.coefficient <= 0) return as_numeric(0);
+  const int scale =
+      dividend.scale >= kMaxChosenScale ? kMaxChosenScale : division_scale(to_numeric(dividend, arena), divisor);
+  return to_numeric(divide(dividend, to_decimal(divisor), scale), arena);
+}
+
+// For more rows than the estimate gives up.
+NumericValue exact_spread(const NumericAdder& adder, const NumericSum& values, const NumericSum& squares,
+                          Estimate estimate, Spread spread, Arena& arena) {
+  if (!adder.has_finite_total(values)) return numeric_nan();
+  const NumericValue count = as_numeric(values.count);
+  const NumericValue divisor = numeric_multiply(count, as_numeric(values.count - estimate), arena);
   const NumericValue variance =
-      numeric_divide(dividend, numeric_multiply(as_numeric(count), as_numeric(count - estimate), arena), arena);
+      values.remainder == 0 && squares.remainder == 0
+          ? short_variance(count, adder.total(values, arena), adder.total(squares, arena), divisor, arena)
+          : long_variance(count, adder.unbounded_total(values), adder.unbounded_total(squares), divisor, arena);
   return spread == Variance ? variance : numeric_sqrt_to_scale(variance, variance.scale, arena);
 }
 
@@ -53,8 +72,7 @@ struct ExactSpread {
   }
   std::optional<NumericValue> result(const State& state, Arena& arena) const {
     if (state.values.count <= Of) return std::nullopt;
-    return exact_spread(state.values.count, adder.total(state.values, arena), adder.total(state.squares, arena), Of,
-                        Kind, arena);
+    return exact_spread(adder, state.values, state.squares, Of, Kind, arena);
   }
 
   NumericAdder adder;

@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "functions/aggregates/list_accumulator.h"
 #include "functions/arrays/draft.h"
+#include "functions/arrays/equality.h"
 #include "functions/arrays/families.h"
 #include "functions/kernel/row_kernel.h"
 
@@ -46,9 +47,9 @@ string_view extend(const Row& row) {
   const ArrayView array = row.array(ArrayArgument);
   if (array.rank() > 1) throw SqlError(SqlState::DataException, "argument must be empty or one-dimensional array");
   ArrayDraft& draft = ArrayDraft::start(row.arena);
-  if (ArrayArgument == 1) draft.elements.push_back(row.element(0));
+  if (ArrayArgument == 1) draft.add_run_of(row.element(0), row.type(0));
   draft.add(array);
-  if (ArrayArgument == 0) draft.elements.push_back(row.element(1));
+  if (ArrayArgument == 0) draft.add_run_of(row.element(1), row.type(1));
   draft.take_shape(array);
   if (array.rank() == 1) ++draft.dimensions[0].length;
   return draft.finish(row.call.result_type);
@@ -76,18 +77,15 @@ MaybeArray concatenate(const Row& row) {
 
 void copy_slice(const ArrayView& array, std::span<const int64_t> skipped, std::size_t depth, std::size_t offset,
                 ArrayDraft& draft) {
-  if (depth == array.rank()) {
-    draft.elements.push_back(array.at(offset, *draft.arena));
-    return;
-  }
-  for (int64_t i = 0; i < draft.dimensions[depth].length; ++i) {
-    copy_slice(array, skipped, depth + 1, offset * array.dimension(depth).length + skipped[depth] + i, draft);
-  }
+  const std::size_t first = offset * array.dimension(depth).length + skipped[depth];
+  const auto count = static_cast<std::size_t>(draft.dimensions[depth].length);
+  if (depth + 1 == array.rank()) return draft.runs.push_back({array, first, count});
+  for (std::size_t i = 0; i < count; ++i) copy_slice(array, skipped, depth + 1, first + i, draft);
 }
 
 string_view slice(const Row& row) {
   const ArrayView array = row.array(0);
-  if (row.size() / 2 > array.rank()) return "";
+  if (array.rank() == 0 || row.size() / 2 > array.rank()) return "";
   ArrayDraft& draft = ArrayDraft::start(row.arena);
   std::array<int64_t, kMaxArrayRank> skipped{};
   for (std::size_t i = 0; i < array.rank(); ++i) {
@@ -99,7 +97,7 @@ string_view slice(const Row& row) {
     draft.dimensions.push_back({static_cast<int32_t>(upper - lower + 1)});
   }
   copy_slice(array, skipped, 0, 0, draft);
-  return make_array(row.arena, *element_type_of(row.type(0)), draft.elements, draft.dimensions);
+  return draft.finish(row.call.result_type);
 }
 
 string_view trim_array(const Row& row) {
@@ -113,8 +111,7 @@ string_view trim_array(const Row& row) {
   draft.take_shape(array);
   for (Dimension& dimension : draft.dimensions) dimension.lower_bound = 1;
   draft.dimensions[0].length -= static_cast<int32_t>(row.integer(1));
-  draft.add(array);
-  draft.elements.resize(element_count(draft.dimensions));
+  draft.runs.push_back({array, 0, element_count(draft.dimensions)});
   return draft.finish(row.call.result_type);
 }
 
@@ -141,10 +138,10 @@ string_view fill(const Row& row) {
   if (row.size() > 2 && read_bounds(row, 2, room, &Dimension::lower_bound) != dimensions.size()) {
     throw subscript_error("wrong number of array subscripts");
   }
-  const std::size_t count = element_count(dimensions);
-  MemoryCharge charge;
-  if (count > kBatchRows) charge.set(count * sizeof(Element));
-  return make_array(row.arena, row.type(0), std::vector(count, row.element(0)), dimensions);
+  ArrayDraft& draft = ArrayDraft::start(row.arena);
+  draft.dimensions.assign(dimensions.begin(), dimensions.end());
+  draft.add_run_of(row.element(0), row.type(0), element_count(dimensions));
+  return draft.finish(row.call.result_type);
 }
 
 // With a third argument it replaces, and otherwise it removes.

@@ -1,7 +1,5 @@
 #include "functions/arrays/draft.h"
 
-#include "core/error.h"
-
 namespace sluice {
 
 ArrayDraft& ArrayDraft::start(Arena& arena) {
@@ -9,9 +7,15 @@ ArrayDraft& ArrayDraft::start(Arena& arena) {
   thread_local ArrayDraft draft;
   draft.elements.clear();
   if (draft.elements.capacity() > kKeptElements) draft.elements.shrink_to_fit();
+  draft.runs.clear();
+  if (draft.runs.capacity() > kKeptElements) draft.runs.shrink_to_fit();
   draft.dimensions.clear();
   draft.arena = &arena;
   return draft;
+}
+
+void ArrayDraft::add_run_of(const Element& element, Type type, std::size_t times) {
+  runs.push_back({ArrayView(make_array(*arena, type, {&element, 1}), type), 0, 1, times});
 }
 
 void ArrayDraft::take_shape(const ArrayView& array) {
@@ -26,10 +30,9 @@ bool ArrayDraft::has_shape(const ArrayView& array, std::size_t from_dimension) c
   return true;
 }
 
-ElementEquality::ElementEquality(Type array_type)
-    : type_(element_type_of(array_type).value_or(array_type)), ordering_(ordering_for(type_)) {
-  if (has_ordering(type_)) return;
-  throw SqlError(SqlState::UndefinedFunction, "could not identify an equality operator for type {}", type_name(type_));
+std::string_view ArrayDraft::finish(Type array_type) const {
+  if (runs.empty()) return make_array(*arena, array_type.element(), elements, dimensions);
+  return ArrayView::splice(*arena, runs, dimensions);
 }
 
 }  // namespace sluice

@@ -1,3 +1,5 @@
+#include <absl/container/flat_hash_set.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -6,6 +8,7 @@
 #include "core/error.h"
 #include "core/text/strings.h"
 #include "functions/arrays/draft.h"
+#include "functions/arrays/equality.h"
 #include "functions/arrays/families.h"
 #include "functions/kernel/row_kernel.h"
 
@@ -66,20 +69,45 @@ std::size_t find(const ArrayView& array, std::size_t from, const Element& sought
   return std::min(from, array.size());
 }
 
-// Whether all (or any) of one argument's elements are in the other. NULL is in no array.
-template <std::size_t Container, bool All>
-bool has_elements(const Row& row) {
-  const ArrayView container = row.array(Container);
-  const ArrayView sought = row.array(1 - Container);
-  const ElementEquality equal(row.type(0));
-  if (row.call.context.cancellation != nullptr) row.call.context.cancellation->check();
+enum class Quantifier : bool { Any, All };
+
+// NULL is in no array.
+template <class IsMember>
+bool quantify(Quantifier quantifier, const ArrayView& sought, Arena& scratch, IsMember is_member) {
+  const bool needs_all = quantifier == Quantifier::All;
   for (std::size_t i = 0; i < sought.size(); ++i) {
-    const Element element = sought.at(i, row.arena);
-    const bool found = element && find(container, 0, element, equal, row.arena) < container.size();
-    if (found != All) return found;
+    const Element element = sought.at(i, scratch);
+    if (const bool found = element && is_member(*element); found != needs_all) return found;
   }
-  return All;
+  return needs_all;
 }
+
+// Whether all, or any, of one argument's elements are in the other.
+bool has_elements(const Row& row, std::size_t container_argument, Quantifier quantifier) {
+  constexpr std::size_t kFewElements = 8;  // on either side, for which hashing does not pay
+  const ArrayView container = row.array(container_argument);
+  const ArrayView sought = row.array(1 - container_argument);
+  const ElementEquality equal(row.type(0));
+  check_cancelled(row.call.context.cancellation);
+  Arena scratch;
+  if (std::min(container.size(), sought.size()) <= kFewElements) {
+    return quantify(quantifier, sought, scratch,
+                    [&](Datum element) { return find(container, 0, element, equal, scratch) < container.size(); });
+  }
+  const auto hash = [&](Datum element) { return equal.hash(element); };
+  const auto same = [&](Datum left, Datum right) { return equal(left, right); };
+  MemoryCharge charge;
+  charge.set(2 * container.size() * sizeof(Datum));
+  absl::flat_hash_set<Datum, decltype(hash), decltype(same)> members(container.size(), hash, same);
+  for (std::size_t i = 0; i < container.size(); ++i) {
+    if (const Element element = container.at(i, scratch)) members.insert(*element);
+  }
+  return quantify(quantifier, sought, scratch, [&](Datum element) { return members.contains(element); });
+}
+
+bool contains(const Row& row) { return has_elements(row, 0, Quantifier::All); }
+bool is_contained(const Row& row) { return has_elements(row, 1, Quantifier::All); }
+bool overlaps(const Row& row) { return has_elements(row, 0, Quantifier::Any); }
 
 ArrayView searched_array(const Row& row) {
   const ArrayView array = row.array(0);
@@ -123,7 +151,11 @@ std::optional<string_view> to_string(const Row& row) {
     const Element element = array.at(i, row.arena);
     if (!element && !shows_nulls) continue;
     out += std::exchange(separator, row.text(1));
-    element ? write(*element, type, row.call.context, out) : static_cast<void>(out += row.text(2));
+    if (element) {
+      write(*element, type, row.call.context, out);
+    } else {
+      out += row.text(2);
+    }
     check_value_size(out.size());
   }
   return row.arena.store(out);
@@ -153,9 +185,12 @@ constexpr Function kFunctions[] = {
     {"array_ndims", {AnyArray}, Int4, Immutable, strict_rows<rank>, NeverFails},
     {"array_dims", {AnyArray}, Text, Immutable, strict_rows<bounds>, NeverFails},
     {"cardinality", {AnyArray}, Int4, Immutable, strict_rows<cardinality>, NeverFails},
-    {"@>", {AnyArray, AnyArray}, Bool, Immutable, strict_rows<has_elements<0, true>>},
-    {"<@", {AnyArray, AnyArray}, Bool, Immutable, strict_rows<has_elements<1, true>>},
-    {"&&", {AnyArray, AnyArray}, Bool, Immutable, strict_rows<has_elements<0, false>>},
+    {"@>", {AnyArray, AnyArray}, Bool, Immutable, strict_rows<contains>},
+    {"<@", {AnyArray, AnyArray}, Bool, Immutable, strict_rows<is_contained>},
+    {"&&", {AnyArray, AnyArray}, Bool, Immutable, strict_rows<overlaps>},
+    {"arraycontains", {AnyArray, AnyArray}, Bool, Immutable, strict_rows<contains>},
+    {"arraycontained", {AnyArray, AnyArray}, Bool, Immutable, strict_rows<is_contained>},
+    {"arrayoverlap", {AnyArray, AnyArray}, Bool, Immutable, strict_rows<overlaps>},
     {"array_position", {AnyCompatibleArray, AnyCompatible}, Int4, Immutable, all_rows<position>, SeesNulls},
     {"array_position", {AnyCompatibleArray, AnyCompatible, Int4}, Int4, Immutable, all_rows<position>, SeesNulls},
     {"array_positions", {AnyCompatibleArray, AnyCompatible}, array_of(Int4), Immutable, all_rows<positions>, SeesNulls},

@@ -1,12 +1,12 @@
 #include <absl/strings/ascii.h>
 
-#include <algorithm>
 #include <array>
 #include <span>
 #include <utility>
 
 #include "core/error.h"
 #include "core/numeric/numeric.h"
+#include "core/text/ascii.h"
 #include "core/text/utf8.h"
 #include "core/time/calendar.h"
 #include "core/time/scanner.h"
@@ -125,11 +125,9 @@ class FieldReader {
 
   // The position of the name that comes next, judged by its first `letters`.
   int64_t choose(std::span<const std::string_view> names, std::size_t letters) {
-    const auto alike = [](char one, char other) { return absl::ascii_tolower(one) == absl::ascii_tolower(other); };
     for (std::size_t index = 0; index < names.size(); ++index) {
       const std::string_view name = names[index].substr(0, letters);
-      const std::string_view given = in_.rest().substr(0, name.size());
-      if (!std::equal(name.begin(), name.end(), given.begin(), given.end(), alike)) continue;
+      if (!starts_with_ignoring_case(in_.rest(), name)) continue;
       in_.take(name.size());
       return static_cast<int64_t>(index);
     }
@@ -189,8 +187,8 @@ class FieldReader {
     Scanner number(available);
     const std::optional<int64_t> value = number.integer();
     const std::size_t used = available.size() - number.rest().size();
-    if (used == 0 ? spaces == 0 || !exact : exact && used < width)
-      throw invalid_value(first_characters(in_.rest(), width));
+    const bool is_blank_field = exact && used == 0 && spaces > 0;
+    if (used < (exact ? width : 1) && !is_blank_field) throw invalid_value(first_characters(in_.rest(), width));
     if (!value || !std::in_range<int>(*value)) {
       throw SqlError(SqlState::DatetimeOverflow, "value for {} in source string is out of range", quoted(piece().text));
     }

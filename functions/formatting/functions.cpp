@@ -5,6 +5,7 @@
 #include "functions/formatting/date_picture.h"
 #include "functions/formatting/number_picture.h"
 #include "functions/kernel/prepared.h"
+#include "functions/numbers/checked.h"
 #include "functions/registry.h"
 #include "functions/time/arithmetic.h"
 
@@ -51,7 +52,7 @@ void format_integer(std::string& out, const NumberPicture& picture, int64_t valu
   int64_t shifted = value;
   for (int digit = 0; digit < picture.shifted_digits && !picture.has(NumberSymbol::Roman); ++digit) {
     if (__builtin_mul_overflow(shifted, 10, &shifted) || !fits_integer(shifted, type.id)) {
-      throw SqlError(SqlState::NumericOutOfRange, "{} out of range", type_name(type));
+      throw_out_of_range(type.id);
     }
   }
   format_numeric(out, picture, NumericValue::small(value), scratch);

@@ -1,10 +1,9 @@
 #include "functions/formatting/number_picture.h"
 
-#include <absl/strings/ascii.h>
-
 #include <utility>
 
 #include "core/error.h"
+#include "core/text/ascii.h"
 #include "functions/formatting/picture.h"
 
 namespace sluice {
@@ -22,7 +21,7 @@ constexpr std::pair<std::string_view, NumberSymbol> kPatterns[] = {
 NumberPiece take_piece(std::string_view& picture) {
   for (const auto& [name, symbol] : kPatterns) {
     const std::string given(picture.substr(0, name.size()));
-    if (given != name && given != absl::AsciiStrToLower(std::string(name))) continue;
+    if (given != name && given != ascii_lower(name)) continue;
     picture.remove_prefix(name.size());
     return {symbol, given};
   }

@@ -1,4 +1,3 @@
-#include <absl/strings/ascii.h>
 
 #include <algorithm>
 #include <cmath>
@@ -7,10 +6,12 @@
 #include <utility>
 
 #include "core/error.h"
-#include "core/numeric/numeric.h"
+#include "core/numeric/decimal.h"
 #include "core/scalar_text.h"
+#include "core/text/ascii.h"
 #include "functions/formatting/number_picture.h"
 #include "functions/formatting/picture.h"
+#include "functions/numbers/checked.h"
 
 namespace sluice {
 namespace {
@@ -81,7 +82,7 @@ class NumberWriter {
       case EitherSign: ran_out_ = picture_.has(Roman); return ran_out_ ? void() : sign_if(true);
       case Roman:
         out_.append(fill_mode() ? 0 : kRomanWidth - digits_.size(), ' ');
-        out_ += piece.text == "RN" ? digits_ : absl::AsciiStrToLower(digits_);
+        out_ += piece.text == "RN" ? digits_ : ascii_lower(digits_);
         return;
       case Ordinal:
         if (sign_ == '+' && digits_[0] != '#' && !picture_.has(Point))
@@ -176,19 +177,16 @@ void write_special_scientific(std::string& out, const NumberPicture& picture) {
   out.append(" ").append(picture.whole_digits, '#').append(".").append(picture.fraction_digits + 4, '#');
 }
 
-NumericValue power_of_ten(int exponent, Arena& arena) {
-  return numeric_from_text(fmt::format("1e{}", exponent), arena);
-}
-
 void write_scientific(std::string& out, const NumberPicture& picture, NumericValue value, Arena& scratch) {
   if (!is_finite(value)) return write_special_scientific(out, picture);
   const std::string plain = numeric_to_text(value);
   const auto point = static_cast<int>(std::min(plain.find('.'), plain.size()));
   const int first_digit = is_zero(value) ? point - 1 : static_cast<int>(plain.find_first_of("123456789"));
   const int exponent = point - first_digit - (first_digit < point ? 1 : 0);
-  const NumericValue significand = numeric_multiply(value, power_of_ten(-exponent, scratch), scratch);
+  Decimal significand = to_decimal(value);
+  significand.scale += exponent;
   out += fmt::format("{}{}e{:+03}", numeric_sign(value) < 0 ? "" : " ",
-                     numeric_to_text(numeric_round(significand, picture.fraction_digits, scratch)), exponent);
+                     numeric_to_text(to_numeric(rescaled(significand, picture.fraction_digits), scratch)), exponent);
 }
 
 std::string fixed_notation(double value, int fraction_digits) {
@@ -203,11 +201,11 @@ void format_numeric(std::string& out, const NumberPicture& picture, NumericValue
   if (picture.has(Exponent)) return write_scientific(out, picture, value, scratch);
   if (picture.has(Roman)) {
     const std::optional<std::int64_t> rounded = numeric_to_int64(value);
-    if (!rounded || !std::in_range<std::int32_t>(*rounded))
-      throw SqlError(SqlState::NumericOutOfRange, "integer out of range");
+    if (!rounded || !std::in_range<std::int32_t>(*rounded)) throw_out_of_range(TypeId::Int4);
     return write_roman(out, picture, static_cast<double>(*rounded));
   }
-  if (picture.has(Shift)) value = numeric_multiply(value, power_of_ten(picture.shifted_digits, scratch), scratch);
+  if (picture.has(Shift))
+    value = numeric_multiply(value, to_numeric({power_of_ten(picture.shifted_digits)}, scratch), scratch);
   const int scale = picture.fraction_digits;
   std::string digits;
   if (is_small(value) && value.scale == 0) {

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <vector>
+
 #include "core/cancellation.h"
 #include "functions/json/document.h"
 #include "functions/json/families.h"
@@ -9,29 +12,47 @@ namespace {
 using std::string_view;
 using types::Bool, types::Text;
 
-bool has_element(Jsonb array, Jsonb sought, const Cancellation* cancellation);
+bool contains(Jsonb outer, Jsonb inner, const Cancellation* cancellation);
+
+bool has_element(Jsonb array, Jsonb sought, const Cancellation* cancellation) {
+  check_cancelled(cancellation);
+  for (std::size_t i = 0; i < array.size(); ++i) {
+    if (contains(array.child(i), sought, cancellation)) return true;
+  }
+  return false;
+}
+
+bool has_elements(Jsonb array, Jsonb sought, const Cancellation* cancellation) {
+  constexpr std::size_t kFewElements = 32;  // on either side, for which sorting does not pay
+  const bool sorts = std::min(array.size(), sought.size()) > kFewElements;
+  const auto is_before = [](Jsonb left, Jsonb right) { return compare_jsonb(left, right) < 0; };
+  std::vector<Jsonb> scalars;
+  if (sorts) {
+    array.for_each_element([&](Jsonb element) {
+      if (!is_container(element.kind())) scalars.push_back(element);
+    });
+    std::sort(scalars.begin(), scalars.end(), is_before);
+  }
+  for (std::size_t i = 0; i < sought.size(); ++i) {
+    const Jsonb element = sought.child(i);
+    const bool found = sorts && !is_container(element.kind())
+                           ? std::binary_search(scalars.begin(), scalars.end(), element, is_before)
+                           : has_element(array, element, cancellation);
+    if (!found) return false;
+  }
+  return true;
+}
 
 bool contains(Jsonb outer, Jsonb inner, const Cancellation* cancellation) {
   if (outer.kind() != inner.kind()) return false;
   if (!is_container(outer.kind())) return outer.bytes() == inner.bytes() || compare_jsonb(outer, inner) == 0;
   const JsonNesting level;
+  if (outer.kind() == JsonKind::Array) return has_elements(outer, inner, cancellation);
   for (std::size_t i = 0; i < inner.size(); ++i) {
-    if (inner.kind() == JsonKind::Array) {
-      if (!has_element(outer, inner.child(i), cancellation)) return false;
-    } else if (const auto value = outer.member(inner.key_at(i));
-               !value || !contains(*value, inner.value_at(i), cancellation)) {
-      return false;
-    }
+    const std::optional<Jsonb> value = outer.member(inner.key_at(i));
+    if (!value || !contains(*value, inner.value_at(i), cancellation)) return false;
   }
   return true;
-}
-
-bool has_element(Jsonb array, Jsonb sought, const Cancellation* cancellation) {
-  if (cancellation != nullptr) cancellation->check();
-  for (std::size_t i = 0; i < array.size(); ++i) {
-    if (contains(array.child(i), sought, cancellation)) return true;
-  }
-  return false;
 }
 
 template <std::size_t Outer>
@@ -56,6 +77,7 @@ template <bool All>
 bool has_keys(const Row& row) {
   const ArrayView keys = row.array(1);
   for (std::size_t i = 0; i < keys.size(); ++i) {
+    check_cancelled(row.call.context.cancellation);
     const Element key = keys.at(i, row.arena);
     if (key && has_key(row.text(0), key->as<string_view>()) != All) return !All;
   }
@@ -73,6 +95,7 @@ constexpr Function kFunctions[] = {
     {"jsonb_exists_any", {kJsonb, kTextArray}, Bool, Immutable, strict_rows<has_keys<false>>, NeverFails},
     {"jsonb_exists_all", {kJsonb, kTextArray}, Bool, Immutable, strict_rows<has_keys<true>>, NeverFails},
     {"jsonb_contains", {kJsonb, kJsonb}, Bool, Immutable, strict_rows<document_contains<0>>, NeverFails},
+    {"jsonb_contained", {kJsonb, kJsonb}, Bool, Immutable, strict_rows<document_contains<1>>, NeverFails},
 };
 
 }  // namespace

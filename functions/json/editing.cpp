@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <vector>
 
 #include "functions/json/document.h"
 #include "functions/json/families.h"
@@ -20,7 +21,7 @@ void add_children(Jsonb container, std::size_t first, std::size_t end, JsonbBuil
 string_view concatenate(Scope& scope, string_view left, string_view right) {
   const bool merges = Jsonb(left).kind() == JsonKind::Object && Jsonb(right).kind() == JsonKind::Object;
   const JsonKind kind = merges ? JsonKind::Object : JsonKind::Array;
-  JsonbBuilder builder;
+  JsonbBuilder& builder = JsonbBuilder::reused();
   builder.open(kind);
   for (const Jsonb part : {Jsonb(left), Jsonb(right)}) {
     part.kind() == kind ? add_children(part, 0, part.size(), builder) : builder.add(part);
@@ -38,7 +39,7 @@ Jsonb container_argument(const Row& row, string_view action) {
 // `is_removed` takes a child's index, and an element or a key.
 template <class Predicate>
 string_view remove_children(Jsonb container, Arena& arena, Predicate is_removed) {
-  JsonbBuilder builder;
+  JsonbBuilder& builder = JsonbBuilder::reused();
   builder.open(container.kind());
   for (std::size_t i = 0; i < container.size(); ++i) {
     const Jsonb child = container.child(container.kind() == JsonKind::Object ? 2 * i : i);
@@ -48,19 +49,24 @@ string_view remove_children(Jsonb container, Arena& arena, Predicate is_removed)
   return builder.finish(arena);
 }
 
-string_view remove_keys(const Row& row) {
-  std::vector<Element> keys;
-  if (!row.type(1).is_array) {
-    keys.push_back(row.element(1));
-  } else if (row.array(1).rank() > 1) {
-    throw SqlError(SqlState::ArraySubscriptError, "wrong number of array subscripts");
-  } else {
-    append_elements(row.array(1), row.arena, keys);
+// Sorted, and without NULLs.
+std::vector<string_view> listed_keys(const Row& row) {
+  if (!row.type(1).is_array) return {row.text(1)};
+  const ArrayView list = row.array(1);
+  if (list.rank() > 1) throw SqlError(SqlState::ArraySubscriptError, "wrong number of array subscripts");
+  std::vector<string_view> keys;
+  keys.reserve(list.size());
+  for (std::size_t i = 0; i < list.size(); ++i) {
+    if (const Element key = list.at(i, row.arena)) keys.push_back(key->as<string_view>());
   }
+  std::sort(keys.begin(), keys.end());
+  return keys;
+}
+
+string_view remove_keys(const Row& row) {
+  const std::vector<string_view> keys = listed_keys(row);
   return remove_children(container_argument(row, "delete from"), row.arena, [&](std::size_t /*index*/, Jsonb child) {
-    return child.kind() == JsonKind::String && std::any_of(keys.begin(), keys.end(), [&](const Element& key) {
-             return key && key->as<string_view>() == child.scalar();
-           });
+    return child.kind() == JsonKind::String && std::binary_search(keys.begin(), keys.end(), child.scalar());
   });
 }
 
@@ -146,7 +152,7 @@ class PathEditor {
   ArrayView path_;
   Edit edit_;
   Jsonb value_;
-  JsonbBuilder builder_;
+  JsonbBuilder& builder_ = JsonbBuilder::reused();
 };
 
 string_view remove_path(const Row& row) { return PathEditor(row, Edit::Delete, Jsonb::null()).run(); }
@@ -185,6 +191,10 @@ constexpr Function kFunctions[] = {
     {"-", {kJsonb, kTextArray}, kJsonb, Immutable, strict_rows<remove_keys>},
     {"-", {kJsonb, Int4}, kJsonb, Immutable, strict_rows<remove_index>},
     {"#-", {kJsonb, kTextArray}, kJsonb, Immutable, strict_rows<remove_path>},
+    {"jsonb_concat", {kJsonb, kJsonb}, kJsonb, Immutable, vectorise<concatenate>},
+    {"jsonb_delete", {kJsonb, Text}, kJsonb, Immutable, strict_rows<remove_keys>},
+    {"jsonb_delete", {kJsonb, Int4}, kJsonb, Immutable, strict_rows<remove_index>},
+    {"jsonb_delete_path", {kJsonb, kTextArray}, kJsonb, Immutable, strict_rows<remove_path>},
     {"jsonb_set", {kJsonb, kTextArray, kJsonb, Bool}, kJsonb, Immutable, strict_rows<set>, 0, {}, kSetNames},
     {"jsonb_set_lax", {kJsonb, kTextArray, kJsonb, Bool, Text}, kJsonb, Immutable, all_rows<set_lax>, SeesNulls, {},
      kSetLaxNames},

@@ -58,7 +58,11 @@ void JsonWriter::write_scalar(Datum value, Type type) {
     codec_for(type).write_text(value, type, context_, text_);
     if (has_json_form_at_source(type, text_)) throw unsupported("JSON of type " + type_name(type));
     const bool is_number = (is_float(type) || type.id == TypeId::Numeric) && is_json_number(text_);
-    is_number ? static_cast<void>(out_ += text_) : append_json_string(text_, out_);
+    if (is_number) {
+      out_ += text_;
+    } else {
+      append_json_string(text_, out_);
+    }
   }
 }
 

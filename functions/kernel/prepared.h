@@ -2,27 +2,42 @@
 
 #include <optional>
 #include <string_view>
+#include <type_traits>
 
 #include "functions/kernel/vectorise.h"
 
 namespace sluice {
 
-// The strict kernel of a function with a text argument that is costly to interpret and seldom varies: a unit, a zone
-// or a format. Calls prepare(text) when the text changes, and compute(prepared, row, arena) for each row.
+// What `prepare` makes of a text argument that is costly to interpret and seldom varies: a unit, a zone or a pattern.
+// It is made again only when the text changes.
+template <class Prepare>
+class Prepared {
+ public:
+  Prepared(const Vector& texts, Prepare prepare) : texts_(texts), prepare_(prepare) {}
+
+  const auto& at(std::size_t row) {
+    if (!prepared_ || (!texts_.is_constant() && texts_.get<std::string_view>(row) != text_)) {
+      text_ = texts_.get<std::string_view>(row);
+      prepared_.emplace(prepare_(text_));
+    }
+    return *prepared_;
+  }
+
+ private:
+  const Vector& texts_;
+  Prepare prepare_;
+  std::string_view text_;
+  std::optional<std::invoke_result_t<Prepare, std::string_view>> prepared_;
+};
+
+// The strict kernel of compute(prepared, row, arena).
 template <class Prepare, class Compute>
 Vector map_prepared(const KernelCall& call, std::size_t text_argument, Prepare prepare, Compute compute) {
   Vector result = strict_result(call);
   Arena& arena = result.arena();
-  const Vector& texts = call.arguments[text_argument];
-  std::optional<decltype(prepare(std::string_view()))> prepared;
-  std::string_view prepared_text;
+  Prepared prepared(call.arguments[text_argument], prepare);
   for (std::size_t row = 0; row < call.rows; ++row) {
-    if (result.is_null(row)) continue;
-    if (!prepared || (!texts.is_constant() && texts.get<std::string_view>(row) != prepared_text)) {
-      prepared_text = texts.get<std::string_view>(row);
-      prepared.emplace(prepare(prepared_text));
-    }
-    vectorise_detail::write(result, row, compute(*prepared, row, arena));
+    if (!result.is_null(row)) write_cell(result, row, compute(prepared.at(row), row, arena));
   }
   return result;
 }

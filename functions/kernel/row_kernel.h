@@ -53,7 +53,7 @@ template <auto RowFunction>
 Vector fill(const KernelCall& call, Vector result) {
   Row row{call, 0, result.arena()};
   for (; row.index < call.rows; ++row.index) {
-    if (!result.is_null(row.index)) vectorise_detail::write(result, row.index, RowFunction(row));
+    if (!result.is_null(row.index)) write_cell(result, row.index, RowFunction(row));
   }
   return result;
 }

@@ -2,6 +2,8 @@
 
 namespace sluice {
 
+Vector first_argument(const KernelCall& call) { return call.arguments[0].retyped(call.result_type); }
+
 Vector strict_result(const KernelCall& call) {
   Vector result(call.result_type, call.rows);
   const bool may_point_into_arguments = call.result_type.physical() > Physical::Float;

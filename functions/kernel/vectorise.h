@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -21,22 +22,38 @@ struct Scope {
 // A vector of the call's result type that is NULL where any argument is, and keeps the arguments' bytes alive.
 Vector strict_result(const KernelCall& call);
 
-namespace vectorise_detail {
+// The kernel of what changes no stored bits: unary plus, and some casts.
+Vector first_argument(const KernelCall& call);
 
+// An argument's place in memory, held by value so that the compiler need not fetch it again after each result.
 template <class T>
-T read(const Vector& vector, std::size_t row) {
-  if constexpr (std::is_same_v<T, Datum>) {
-    return vector.datum(row);
-  } else if constexpr (std::is_same_v<T, bool>) {
-    return vector.get<std::int64_t>(row) != 0;
-  } else {
-    static_assert(sizeof(T) >= 8, "integers are std::int64_t and floats are double");
-    return vector.get<T>(row);
-  }
-}
+class Cells {
+ public:
+  explicit Cells(const Vector& vector)
+      : values_(vector.values<Stored>()), row_mask_(vector.is_constant() ? 0 : ~std::size_t{0}) {}
+  T operator[](std::size_t row) const { return static_cast<T>(values_[row & row_mask_]); }
 
+ private:
+  using Stored = std::conditional_t<std::is_same_v<T, bool>, std::int64_t, T>;
+  static_assert(sizeof(Stored) >= 8, "integers are std::int64_t and floats are double");
+
+  const Stored* values_;
+  std::size_t row_mask_;
+};
+
+template <>
+class Cells<Datum> {
+ public:
+  explicit Cells(const Vector& vector) : vector_(vector) {}
+  Datum operator[](std::size_t row) const { return vector_.datum(row); }
+
+ private:
+  const Vector& vector_;
+};
+
+// Takes the results that vectorise<> does.
 template <class T>
-void write(Vector& result, std::size_t row, const T& value) {
+void write_cell(Vector& result, std::size_t row, const T& value) {
   if constexpr (std::is_same_v<T, Datum>) {
     result.set(row, value);
   } else if constexpr (std::is_same_v<T, std::string>) {
@@ -50,17 +67,20 @@ void write(Vector& result, std::size_t row, const T& value) {
 }
 
 template <class T>
-void write(Vector& result, std::size_t row, const std::optional<T>& value) {
-  value ? write(result, row, *value) : result.set_null(row);
+void write_cell(Vector& result, std::size_t row, const std::optional<T>& value) {
+  value ? write_cell(result, row, *value) : result.set_null(row);
 }
+
+namespace vectorise_detail {
 
 template <auto RowFunction, class... Arguments, std::size_t... Index, class... Leading>
 void run(const KernelCall& call, Vector& result, std::index_sequence<Index...> /*unused*/, Leading&... leading) {
-  [[maybe_unused]] const Vector* arguments = call.arguments.data();
+  [[maybe_unused]] const std::tuple<Cells<std::decay_t<Arguments>>...> arguments{
+      Cells<std::decay_t<Arguments>>(call.arguments[Index])...};
   const std::uint8_t* skipped = result.nulls();
   for (std::size_t row = 0, rows = call.rows; row < rows; ++row) {
     if (skipped != nullptr && skipped[row] != 0) continue;
-    write(result, row, RowFunction(leading..., read<std::decay_t<Arguments>>(arguments[Index], row)...));
+    write_cell(result, row, RowFunction(leading..., std::get<Index>(arguments)[row]...));
   }
 }
 

@@ -10,8 +10,6 @@ void throw_float_overflow() { throw SqlError(SqlState::NumericOutOfRange, "value
 
 void throw_float_underflow() { throw SqlError(SqlState::NumericOutOfRange, "value out of range: underflow"); }
 
-Vector first_argument(const KernelCall& call) { return call.arguments[0].retyped(call.result_type); }
-
 double checked_percentile(double fraction) {
   if (fraction >= 0 && fraction <= 1) return fraction;
   throw SqlError(SqlState::NumericOutOfRange, "percentile value {:g} is not between 0 and 1", fraction);

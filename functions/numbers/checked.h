@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "core/scalar_text.h"
-#include "functions/function.h"
+#include "core/type.h"
 
 namespace sluice {
 
@@ -32,9 +32,6 @@ template <class Float>
 double add_floats(double left, double right) {
   return checked_float(static_cast<Float>(left) + static_cast<Float>(right), std::isinf(left) || std::isinf(right));
 }
-
-// The kernel of unary plus.
-Vector first_argument(const KernelCall& call);
 
 double checked_percentile(double fraction);  // throws unless it is from 0 to 1
 

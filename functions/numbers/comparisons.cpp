@@ -5,6 +5,7 @@
 #include "core/array.h"
 #include "core/compare.h"
 #include "core/numeric/numeric.h"
+#include "functions/kernel/prepared.h"
 #include "functions/kernel/vectorise.h"
 #include "functions/numbers/checked.h"
 #include "functions/numbers/families.h"
@@ -78,8 +79,7 @@ int64_t numeric_bucket(NumericValue value, NumericValue first, NumericValue last
   return checked_integer<TypeId::Int4>(numeric_round(below, 0, arena, Rounding::Down).coefficient + 1);
 }
 
-int64_t listed_bucket(Scope& scope, Datum value, std::string_view bytes) {
-  const Type type = scope.argument_type(0);
+ArrayView checked_thresholds(std::string_view bytes, Type type) {
   const ArrayView thresholds(bytes, type);
   if (thresholds.rank() > 1) throw SqlError(SqlState::ArraySubscriptError, "thresholds must be one-dimensional array");
   Arena scratch;
@@ -88,6 +88,11 @@ int64_t listed_bucket(Scope& scope, Datum value, std::string_view bytes) {
       throw SqlError(SqlState::NullValueNotAllowed, "thresholds array must not contain NULLs");
     }
   }
+  return thresholds;
+}
+
+int64_t listed_bucket(Datum value, Type type, const ArrayView& thresholds) {
+  Arena scratch;
   const Ordering& ordering = ordering_for(type);
   std::size_t low = 0;
   for (std::size_t high = thresholds.size(); low < high;) {
@@ -101,6 +106,15 @@ int64_t listed_bucket(Scope& scope, Datum value, std::string_view bytes) {
   return static_cast<int64_t>(low);
 }
 
+Vector listed_buckets(const KernelCall& call) {
+  const Vector& values = call.arguments[0];
+  return map_prepared(
+      call, 1, [&](std::string_view bytes) { return checked_thresholds(bytes, values.type()); },
+      [&](const ArrayView& thresholds, std::size_t row, Arena&) {
+        return listed_bucket(values.datum(row), values.type(), thresholds);
+      });
+}
+
 constexpr unsigned kOverAllArguments = Variadic | SeesNulls | NeverFails;
 
 constexpr Function kFunctions[] = {
@@ -110,7 +124,7 @@ constexpr Function kFunctions[] = {
     {"num_nonnulls", {Any}, Int4, Immutable, count_arguments<false>, kOverAllArguments},
     {"width_bucket", {Float8, Float8, Float8, Int4}, Int4, Immutable, vectorise<float_bucket>},
     {"width_bucket", {Numeric, Numeric, Numeric, Int4}, Int4, Immutable, vectorise<numeric_bucket>},
-    {"width_bucket", {AnyCompatible, AnyCompatibleArray}, Int4, Immutable, vectorise<listed_bucket>},
+    {"width_bucket", {AnyCompatible, AnyCompatibleArray}, Int4, Immutable, listed_buckets},
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "core/numeric/errors.h"
+#include "core/three_way.h"
 #include "functions/kernel/vectorise.h"
 #include "functions/numbers/checked.h"
 #include "functions/numbers/families.h"
@@ -36,7 +37,7 @@ double round_to_even(double value) { return std::rint(value); }
 double round_toward_zero(double value) { return std::trunc(value); }
 double cube_root(double value) { return std::cbrt(value); }
 
-int sign_of(double value) { return static_cast<int>(value > 0) - static_cast<int>(value < 0); }
+int sign_of(double value) { return three_way(value, 0.0); }
 double sign(double value) { return sign_of(value); }
 
 double square_root(double value) {

@@ -40,7 +40,12 @@ bool numeric_series(const KernelCall& call, std::size_t row, std::uint64_t produ
   for (std::size_t count = 0; numeric_compare(next, stop) != numeric_sign(step); ++count) {
     if (count == kBatchRows) return true;
     out[0].append(Datum::of(next));
-    next = numeric_add(next, step, scratch);
+    try {
+      next = numeric_add(next, step, scratch);
+    } catch (const SqlError& error) {
+      if (error.state() != SqlState::NumericOutOfRange) throw;
+      break;  // what is past all numbers is past the last one
+    }
   }
   return false;
 }

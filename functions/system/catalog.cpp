@@ -11,18 +11,25 @@ using std::int64_t;
 using std::string_view;
 using MaybeText = std::optional<std::string>;
 
-Vector format_type(const KernelCall& call) {
-  const Vector& oids = call.arguments[0];
-  const Vector& typmods = call.arguments[1];
-  const CatalogInfo& catalog = session_of(call.context).catalog();
-  Vector result = strict_result({call.arguments.first(1), call.rows, call.result_type, call.context});
-  for (std::size_t row = 0; row < call.rows; ++row) {
-    if (oids.is_null(row)) continue;
-    const auto oid = static_cast<Oid>(oids.get<int64_t>(row));
-    const auto typmod = typmods.is_null(row) ? std::nullopt : std::optional<std::int32_t>(typmods.get<int64_t>(row));
-    vectorise_detail::write(result, row, catalog.format_type(oid, typmod).value_or(oid == 0 ? "-" : "???"));
+std::string type_text(const CatalogInfo& catalog, Oid oid, std::optional<std::int32_t> typmod) {
+  return catalog.format_type(oid, typmod).value_or(oid == 0 ? "-" : "???");
+}
+
+MaybeText format_type(const Row& row) {
+  if (row.is_null(0)) return std::nullopt;
+  const auto oid = static_cast<Oid>(row.integer(0));
+  const auto typmod = row.is_null(1) ? std::nullopt : std::optional<std::int32_t>(row.integer(1));
+  return type_text(catalog_of(row), oid, typmod);
+}
+
+std::string type_list(const Row& row) {
+  const ArrayView oids = row.array(0);
+  std::string list;
+  for (std::size_t i = 0; i < oids.size(); ++i) {
+    const auto oid = static_cast<Oid>(oids.at(i, row.arena).value_or(Datum()).as<int64_t>());
+    list.append(i > 0 ? ", " : "").append(type_text(catalog_of(row), oid, std::nullopt));
   }
-  return result;
+  return list;
 }
 
 template <ObjectKind Kind>
@@ -37,7 +44,7 @@ std::optional<int64_t> find_object(Scope& scope, string_view name) {
   try {
     return catalog_of(scope).find_object(Kind, name);
   } catch (const SqlError& error) {
-    if (error.state() != SqlState::AmbiguousFunction) throw;
+    if (error.state() != SqlState::AmbiguousFunction && error.state() != SqlState::InvalidSchemaName) throw;
     return std::nullopt;
   }
 }
@@ -149,7 +156,8 @@ constexpr OutputColumn kExtensionVersionColumns[] = {
 
 // A kernel ignores the arguments after its own, such as whether to print prettily.
 constexpr Function kFunctions[] = {
-    {"format_type", {ObjectId, Int4}, Text, Stable, format_type, SeesNulls},
+    {"format_type", {ObjectId, Int4}, Text, Stable, all_rows<format_type>, SeesNulls},
+    {"oidvectortypes", {OidVector}, Text, Stable, strict_rows<type_list>},
     {"pg_table_is_visible", {ObjectId}, Bool, Stable, vectorise<is_visible<ObjectKind::Relation>>},
     {"pg_type_is_visible", {ObjectId}, Bool, Stable, vectorise<is_visible<ObjectKind::Type>>},
     {"pg_function_is_visible", {ObjectId}, Bool, Stable, vectorise<is_visible<ObjectKind::Function>>},
@@ -203,6 +211,7 @@ constexpr Function kFunctions[] = {
     {"pg_get_statisticsobjdef_columns", {ObjectId}, Text, Stable, no_such_object},
     {"pg_relation_filepath", {RegClass}, Text, Stable, no_such_object},
     {"pg_stat_get_numscans", {ObjectId}, Int8, Stable, no_such_object},
+    {"pg_partition_root", {RegClass}, RegClass, Immutable, no_such_object},
     {"pg_partition_ancestors", {RegClass}, RegClass, Volatile, no_rows, 0, kAncestorColumns},
     {"pg_available_extensions", {}, Record, Stable, no_rows, 0, kExtensionColumns},
     {"pg_available_extension_versions", {}, Record, Stable, no_rows, 0, kExtensionVersionColumns},

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "functions/kernel/vectorise.h"
+#include "functions/kernel/row_kernel.h"
 #include "functions/registry.h"
 #include "functions/system/catalog_info.h"
 #include "functions/system/session_info.h"
@@ -15,5 +15,6 @@ Family diagnosis_family();
 Family information_schema_family();
 
 inline const CatalogInfo& catalog_of(const Scope& scope) { return session_of(scope.context).catalog(); }
+inline const CatalogInfo& catalog_of(const Row& row) { return session_of(row.call.context).catalog(); }
 
 }  // namespace sluice

@@ -34,21 +34,18 @@ std::optional<Datum> true_typmod(Scope& scope, std::string_view row) {
   return attribute_field(scope, row, "atttypmod");
 }
 
-bool expand_array(const KernelCall& call, std::size_t row, std::uint64_t /*produced*/, std::span<VectorBuilder> out) {
-  const ArrayView array(call.arguments[0].get<std::string_view>(row), out[0].type());
-  Arena scratch;
+void expand_array(const Row& row, std::span<VectorBuilder> out) {
+  const ArrayView array = row.array(0);
   for (std::size_t index = 0; index < array.size(); ++index) {
-    const Element element = array.at(index, scratch);
-    element ? out[0].append(*element) : out[0].append_null();
+    append_element(array.at(index, row.arena), out[0]);
     out[1].append(Datum::of(index + 1));
   }
-  return false;
 }
 
 constexpr OutputColumn kExpandedColumns[] = {{"x", AnyElement}, {"n", Int4}};
 
 constexpr Function kFunctions[] = {
-    {"_pg_expandarray", {AnyArray}, Record, Immutable, expand_array, 0, kExpandedColumns},
+    {"_pg_expandarray", {AnyArray}, Record, Immutable, whole_set<expand_array>, 0, kExpandedColumns},
     {"_pg_truetypid", {Record, Record}, ObjectId, Immutable, vectorise<true_type>},
     {"_pg_truetypmod", {Record, Record}, Int4, Immutable, vectorise<true_typmod>},
     {"_pg_char_max_length", {ObjectId, Int4}, Int4, Immutable, vectorise<type_attribute<maximum_characters>>},

@@ -25,22 +25,16 @@ std::optional<std::string> find_setting_value(Scope& scope, string_view name, bo
 }
 
 std::string current_setting(Scope& scope, string_view name) {
-  return find_setting_value(scope, name, false).value_or("");
+  return find_setting_value(scope, name, /*missing_ok=*/false).value_or("");
 }
 
-Vector set_config(const KernelCall& call) {
-  const std::span<const Vector> arguments = call.arguments;
-  Vector result(call.result_type, call.rows);
-  Scope scope{call, call.context, result.arena()};
-  for (std::size_t row = 0; row < call.rows; ++row) {
-    if (arguments[0].is_null(row)) throw SqlError(SqlState::NullValueNotAllowed, "SET requires parameter name");
-    const auto name = arguments[0].get<string_view>(row);
-    const auto value = arguments[1].is_null(row) ? std::nullopt : std::optional(arguments[1].get<string_view>(row));
-    session_of(call.context)
-        .change_setting(name, value, !arguments[2].is_null(row) && arguments[2].get<int64_t>(row) != 0);
-    vectorise_detail::write(result, row, current_setting(scope, name));
-  }
-  return result;
+std::string set_config(const Row& row) {
+  if (row.is_null(0)) throw SqlError(SqlState::NullValueNotAllowed, "SET requires parameter name");
+  const auto value = row.is_null(1) ? std::nullopt : std::optional(row.text(1));
+  const bool is_local = !row.is_null(2) && row.integer(2) != 0;
+  session_of(row.call.context).change_setting(row.text(0), value, is_local);
+  Scope scope{row.call, row.call.context, row.arena};
+  return current_setting(scope, row.text(0));
 }
 
 std::string version() {
@@ -53,7 +47,7 @@ std::string session_user(Scope& scope) { return connection_of(scope).session_use
 std::string current_query(Scope& scope) { return session_of(scope.context).current_query(); }
 
 std::optional<std::string> current_schema(Scope& scope) {
-  const std::span<const std::string> path = catalog_of(scope).schemas_in_path(false);
+  const std::span<const std::string> path = catalog_of(scope).schemas_in_path(/*with_implicit=*/false);
   return path.empty() ? std::nullopt : std::optional(path.front());
 }
 
@@ -104,9 +98,12 @@ Vector type_of(const KernelCall& call) {
   return Vector::constant(Value::integer(oid_of(call.arguments[0].type()), RegType), call.rows);
 }
 
-// A gateway is never a standby, shows no other session's temporary schema, and takes no advisory locks.
+// A gateway is never a standby, shows no other session's temporary schema, and has neither locks nor triggers.
 bool in_recovery() { return false; }
 bool is_other_temporary_schema(int64_t /*oid*/) { return false; }
+std::optional<int64_t> last_replay_time() { return std::nullopt; }
+int64_t trigger_depth() { return 0; }
+string_view blocking_pids(int64_t /*pid*/) { return ""; }
 int64_t release_advisory_locks() { return 0; }
 
 constexpr Function kFunctions[] = {
@@ -120,7 +117,7 @@ constexpr Function kFunctions[] = {
     {"current_query", {}, Text, Volatile, vectorise<current_query>},
     {"current_setting", {Text}, Text, Stable, vectorise<current_setting>},
     {"current_setting", {Text, Bool}, Text, Stable, vectorise<find_setting_value>},
-    {"set_config", {Text, Text, Bool}, Text, Volatile, set_config, SeesNulls},
+    {"set_config", {Text, Text, Bool}, Text, Volatile, all_rows<set_config>, SeesNulls},
     {"query_band_value", {Text, Text}, Text, Immutable, vectorise<query_band_value>},
     {"pg_backend_pid", {}, Int4, Stable, vectorise<backend_pid>},
     {"pg_cancel_backend", {Int4}, Bool, Volatile, vectorise<stop_backend<false>>},
@@ -135,6 +132,9 @@ constexpr Function kFunctions[] = {
     {"pg_my_temp_schema", {}, ObjectId, Stable, vectorise<temporary_schema>},
     {"pg_is_other_temp_schema", {ObjectId}, Bool, Stable, vectorise<is_other_temporary_schema>},
     {"pg_is_in_recovery", {}, Bool, Stable, vectorise<in_recovery>},
+    {"pg_last_xact_replay_timestamp", {}, TimestampTz, Volatile, vectorise<last_replay_time>},
+    {"pg_trigger_depth", {}, Int4, Stable, vectorise<trigger_depth>},
+    {"pg_blocking_pids", {Int4}, array_of(Int4), Volatile, vectorise<blocking_pids>},
     {"pg_advisory_unlock_all", {}, Void, Volatile, vectorise<release_advisory_locks>},
     {"getdatabaseencoding", {}, Name, Stable, vectorise<database_encoding>},
     {"pg_client_encoding", {}, Name, Stable, vectorise<client_encoding>},

@@ -1,4 +1,3 @@
-#include <absl/strings/ascii.h>
 
 #include <algorithm>
 #include <iterator>
@@ -6,6 +5,8 @@
 #include "core/error.h"
 #include "core/numeric/numeric.h"
 #include "core/scalar_text.h"
+#include "core/text/ascii.h"
+#include "functions/numbers/checked.h"
 #include "functions/system/families.h"
 
 namespace sluice {
@@ -60,7 +61,7 @@ std::string pretty_size(Scope& scope, int64_t size) { return pretty_numeric_size
 int64_t size_in_bytes(Scope& scope, std::string_view text) {
   const std::string_view size = trim_spaces(text);
   const std::size_t unit_start = size.find_last_of("0123456789.") + 1;
-  const std::string unit = absl::AsciiStrToLower(std::string(trim_spaces(size.substr(unit_start))));
+  const std::string unit = ascii_lower(trim_spaces(size.substr(unit_start)));
   static constexpr std::string_view kUnits[] = {"bytes", "kb", "mb", "gb", "tb", "pb"};
   const auto* found = unit.empty() ? kUnits : std::find(std::begin(kUnits), std::end(kUnits), unit);
   const auto invalid = [&] { return SqlError(SqlState::InvalidParameterValue, "invalid size: {}", quoted(text)); };
@@ -75,7 +76,7 @@ int64_t size_in_bytes(Scope& scope, std::string_view text) {
   const NumericValue factor = NumericValue::small(int64_t{1} << (10 * (found - kUnits)));
   if (const std::optional<int64_t> bytes = numeric_to_int64(numeric_multiply(number, factor, scope.arena)))
     return *bytes;
-  throw SqlError(SqlState::NumericOutOfRange, "bigint out of range");
+  throw_out_of_range(TypeId::Int8);
 }
 
 constexpr Function kFunctions[] = {

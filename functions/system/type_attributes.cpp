@@ -1,9 +1,8 @@
 #include "functions/system/type_attributes.h"
 
-#include <absl/strings/ascii.h>
-
 #include <algorithm>
 
+#include "core/text/ascii.h"
 #include "core/time/interval.h"
 
 namespace sluice {
@@ -47,7 +46,7 @@ std::optional<std::int64_t> datetime_precision(Type type) {
 std::optional<std::string> interval_fields_text(Type type) {
   if (!type.is(TypeId::Interval) || interval_fields(type.typmod) == kIntervalAllFields) return std::nullopt;
   const std::string name = type_name_with_typmod(type);
-  return absl::AsciiStrToUpper(name.substr(name.find(' ') + 1));
+  return ascii_upper(name.substr(name.find(' ') + 1));
 }
 
 }  // namespace sluice

@@ -1,18 +1,19 @@
-// Bits and bytes of bytea, digests, and bytes as text.
+// Bits and bytes of bytea, and bytes as text.
 
-#include <absl/strings/ascii.h>
 #include <openssl/evp.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <memory>
 
+#include "core/codec.h"
 #include "core/error.h"
+#include "core/text/ascii.h"
 #include "core/text/characters.h"
 #include "core/text/strings.h"
 #include "core/text/utf8.h"
 #include "functions/kernel/row_kernel.h"
+#include "functions/numbers/checked.h"
 #include "functions/text/bytes.h"
 #include "functions/text/families.h"
 
@@ -60,30 +61,6 @@ int64_t bit_count(string_view bytes) {
     bytes.remove_prefix(taken);
   }
   return count;
-}
-
-// The result is raw for a bytea, and in hexadecimal for text.
-template <const EVP_MD* (*Algorithm)()>
-Vector digest(const KernelCall& call) {
-  static const EVP_MD* const algorithm = EVP_MD_fetch(nullptr, EVP_MD_get0_name(Algorithm()), nullptr);
-  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> state(EVP_MD_CTX_new(), EVP_MD_CTX_free);
-  Vector result = strict_result(call);
-  std::array<unsigned char, EVP_MAX_MD_SIZE> bytes{};
-  for (std::size_t row = 0; row < call.rows; ++row) {
-    if (result.is_null(row)) continue;
-    const auto input = call.arguments[0].get<string_view>(row);
-    unsigned size = 0;
-    if (!state || EVP_DigestInit_ex(state.get(), algorithm, nullptr) != 1 ||
-        EVP_DigestUpdate(state.get(), input.data(), input.size()) != 1 ||
-        EVP_DigestFinal_ex(state.get(), bytes.data(), &size) != 1) {
-      throw SqlError(SqlState::InternalError, "could not compute {} hash", EVP_MD_get0_name(Algorithm()));
-    }
-    const string_view raw(reinterpret_cast<const char*>(bytes.data()), size);
-    std::string& hex = text_buffer();
-    if (call.result_type.is(TypeId::Text)) append_hex(raw, hex);
-    result.set(row, Datum::of(result.arena().store(hex.empty() ? raw : hex)));
-  }
-  return result;
 }
 
 void append_base64(string_view bytes, std::string& out) {
@@ -144,7 +121,7 @@ const TextFormat& text_format(string_view name) {
                                             {"base64", append_base64, decode_base64},
                                             {"escape", append_escape_format, decode_escapes}};
   for (const TextFormat& format : kFormats) {
-    if (std::ranges::equal(format.name, name, {}, {}, absl::ascii_tolower)) return format;
+    if (equals_ignoring_case(format.name, name)) return format;
   }
   throw SqlError(SqlState::InvalidParameterValue, "unrecognized encoding: \"{}\"", name);
 }
@@ -181,10 +158,15 @@ int64_t integer_from_bits(Scope& scope, string_view text, int64_t length) {
     for (int place = is_hex ? 3 : 0; place >= 0 && missing > 0; --place, --missing)
       bits = bits << 1U | ((digit >> place) & 1);
   }
-  if (length > info_of(type.id).length * 8)
-    throw SqlError(SqlState::NumericOutOfRange, "{} out of range", type_name(type));
+  if (length > info_of(type.id).length * 8) throw_out_of_range(type.id);
   bits = missing == length ? 0 : bits << missing;
   return type.is(TypeId::Int4) ? static_cast<std::int32_t>(bits) : static_cast<int64_t>(bits);
+}
+
+string_view binary_form(Scope& scope, Datum value) {
+  std::string& out = text_buffer();
+  codec_for(scope.argument_type(0)).write_binary(value, scope.argument_type(0), scope.context, out);
+  return scope.arena.store(out);
 }
 
 constexpr Function kFunctions[] = {
@@ -194,20 +176,20 @@ constexpr Function kFunctions[] = {
     {"set_byte", {Bytea, Int4, Int4}, Bytea, Immutable, vectorise<set_byte>},
     {"set_bit", {Bytea, Int8, Int4}, Bytea, Immutable, vectorise<set_bit>},
     {"bit_count", {Bytea}, Int8, Immutable, vectorise<bit_count>, NeverFails},
-    {"md5", {Text}, Text, Immutable, digest<EVP_md5>, NeverFails},
-    {"md5", {Bytea}, Text, Immutable, digest<EVP_md5>, NeverFails},
-    {"sha224", {Bytea}, Bytea, Immutable, digest<EVP_sha224>, NeverFails},
-    {"sha256", {Bytea}, Bytea, Immutable, digest<EVP_sha256>, NeverFails},
-    {"sha384", {Bytea}, Bytea, Immutable, digest<EVP_sha384>, NeverFails},
-    {"sha512", {Bytea}, Bytea, Immutable, digest<EVP_sha512>, NeverFails},
     {"to_hex", {Int4}, Text, Immutable, vectorise<to_hex>, NeverFails},
     {"to_hex", {Int8}, Text, Immutable, vectorise<to_hex>, NeverFails},
+    {"int2send", {Int2}, Bytea, Immutable, vectorise<binary_form>, NeverFails},
+    {"int4send", {Int4}, Bytea, Immutable, vectorise<binary_form>, NeverFails},
+    {"int8send", {Int8}, Bytea, Immutable, vectorise<binary_form>, NeverFails},
+    {"float4send", {Float4}, Bytea, Immutable, vectorise<binary_form>, NeverFails},
+    {"float8send", {Float8}, Bytea, Immutable, vectorise<binary_form>, NeverFails},
+    {"uuid_send", {Uuid}, Bytea, Immutable, vectorise<binary_form>, NeverFails},
     {"encode", {Bytea, Text}, Text, Immutable, vectorise<encode>},
     {"decode", {Text, Text}, Bytea, Immutable, vectorise<decode>},
 };
 
 }  // namespace
 
-Family binary_string_family() { return {"Binary strings and digests", kFunctions}; }
+Family binary_string_family() { return {"Binary strings", kFunctions}; }
 
 }  // namespace sluice

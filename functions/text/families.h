@@ -10,6 +10,7 @@ Family concatenation_family();
 Family quoting_family();
 Family unicode_family();
 Family binary_string_family();
+Family hash_family();
 Family like_family();
 Family regex_family();
 

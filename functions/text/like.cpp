@@ -3,6 +3,7 @@
 #include "core/collation.h"
 #include "core/error.h"
 #include "core/text/utf8.h"
+#include "functions/kernel/prepared.h"
 #include "functions/kernel/row_kernel.h"
 #include "functions/text/bytes.h"
 #include "functions/text/call_collation.h"
@@ -110,37 +111,31 @@ class LikePattern {
   bool ends_with_escape_ = false;
 };
 
-Vector match_like(const KernelCall& call, bool negated, bool ignores_case) {
-  require_deterministic(call, ignores_case ? "ILIKE" : "LIKE");
+enum class Letters : bool { Exact, AnyCase };
+
+Vector match_like(const KernelCall& call, Letters letters, bool wanted) {
+  require_deterministic(call, letters == Letters::AnyCase ? "ILIKE" : "LIKE");
   const Vector& texts = call.arguments[0];
-  const Vector& patterns = call.arguments[1];
   const Unit unit = texts.type().is(TypeId::Bytea) ? Unit::Byte : Unit::Character;
   const Collation collation = collation_of(call);
   std::string lowered;
   const auto folded = [&](string_view text) -> string_view {
-    if (!ignores_case) return text;
+    if (letters == Letters::Exact) return text;
     lowered.clear();
     change_case(text, LetterCase::Lower, collation, lowered);
     return lowered;
   };
-  Vector result = strict_result(call);
-  std::optional<LikePattern> pattern;
-  string_view compiled;
-  for (std::size_t row = 0; row < call.rows; ++row) {
-    if (result.is_null(row)) continue;
-    if (!pattern || (!patterns.is_constant() && patterns.get<string_view>(row) != compiled)) {
-      compiled = patterns.get<string_view>(row);
-      pattern.emplace(folded(compiled), unit);
-    }
-    result.values<std::int64_t>()[row] = pattern->matches(folded(texts.get<string_view>(row))) != negated ? 1 : 0;
-  }
-  return result;
+  return map_prepared(
+      call, 1, [&](string_view pattern) { return LikePattern(folded(pattern), unit); },
+      [&](const LikePattern& pattern, std::size_t row, Arena&) {
+        return pattern.matches(folded(texts.get<string_view>(row))) == wanted;
+      });
 }
 
-Vector like(const KernelCall& call) { return match_like(call, false, false); }
-Vector not_like(const KernelCall& call) { return match_like(call, true, false); }
-Vector ilike(const KernelCall& call) { return match_like(call, false, true); }
-Vector not_ilike(const KernelCall& call) { return match_like(call, true, true); }
+Vector like(const KernelCall& call) { return match_like(call, Letters::Exact, /*wanted=*/true); }
+Vector not_like(const KernelCall& call) { return match_like(call, Letters::Exact, /*wanted=*/false); }
+Vector ilike(const KernelCall& call) { return match_like(call, Letters::AnyCase, /*wanted=*/true); }
+Vector not_ilike(const KernelCall& call) { return match_like(call, Letters::AnyCase, /*wanted=*/false); }
 
 // Rewrites a pattern so that its escape character is the backslash.
 std::string like_escape(Scope& scope, string_view pattern, string_view escape) {

@@ -11,6 +11,7 @@
 #include "core/error.h"
 #include "core/text/utf8.h"
 #include "functions/kernel/row_kernel.h"
+#include "functions/numbers/checked.h"
 #include "functions/text/bytes.h"
 #include "functions/text/call_collation.h"
 #include "functions/text/families.h"
@@ -31,7 +32,7 @@ int64_t unpadded_length(string_view text) { return length_in<Unit::Character>(wi
 
 int64_t bit_length(string_view text) {
   if (text.size() > std::numeric_limits<std::int32_t>::max() / 8) {
-    throw SqlError(SqlState::NumericOutOfRange, "integer out of range");
+    throw_out_of_range(TypeId::Int4);
   }
   return 8 * length_in<Unit::Byte>(text);
 }
@@ -79,7 +80,7 @@ string_view overlay(const Row& row) {
   const string_view head = substring_for(row.text(0), 1, start - 1, Counted);
   const int64_t end = start + row.integer(3, length_in<Counted>(row.text(1)));
   if (end > std::numeric_limits<std::int32_t>::max()) {
-    throw SqlError(SqlState::NumericOutOfRange, "integer out of range");
+    throw_out_of_range(TypeId::Int4);
   }
   return join(row.arena, {head, row.text(1), substring_from(row.text(0), end, Counted)});
 }

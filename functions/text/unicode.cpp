@@ -1,13 +1,14 @@
 // Code points, normal forms and encodings.
 
-#include <absl/strings/ascii.h>
 #include <unicode/bytestream.h>
 #include <unicode/normalizer2.h>
 
 #include "core/error.h"
+#include "core/text/ascii.h"
 #include "core/text/characters.h"
 #include "core/text/encoding.h"
 #include "core/text/utf8.h"
+#include "functions/kernel/prepared.h"
 #include "functions/kernel/row_kernel.h"
 #include "functions/text/families.h"
 
@@ -75,7 +76,7 @@ std::string unistr(string_view text) {
 }
 
 string_view normalize(Scope& scope, string_view text, string_view form) {
-  const std::string name = absl::AsciiStrToUpper({form.data(), form.size()});
+  const std::string name = ascii_upper(form);
   UErrorCode status = U_ZERO_ERROR;
   const icu::Normalizer2* normalizer = nullptr;
   if (name == "NFC") normalizer = icu::Normalizer2::getNFCInstance(status);
@@ -98,19 +99,38 @@ Encoding encoding_named(string_view name) {
   throw SqlError(SqlState::InvalidParameterValue, "invalid encoding name \"{}\"", name);
 }
 
-std::string convert_from(string_view bytes, string_view from) { return to_utf8(bytes, encoding_named(from)); }
-std::string convert_to(string_view text, string_view to) { return from_utf8(text, encoding_named(to)); }
+bool is_utf8(Encoding encoding) { return encoding == Encoding::Utf8 || encoding == Encoding::SqlAscii; }
 
-std::string convert(string_view bytes, string_view from_name, string_view to_name) {
-  const Encoding from = encoding_named(from_name);
-  const Encoding to = encoding_named(to_name);
-  if (from != Encoding::Utf8 && to != Encoding::Utf8)
-    throw unsupported("convert() between two encodings other than UTF8");
-  return from_utf8(to_utf8(bytes, from), to);
+string_view decoded(string_view bytes, Encoding from, Arena& arena) {
+  if (!is_utf8(from)) return arena.store(to_utf8(bytes, from));
+  check_utf8(bytes);
+  return bytes;
 }
 
-int64_t length_in_encoding(string_view bytes, string_view encoding) {
-  return static_cast<int64_t>(count_characters(convert_from(bytes, encoding)));
+string_view encoded(string_view text, Encoding to, Arena& arena) {
+  return is_utf8(to) ? text : arena.store(from_utf8(text, to));
+}
+
+std::size_t decoded_length(string_view bytes, Encoding from, Arena& arena) {
+  return count_characters(decoded(bytes, from, arena));
+}
+
+template <auto Convert>
+Vector in_encoding(const KernelCall& call) {
+  return map_prepared(call, 1, encoding_named, [&](Encoding encoding, std::size_t row, Arena& arena) {
+    return Convert(call.arguments[0].get<string_view>(row), encoding, arena);
+  });
+}
+
+Vector convert(const KernelCall& call) {
+  Prepared source(call.arguments[1], encoding_named);
+  return map_prepared(call, 2, encoding_named, [&](Encoding to, std::size_t row, Arena& arena) {
+    const Encoding from = source.at(row);
+    if (from != Encoding::Utf8 && to != Encoding::Utf8) {
+      throw unsupported("convert() between two encodings other than UTF8");
+    }
+    return encoded(decoded(call.arguments[0].get<string_view>(row), from, arena), to, arena);
+  });
 }
 
 constexpr Function kFunctions[] = {
@@ -119,10 +139,10 @@ constexpr Function kFunctions[] = {
     {"unistr", {Text}, Text, Immutable, vectorise<unistr>},
     {"normalize", {Text, Text}, Text, Immutable, vectorise<normalize>, 0, {}, "text, form=NFC"},
     {"is_normalized", {Text, Text}, Bool, Immutable, vectorise<is_normalized>, 0, {}, "text, form=NFC"},
-    {"convert_from", {Bytea, Name}, Text, Stable, vectorise<convert_from>},
-    {"convert_to", {Text, Name}, Bytea, Stable, vectorise<convert_to>},
-    {"convert", {Bytea, Name, Name}, Bytea, Stable, vectorise<convert>},
-    {"length", {Bytea, Name}, Int4, Stable, vectorise<length_in_encoding>},
+    {"convert_from", {Bytea, Name}, Text, Stable, in_encoding<decoded>},
+    {"convert_to", {Text, Name}, Bytea, Stable, in_encoding<encoded>},
+    {"convert", {Bytea, Name, Name}, Bytea, Stable, convert},
+    {"length", {Bytea, Name}, Int4, Stable, in_encoding<decoded_length>},
 };
 
 }  // namespace

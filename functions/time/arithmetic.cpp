@@ -114,7 +114,10 @@ std::int64_t add_to_timestamp(std::int64_t timestamp, IntervalValue interval, co
     const std::int64_t local = zone.to_local(timestamp);
     timestamp = to_timestamptz(make_timestamp(add_months(date_of(local), interval.months), time_of(local)), zone);
   }
-  if (interval.days != 0) timestamp = to_timestamptz(make_timestamp(interval.days, zone.to_local(timestamp)), zone);
+  if (interval.days != 0) {
+    const std::int64_t local = zone.to_local(timestamp);
+    timestamp = to_timestamptz(make_timestamp(date_of(local) + interval.days, time_of(local)), zone);
+  }
   const bool overflows = __builtin_add_overflow(timestamp, interval.microseconds, &timestamp);
   return checked_timestamp(overflows ? kTimeInfinity : timestamp);
 }

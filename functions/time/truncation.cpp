@@ -76,16 +76,16 @@ Vector truncate_timestamps(const KernelCall& call) {
   });
 }
 
+// An abbreviation that stands for a zone follows all of that zone's changes here.
+ZoneReference whole_zone(std::string_view name) {
+  const ZoneReference zone = ZoneReference::named(name);
+  return zone.zone() != nullptr ? ZoneReference(*zone.zone()) : zone;
+}
+
 Vector truncate_in_named_zone(const KernelCall& call) {
-  std::optional<std::string_view> name;
-  ZoneReference zone(0);
+  Prepared zones(call.arguments[2], whole_zone);
   return map_units(call, kTimestampUnits, [&](TimeUnit unit, std::size_t row) {
-    if (const auto wanted = call.arguments[2].get<std::string_view>(row); wanted != name) {
-      zone = ZoneReference::named(wanted);
-      if (zone.zone() != nullptr) zone = ZoneReference(*zone.zone());
-      name = wanted;
-    }
-    return truncate_in(zone, unit, call.arguments[1].get<int64_t>(row));
+    return truncate_in(zones.at(row), unit, call.arguments[1].get<int64_t>(row));
   });
 }
 

@@ -1,10 +1,9 @@
 #include "functions/time/units.h"
 
-#include <absl/strings/ascii.h>
-
 #include <string>
 
 #include "core/error.h"
+#include "core/text/ascii.h"
 
 namespace sluice {
 namespace {
@@ -25,12 +24,12 @@ TimeUnit checked(std::optional<TimeUnit> unit, const std::string& word, Type typ
 }  // namespace
 
 TimeUnit resolve_unit(std::string_view word, Type type, UnitSet supported) {
-  const std::string lower = absl::AsciiStrToLower(std::string(word));
+  const std::string lower = ascii_lower(word);
   return checked(find_time_unit(lower), lower, type, supported);
 }
 
 TimeUnit resolve_field(std::string_view word, Type type, UnitSet supported) {
-  const std::string lower = absl::AsciiStrToLower(std::string(word));
+  const std::string lower = ascii_lower(word);
   std::optional<TimeUnit> unit = find_time_unit(lower);
   if (const std::optional<DateWord> keyword = find_date_word(lower); keyword && !unit) {
     if (keyword->kind == DateWord::Kind::Epoch) unit = TimeUnit::Epoch;

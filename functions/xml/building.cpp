@@ -1,6 +1,5 @@
 #include "functions/xml/building.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 #include <libxml/chvalid.h>
 
@@ -9,6 +8,7 @@
 #include <vector>
 
 #include "core/codec.h"
+#include "core/text/ascii.h"
 #include "core/text/strings.h"
 #include "core/text/utf8.h"
 #include "core/text/xml_declaration.h"
@@ -35,14 +35,14 @@ bool may_continue_name(char32_t character) {
          xmlIsCombining(character) != 0 || xmlIsExtender(character) != 0;
 }
 
-bool is_reserved(string_view name) { return absl::AsciiStrToLower(std::string(name)) == "xml"; }
+bool is_reserved(string_view name) { return equals_ignoring_case(name, "xml"); }
 
 std::string binary_text(string_view bytes, const EvalContext& context) {
   constexpr std::size_t kBytesPerLine = 54;
   std::string text;
   if (context.xml_binary_as_hex) {
     append_hex(bytes, text);
-    return absl::AsciiStrToUpper(text);
+    return ascii_upper(text);
   }
   for (std::size_t start = 0; start < bytes.size(); start += kBytesPerLine) {
     text.append(start > 0 ? "\r\n" : "").append(absl::Base64Escape(std::string(bytes.substr(start, kBytesPerLine))));
@@ -164,7 +164,7 @@ Element aggregate(const Collected& group) {
 
 std::string comment(string_view text) {
   if (text.find("--") == string_view::npos && !text.ends_with('-')) return fmt::format("<!--{}-->", text);
-  throw SqlError(SqlState{pack_sql_state("2200S")}, "invalid XML comment");
+  throw SqlError(SqlState::InvalidXmlComment, "invalid XML comment");
 }
 
 std::optional<std::string> instruction(const Row& row) {
@@ -177,7 +177,7 @@ std::optional<std::string> instruction(const Row& row) {
   if (row.is_null(1)) return std::nullopt;
   const string_view text = row.text(1);
   if (text.find("?>") != string_view::npos)
-    throw invalid(SqlState{pack_sql_state("2200T")}, "It cannot contain \"?>\".");
+    throw invalid(SqlState::InvalidXmlProcessingInstruction, "It cannot contain \"?>\".");
   return fmt::format("<?{} {}?>", row.text(0), text.substr(std::min(text.find_first_not_of(' '), text.size())));
 }
 

@@ -32,7 +32,7 @@ bool is_well_formed_as_set(Scope& scope, string_view text) { return !xml::find_f
 
 string_view require_document(string_view text) {
   if (is_well_formed<Form::Document>(text)) return text;
-  throw SqlError(SqlState{pack_sql_state("2200L")}, "not an XML document");
+  throw SqlError(SqlState::NotAnXmlDocument, "not an XML document");
 }
 
 // Unlike the output function, a cast keeps the declaration.

@@ -29,7 +29,7 @@ xml::Input input_from(DocumentFiles& files) {
 xml::Input input_from(string_view text, const Cancellation* cancellation) {
   constexpr std::size_t kBlockBytes = std::size_t{256} << 10U;
   const auto next_block = [text, cancellation]() mutable {
-    if (cancellation != nullptr) cancellation->check();
+    check_cancelled(cancellation);
     const string_view block = text.substr(0, kBlockBytes);
     text.remove_prefix(block.size());
     return block;
@@ -111,7 +111,7 @@ class XmlTable final : public SetState {
     std::vector<Element> values(columns_.size());
     const std::size_t bytes_before = out.arena().size();
     for (std::size_t count = 0; count < kBatchRows && out.arena().size() - bytes_before < kBatchBytes; ++count) {
-      if (row.call.context.cancellation != nullptr) row.call.context.cancellation->check();
+      check_cancelled(row.call.context.cancellation);
       xmlNode* node = naming_the_file(files_.get(), [&] { return next_node(); });
       if (node == nullptr) {
         if (ordinal_ == 0 && watch_->mismatch()) session_of(row.call.context).notice(*watch_->mismatch());

@@ -90,3 +90,12 @@ SELECT ROW(1, NULL, '', 'a "b"\', ROW(1e30, 'x,y'), ARRAY[1, 2])::text, ARRAY[RO
 SELECT l::text, (l).a FROM pgc.lists l ORDER BY l
 
 SELECT enum_first(m)::text, enum_last(m)::text, enum_range(m)::text, enum_range(m, NULL)::text, enum_range(NULL, m)::text FROM pgc.moods
+
+-- Arrays that are long enough to be hashed.
+SELECT a @> b, b <@ a, b @> a, a && b, a @> (b || NULL::numeric), a && array_fill(0.5, ARRAY[20]), arraycontains(a, b)
+  FROM (SELECT array_agg(i::numeric) || NULL::numeric a, array_agg(i * 1.00) FILTER (WHERE i % 2 = 0) b
+  FROM generate_series(1, 50) i) t
+
+-- Runs of stored elements keep their NULLs and their long numbers.
+SELECT a || a, a[2:3], 1e40 || a || NULL::numeric, trim_array(a, 1), (ARRAY[a, a, a])[2:3][2:4], array_fill(a[3], ARRAY[2, 2]),
+  array_fill(a[2], ARRAY[3]) FROM (VALUES (ARRAY[1, NULL, 1e30, 2.50])) v (a)

@@ -118,3 +118,12 @@ SELECT jsonb_build_object(VARIADIC a), json_build_object(VARIADIC a) FROM (VALUE
 SELECT json_strip_nulls(t::json), jsonb_strip_nulls(t::jsonb) FROM unnest(ARRAY['null', ' { "a" : null } ',
   '{"a":null,"b":null,"c":1,"d":null,"e":[null,{"f":null,"g":"\u0041\/:"}],"h":null}', '["a:", null]',
   '{"":{"a":null},"n":"null"}']) t
+
+-- Arrays that are long enough to be sorted.
+SELECT a @> b, b @> a, a @> (b || '[[1]]'), a @> (b || '[{"k": 2}]'), a @> (b || '["4"]'), a @> (b || '[null, true]')
+  FROM (SELECT jsonb_agg(i) || '[[2, 1], {"k": 1}, null, true]' a, jsonb_agg(i * 1.0) FILTER (WHERE i % 2 = 0) b
+  FROM generate_series(1, 90) i) t
+
+SELECT d - ARRAY['z', NULL, 'a'], jsonb_concat(d, '{"y": 0}'), jsonb_delete(d, 'a'), jsonb_delete(d -> 'z', 0),
+  jsonb_delete_path(d, '{z,1}'), jsonb_contained('{"a": 1}', d), jsonb_object_field(d, 'z'), jsonb_array_element_text(d -> 'z', 1),
+  json_object_field_text(d::json, 'm'), json_array_element('[7]', 0) FROM (VALUES ('{"a": 1, "m": "x", "z": [1, "b"]}'::jsonb)) v (d)

@@ -51,3 +51,11 @@ SELECT variance(f) FROM (VALUES (1e200::float8), (1)) t (f)
 SELECT min(ok) FROM pg.samples
 
 SELECT percentile_cont(2) WITHIN GROUP (ORDER BY 1) WHERE false
+
+-- Sums and squares on the way may be past the limits of numeric.
+SELECT stddev(7e100000 + i), md5(sum(CASE WHEN i < 4 THEN 8e131071 ELSE -8e131071 END)::text), var_pop(i * 1e-9000 + i)
+  FROM generate_series(1, 5) i
+
+SELECT count(*) FROM generate_series(5e131071, 9e131071, 2e131071)
+
+SELECT to_char(4.56e-16000, '9.9EEEE'), to_char(9.96e100000, '9.9EEEE'), timestamp '4000-01-01 BC' + interval '106900000 days'

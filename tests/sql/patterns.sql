@@ -103,3 +103,8 @@ SELECT n, ascii(substring((SELECT string_agg(chr(c), '') FROM generate_series(1,
   'grave-accent', 'tilde', 'DEL']) n
 
 SELECT 'a' ~ '[[.nothing.]]'
+
+-- Lookaround of any length, and groups that end far from where they could, each take one pass over a long text.
+SELECT md5(regexp_replace(repeat('go né ', 300), '(?<=g.*é) (?=.*n)', '_', 'g')),
+  regexp_replace('1234567890', '(\d)(?=(\d{3})+$)', '\1,', 'g'),
+  length((regexp_match('x' || repeat('né ', 50000), '^(.*)(x|y)(.*)$'))[3])

@@ -137,3 +137,15 @@ SELECT jsonb_object('{b,1,a,NULL,b,2}'), jsonb_object('{}'), jsonb_object('{a}',
   12, 'abc'), rpad('x', 2, 'abc'), bit_count('\xff0103070f1f3f7fff01'::bytea)
 
 SELECT * FROM pg_options_to_table('{a=1,b=c=d,e,f=}')
+
+SELECT n, hashtext(s), hashtextextended(s, 0), hashtextextended(s, -n * 5000000000)
+  FROM generate_series(0, 26) n, left('é gateway between many sources', n) s
+
+SELECT hashint8(n), hashint8extended(n, 7), hashint4((n % 1000)::int), hashint4extended((n % 1000)::int, n)
+  FROM unnest(ARRAY[0, 1, -1, 4294967297, -9000000123, 9223372036854775807]) n
+
+SELECT int2send(-2::int2), int4send(258), int8send(-1), float4send(1.5), float8send(0.1),
+  uuid_send('00112233-4455-6677-8899-aabbccddeeff'), oidvectortypes('23 1043 0'), to_regtype('nowhere.int4')
+
+SELECT convert(convert_to('né', e), e, 'UTF8'), length(convert_to('né', e), e)
+  FROM unnest(ARRAY['LATIN1', 'UTF8', 'WIN1252']::name[]) e

@@ -1,5 +1,7 @@
 #include "functions/json/path/evaluation.h"
 
+#include <absl/container/inlined_vector.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -54,7 +56,7 @@ struct Item : Jsonb {
 // Where the items at the end of a chain go.
 struct Sink {
   Wanted wanted = Wanted::All;
-  std::vector<Item> items{};
+  absl::InlinedVector<Item, 2> items{};
   const Failure* failure = nullptr;
 
   bool fail(const Failure& reason) {
@@ -62,6 +64,8 @@ struct Sink {
     return false;
   }
 };
+
+enum class Arrays : bool { Kept, Unwrapped };
 
 struct Focus {
   Item current;             // @
@@ -97,7 +101,7 @@ class Evaluator {
       return sink.wanted == Wanted::All || !lax_;
     }
     const JsonNesting level;
-    if (input_.context.cancellation != nullptr) input_.context.cancellation->check();
+    check_cancelled(input_.context.cancellation);
     const Operation operation = steps[0].operation;
     const bool unwraps = operation == Operation::Member || operation == Operation::AnyMember ||
                          operation == Operation::Filter || (operation >= Operation::Abs && !is_predicate(operation));
@@ -221,11 +225,11 @@ class Evaluator {
   }
 
   // An operand's items. In lax mode, arrays stand for their elements.
-  Sink operand(const Chain& chain, Item item, Focus focus, bool unwrapped = true) {
+  Sink operand(const Chain& chain, Item item, Focus focus, Arrays arrays = Arrays::Unwrapped) {
     Sink found;
     run(chain, item, focus, found);
     const auto is_array = [](Item value) { return value.kind() == JsonKind::Array; };
-    if (!unwrapped || std::none_of(found.items.begin(), found.items.end(), is_array)) return found;
+    if (arrays == Arrays::Kept || std::none_of(found.items.begin(), found.items.end(), is_array)) return found;
     for (const Item value : std::exchange(found.items, {})) {
       for_unwrapped(value, [&](Item element) { return run({}, element, focus, found); });
     }
@@ -290,7 +294,8 @@ class Evaluator {
   }
 
   std::optional<std::int64_t> index_of(const Chain& chain, Item item, Focus focus, Sink& sink) {
-    const std::optional<NumericValue> value = only_number(operand(chain, item, focus, false), kBadSubscript, sink);
+    const std::optional<NumericValue> value =
+        only_number(operand(chain, item, focus, Arrays::Kept), kBadSubscript, sink);
     if (!value) return std::nullopt;
     const std::optional<std::int64_t> index = numeric_to_int64(numeric_round(*value, 0, arena_, Rounding::TowardZero));
     if (index && fits_integer(*index, TypeId::Int4)) return index;
@@ -354,7 +359,7 @@ class Evaluator {
   }
 
   Truth test_pair(const Step& step, Item left, Item right) const {
-    if (input_.context.cancellation != nullptr) input_.context.cancellation->check();
+    check_cancelled(input_.context.cancellation);
     if (step.operation >= Operation::Equal) return compare(step.operation, left, right);
     if (!left.is_string()) return Truth::Unknown;
     if (step.operation == Operation::LikeRegex) {
@@ -368,9 +373,9 @@ class Evaluator {
   Truth test_pairs(const Step& step, Item item, Focus focus) {
     const Sink lefts = operand(step.operands[0], item, focus);
     if (lefts.failure != nullptr) return Truth::Unknown;
-    const Sink rights = step.operation == Operation::LikeRegex
-                            ? Sink{Wanted::All, {Item(Jsonb::null())}}
-                            : operand(step.operands[1], item, focus, step.operation != Operation::StartsWith);
+    const Arrays arrays = step.operation == Operation::StartsWith ? Arrays::Kept : Arrays::Unwrapped;
+    const Sink rights = step.operation == Operation::LikeRegex ? Sink{Wanted::All, {Item(Jsonb::null())}}
+                                                               : operand(step.operands[1], item, focus, arrays);
     if (rights.failure != nullptr) return Truth::Unknown;
     Truth result = Truth::False;
     for (const Item left : lefts.items) {

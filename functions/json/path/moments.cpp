@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/three_way.h"
 #include "core/time/calendar.h"
 #include "functions/casts.h"
 #include "functions/formatting/date_picture.h"
@@ -86,7 +87,7 @@ std::int64_t widened(const Moment& moment, Type type, bool uses_time_zone, const
 MomentOrError read_moment(std::string_view text) {
   MomentOrError found = try_scan(text, parse_date_picture(iso_picture_for(text)));
   if (std::holds_alternative<Moment>(found)) return found;
-  return SqlError(SqlState{pack_sql_state("22031")}, "datetime format is not recognized: {}", quoted(text));
+  return SqlError(SqlState::InvalidJsonDatetimeArgument, "datetime format is not recognized: {}", quoted(text));
 }
 
 MomentOrError read_moment(std::string_view text, std::string_view picture) {
@@ -114,7 +115,7 @@ std::optional<int> compare_moments(const Moment& left, const Moment& right, bool
   const Type common{std::max(left.type.id, right.type.id)};
   const std::int64_t first = widened(left, common, uses_time_zone, context);
   const std::int64_t second = widened(right, common, uses_time_zone, context);
-  return first < second ? -1 : static_cast<int>(first > second);
+  return three_way(first, second);
 }
 
 }  // namespace sluice::jsonpath

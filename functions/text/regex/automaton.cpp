@@ -1,11 +1,11 @@
+// Builds the automaton of a pattern. simulation.cpp runs it.
+
 #include "functions/text/regex/automaton.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "core/text/characters.h"
 #include "core/text/strings.h"
-#include "core/text/utf8.h"
 
 namespace sluice::regex {
 namespace {
@@ -73,6 +73,7 @@ StateIndex Automaton::compile(const Node& node, StateIndex next) {
   const Fragment inner{compile(node.children[0], exit), exit};
   const StateIndex entry = add(&node, next);
   states_[entry].inner = inner;
+  states_[entry].reach = longest_match(node);
   return entry;
 }
 
@@ -165,83 +166,6 @@ void Automaton::compile_iteration(Part& part) {
   part.fragment.entry = compile_repeat(body, node.min - 1, node.max == kUnbounded ? kUnbounded : node.max - 1, middle);
   part.children.push_back({Part::Kind::Plain, {part.fragment.entry, middle}, Traits::of(node.traits.preference)});
   part.children.push_back(std::move(last));
-}
-
-std::optional<std::size_t> Automaton::find_end(Fragment fragment, const Subject& subject, std::size_t start,
-                                               EndRange range, Preference preference, std::size_t depth) {
-  if (subject.cancellation != nullptr) subject.cancellation->check();
-  if (depth == lists_.size()) lists_.emplace_back();
-  Lists& lists = lists_[depth];
-  lists.pending.assign(1, fragment.entry);
-  std::optional<std::size_t> end;
-  for (std::size_t position = start; position <= range.high && !lists.pending.empty();) {
-    if (follow_empty_moves(lists, fragment.exit, subject, position, depth) && position >= range.low) {
-      end = position;
-      if (preference == Preference::Shorter) break;
-    }
-    if (position == range.high) break;
-    const char32_t character = next_character(subject.text, position);
-    for (const StateIndex index : lists.waiting) {
-      if (states_[index].test->set.contains(character)) lists.pending.push_back(states_[index].next);
-    }
-  }
-  return end;
-}
-
-// Moves from the pending states to those that wait for a character. Returns whether `exit` was on the way.
-bool Automaton::follow_empty_moves(Lists& lists, StateIndex exit, const Subject& subject, std::size_t position,
-                                   std::size_t depth) {
-  constexpr std::uint64_t kVisitsPerCheck = 1024;
-  const std::uint64_t visit = ++visits_;
-  if (visit % kVisitsPerCheck == 0 && subject.cancellation != nullptr) subject.cancellation->check();
-  lists.waiting.clear();
-  while (!lists.pending.empty()) {
-    StateIndex index = lists.pending.back();
-    lists.pending.pop_back();
-    for (; std::exchange(states_[index].visit, visit) != visit && index != exit; index = states_[index].next) {
-      const State& state = states_[index];
-      if (state.test == nullptr) {
-        if (state.other != 0) lists.pending.push_back(state.other);
-      } else if (state.test->kind == Kind::Set) {
-        lists.waiting.push_back(index);
-        break;
-      } else if (state.test->kind == Kind::Assert ? !holds(state.test->assertion, subject.text, position)
-                                                  : !looks_around(state, subject, position, depth + 1)) {
-        break;
-      }
-    }
-  }
-  return states_[exit].visit == visit;
-}
-
-bool Automaton::looks_around(const State& state, const Subject& subject, std::size_t position, std::size_t depth) {
-  const Node& node = *state.test;
-  const EndRange ends{position, node.behind ? position : subject.text.size()};
-  const std::size_t earliest = node.behind ? position - std::min(position, longest_match(node)) : position;
-  for (std::size_t start = position + 1; start-- > earliest;) {
-    if (start < position && is_continuation_byte(subject.text[start])) continue;
-    if (find_end(state.inner, subject, start, ends, Preference::Shorter, depth)) return !node.negated;
-  }
-  return node.negated;
-}
-
-bool Automaton::holds(Assertion assertion, std::string_view text, std::size_t position) const {
-  const auto is_word_at = [&](std::size_t start) {
-    return start < text.size() &&
-           (text[start] == '_' || is_in_class(next_character(text, start), CharacterClass::Alnum, collation_));
-  };
-  const auto after_word = [&] { return position > 0 && is_word_at(clip_to_bytes(text, position - 1).size()); };
-  switch (assertion) {
-    case Assertion::TextStart: return position == 0;
-    case Assertion::TextEnd: return position == text.size();
-    case Assertion::LineStart: return position == 0 || text[position - 1] == '\n';
-    case Assertion::LineEnd: return position == text.size() || text[position] == '\n';
-    case Assertion::WordStart: return !after_word() && is_word_at(position);
-    case Assertion::WordEnd: return after_word() && !is_word_at(position);
-    case Assertion::WordBoundary: return after_word() != is_word_at(position);
-    case Assertion::NotWordBoundary: break;
-  }
-  return after_word() == is_word_at(position);
 }
 
 }  // namespace sluice::regex

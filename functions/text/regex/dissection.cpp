@@ -70,10 +70,25 @@ class Dissection {
 
   bool dissect_sequence(std::span<const Part> parts, StateIndex exit, std::size_t start, std::size_t end) {
     if (parts.size() == 1) return dissect(parts[0], start, end);
-    for (Candidates middle{parts.data(), start, {start, end}}; advance(middle);) {
-      if (!spans({parts[1].fragment.entry, exit}, middle.end, end) || !dissect(parts[0], start, middle.end)) continue;
-      if (dissect_sequence(parts.subspan(1), exit, middle.end, end)) return true;
+    const Fragment rest{parts[1].fragment.entry, exit};
+    const auto divides_at = [&](std::size_t middle) {
+      if (!dissect(parts[0], start, middle)) return false;
+      if (dissect_sequence(parts.subspan(1), exit, middle, end)) return true;
       forget_groups(parts[0]);
+      return false;
+    };
+    Candidates best{parts.data(), start, {start, end}};
+    if (!advance(best)) return false;
+    if (spans(rest, best.end, end) && divides_at(best.end)) return true;
+
+    // Trying the others one by one would read the text again for each.
+    const Positions head_ends = automaton_.all_ends(parts[0].fragment, subject_, {start, start}, end);
+    const Positions rest_starts = automaton_.all_starts(rest, subject_, start, {end, end});
+    const bool shortest_first = parts[0].traits.preference == Preference::Shorter;
+    for (std::size_t i = 0; i <= end - start; ++i) {
+      const std::size_t length = shortest_first ? i : end - start - i;
+      if (head_ends[length] && rest_starts[length] && start + length != best.end && divides_at(start + length))
+        return true;
     }
     return false;
   }

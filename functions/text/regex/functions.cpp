@@ -60,10 +60,10 @@ std::optional<string_view> group_text(const Search& search, std::size_t number) 
   return search.group(number);
 }
 
-template <bool Negated, bool IgnoresCase>
-bool matches(const Row& row) {
-  return search_with(row, parse_flags(row, IgnoresCase ? "i" : "")).matches() != Negated;
-}
+bool matches(const Row& row) { return search_with(row, parse_flags(row, "")).matches(); }
+bool matches_any_case(const Row& row) { return search_with(row, parse_flags(row, "i")).matches(); }
+bool differs(const Row& row) { return !matches(row); }
+bool differs_any_case(const Row& row) { return !matches_any_case(row); }
 
 bool regexp_like(const Row& row) { return search_for("regexp_like", row, row.text(2)).matches(); }
 
@@ -202,18 +202,18 @@ void split_to_table(const Row& row, std::span<VectorBuilder> out) {
 }
 
 constexpr Function kFunctions[] = {
-    {"~", {Text, Text}, Bool, Immutable, strict_rows<matches<false, false>>},
-    {"~", {Bpchar, Text}, Bool, Immutable, strict_rows<matches<false, false>>},
-    {"~", {Name, Text}, Bool, Immutable, strict_rows<matches<false, false>>},
-    {"!~", {Text, Text}, Bool, Immutable, strict_rows<matches<true, false>>},
-    {"!~", {Bpchar, Text}, Bool, Immutable, strict_rows<matches<true, false>>},
-    {"!~", {Name, Text}, Bool, Immutable, strict_rows<matches<true, false>>},
-    {"~*", {Text, Text}, Bool, Immutable, strict_rows<matches<false, true>>},
-    {"~*", {Bpchar, Text}, Bool, Immutable, strict_rows<matches<false, true>>},
-    {"~*", {Name, Text}, Bool, Immutable, strict_rows<matches<false, true>>},
-    {"!~*", {Text, Text}, Bool, Immutable, strict_rows<matches<true, true>>},
-    {"!~*", {Bpchar, Text}, Bool, Immutable, strict_rows<matches<true, true>>},
-    {"!~*", {Name, Text}, Bool, Immutable, strict_rows<matches<true, true>>},
+    {"~", {Text, Text}, Bool, Immutable, strict_rows<matches>},
+    {"~", {Bpchar, Text}, Bool, Immutable, strict_rows<matches>},
+    {"~", {Name, Text}, Bool, Immutable, strict_rows<matches>},
+    {"!~", {Text, Text}, Bool, Immutable, strict_rows<differs>},
+    {"!~", {Bpchar, Text}, Bool, Immutable, strict_rows<differs>},
+    {"!~", {Name, Text}, Bool, Immutable, strict_rows<differs>},
+    {"~*", {Text, Text}, Bool, Immutable, strict_rows<matches_any_case>},
+    {"~*", {Bpchar, Text}, Bool, Immutable, strict_rows<matches_any_case>},
+    {"~*", {Name, Text}, Bool, Immutable, strict_rows<matches_any_case>},
+    {"!~*", {Text, Text}, Bool, Immutable, strict_rows<differs_any_case>},
+    {"!~*", {Bpchar, Text}, Bool, Immutable, strict_rows<differs_any_case>},
+    {"!~*", {Name, Text}, Bool, Immutable, strict_rows<differs_any_case>},
     {"substring", {Text, Text}, Text, Immutable, strict_rows<substring>},
     {"substring", {Text, Text, Text}, Text, Immutable, strict_rows<substring_similar>},
     {"regexp_like", {Text, Text}, Bool, Immutable, strict_rows<regexp_like>},

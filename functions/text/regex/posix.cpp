@@ -125,8 +125,8 @@ std::optional<char32_t> character_named(string_view name) {
        "CR,carriage-return SO SI DLE DC1 DC2 DC3 DC4 NAK SYN ETB CAN EM SUB ESC IS4,FS IS3,GS IS2,RS IS1,US space "
        "exclamation-mark quotation-mark number-sign dollar-sign percent-sign ampersand apostrophe left-parenthesis "
        "right-parenthesis asterisk plus-sign comma hyphen,hyphen-minus period,full-stop slash,solidus zero one two "
-       "three "
-       "four five six seven eight nine colon semicolon less-than-sign equals-sign greater-than-sign question-mark "
+       "three four five six seven eight nine colon semicolon less-than-sign equals-sign greater-than-sign "
+       "question-mark "
        "commercial-at"},
       {'[',
        "left-square-bracket backslash,reverse-solidus right-square-bracket circumflex,circumflex-accent "

@@ -186,7 +186,7 @@ void Search::skip_characters(std::size_t count) {
 
 bool Search::next(Detail detail) {
   const std::string_view text = subject_.text;
-  if (subject_.cancellation != nullptr) subject_.cancellation->check();
+  check_cancelled(subject_.cancellation);
   if (position_ > text.size() || !program_.find(subject_, position_, detail)) return false;
   position_ = end_of(0);
   if (group(0).empty()) position_ += position_ < text.size() ? character_bytes(text[position_]) : 1;
