@@ -136,6 +136,7 @@ struct Syntax {
   std::string no_table;          // the FROM of a SELECT that needs none
   std::string no_order;          // the ORDER BY of a limit that needs none
   std::string before_row_lists;  // starts a statement that has a long list of rows
+  std::string unmerged;          // ends a subquery that the source is not to merge into the query around it
   Pattern unicode_collations;
   SqlTemplate null;
   SqlTemplate binary_order;

@@ -49,10 +49,30 @@ std::vector<Value> awkward_values(Type type) {
 std::vector<Value> option_values(Type type) {
   if (type.is(TypeId::Numeric)) return parsed({"0", "-2.5", "100"}, type);
   if (!type.is(TypeId::Text)) return parsed(awkward_texts(type.id), type);
-  return parsed(
-      {"year",   "isoyear", "quarter", "month",   "week",       "day",   "dow", "isodow", "doy", "hour", "minute",
-       "second", "epoch",   "YYYY",    "YYYY-MM", "YYYY-MM-DD", "990.0", "a%",  "a",      "_",   "a\\%"},
-      type);
+  return parsed({"year",
+                 "isoyear",
+                 "quarter",
+                 "month",
+                 "week",
+                 "day",
+                 "dow",
+                 "isodow",
+                 "doy",
+                 "hour",
+                 "minute",
+                 "second",
+                 "epoch",
+                 "YYYY",
+                 "YYYY-MM",
+                 "YYYY-MM-DD",
+                 "DD.MM.YYYY HH24:MI:SS",
+                 "UTC",
+                 "990.0",
+                 "a%",
+                 "a",
+                 "_",
+                 "a\\%"},
+                type);
 }
 
 constexpr std::size_t kMaxRows = 121;

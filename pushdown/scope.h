@@ -45,7 +45,9 @@ class Scope {
   // While a CASE is translated: pairs that its conditions have shown to differ.
   std::vector<std::pair<Expr, Expr>> unequal;
   std::size_t tables = 0;
-  bool reads_one_table = false;  // in the whole fragment
+  // Of the whole fragment:
+  bool reads_one_table = false;
+  bool has_subqueries = false;  // in expressions
   // Why a filter passes more rows than it should; empty while all are exact.
   std::string weakened_because;
 

@@ -58,6 +58,7 @@ Block with_room_for_signs(Scope& scope, Block block, const std::vector<Column>& 
 
 std::shared_ptr<const Translation> translate_statement(Scope& scope, const Plan& fragment) {
   scope.reads_one_table = count_row_sources(fragment) == 1;
+  scope.has_subqueries = contains_node(fragment, is_subquery_join);
   const Block block = with_room_for_signs(scope, translate_plan(scope, fragment, Rows::Rechecked), fragment->output);
   Statement& statement = scope.statement;
   std::vector<std::string> items;

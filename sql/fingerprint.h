@@ -3,8 +3,6 @@
 #include <string>
 #include <string_view>
 
-#include "sql/redaction.h"
-
 namespace sluice {
 
 // Sixteen hexadecimal digits that are equal for statements that differ only in literals, parameters, the length of

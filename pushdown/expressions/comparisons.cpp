@@ -8,6 +8,7 @@
 
 #include "core/array.h"
 #include "functions/function.h"
+#include "pushdown/expressions/local_times.h"
 #include "pushdown/expressions/ordinals.h"
 
 namespace sluice::pushdown {
@@ -78,6 +79,8 @@ Operand compared_operand(Scope& scope, const Expr& expr, CompareOp op, Use use) 
 }
 
 std::string value_comparison(Scope& scope, const Expr& subject_expr, CompareOp op, const Expr& value, Use use) {
+  if (const Expr direct = without_zone_cast(scope, subject_expr, op, value))
+    return translate_predicate(scope, direct, use);
   const Capabilities& capabilities = scope.capabilities;
   Operand subject = compared_operand(scope, subject_expr, op, use);
   scope.require_type(value->type);

@@ -8,6 +8,7 @@
 #include "pushdown/expressions/conditionals.h"
 #include "pushdown/expressions/key_filters.h"
 #include "pushdown/expressions/values.h"
+#include "sql/carried_literal.h"
 
 namespace sluice::pushdown {
 namespace {
@@ -46,6 +47,7 @@ std::string null_predicate(Scope& scope, const Expr& argument) {
 }
 
 Operand computed_operand(Scope& scope, const Expr& expr) {
+  if (is_carried_literal(expr)) return translate_operand(scope, expr->arguments.front());
   switch (expr->kind) {
     case ExprKind::Call: return translate_call(scope, expr, Use::Value);
     case ExprKind::Cast: return translate_cast(scope, expr);

@@ -42,6 +42,10 @@ Block padded_input(Scope& scope, const Plan& input, JoinKind kind) {
   Block block = translate_rows(scope, input, Rows::Exact);
   const bool computes =
       std::ranges::any_of(input->output, [&](const Column& column) { return !scope.columns.at(column.id).is_column; });
+  // Once MariaDB has merged the input, its constants are never NULL in another subquery.
+  const auto is_constant = [&](const Column& column) { return scope.columns.at(column.id).constant; };
+  if (scope.has_subqueries && std::ranges::any_of(input->output, is_constant))
+    block.limit = scope.capabilities.syntax.unmerged;
   const bool filter_can_move = kind == JoinKind::Left;  // into the join's ON
   if (computes || (!filter_can_move && !block.where.empty())) return nest(scope, block, input->output);
   return block;
@@ -164,6 +168,12 @@ Block translate_join(Scope& scope, const Join& join, const PlanNode& node, Rows 
   Block block = join_by_kind(scope, join, node, rows);
   block.order.clear();
   return block;
+}
+
+bool is_subquery_join(const Plan& plan) {
+  const auto* join = plan->as<Join>();
+  return join != nullptr && join->kind != JoinKind::Inner && join->kind != JoinKind::Left &&
+         join->kind != JoinKind::Full;
 }
 
 }  // namespace sluice::pushdown

@@ -25,6 +25,9 @@ Block translate_window(Scope& scope, const Window& window, const PlanNode& node)
 Block translate_distinct_on(Scope& scope, const DistinctOn& distinct, const PlanNode& node);
 Block translate_limit(Scope& scope, const Limit& limit, const PlanNode& node);
 
+// Whether it is a join that is written as EXISTS, IN or a scalar subquery.
+bool is_subquery_join(const Plan& plan);
+
 // Appends the terms of an exact condition.
 void add_conditions(Scope& scope, const Expr& predicate, std::vector<std::string>& terms);
 

@@ -124,10 +124,7 @@ class WriteTranslator {
   const Scan& target_scan(const Plan& plan) const {
     const auto* scan = plan->as<Scan>();
     if (scan != nullptr && scan->item == write_.target_item && scan->table->oid == table_.oid) return *scan;
-    const auto* join = plan->as<Join>();
-    const bool is_subquery = join != nullptr && join->kind != JoinKind::Inner && join->kind != JoinKind::Left &&
-                             join->kind != JoinKind::Full;
-    if (plan->as<Filter>() == nullptr && plan->as<Project>() == nullptr && !is_subquery)
+    if (plan->as<Filter>() == nullptr && plan->as<Project>() == nullptr && !is_subquery_join(plan))
       throw Refusal{"its rows are chosen by more than a condition"};
     return target_scan(plan->input());
   }

@@ -14,7 +14,8 @@ UNITS = ["year", "isoyear", "quarter", "MONTH", "week", "day", "dow", "isodow", 
 PATTERNS = ["a%", "_", "a", " ", "%É%", "a\\%", "a\\\\_", "%ς", "^[a-z]$", "^\\w+$", "É|b"]
 # Arguments that a rule wants constant, or for which hardly any sample is valid.
 CONSTANTS = {
-    "text": [*UNITS, *PATTERNS, "YYYY", "YYYY-MM", "YYYY-MM-DD", "FM9,990.00", "hex", "Asia/Kolkata"],
+    "text": [*UNITS, *PATTERNS, "YYYY", "YYYY-MM", "YYYY-MM-DD", "DD.MM.YYYY HH24:MI:SS", "YYYYMMDD", "FM9,990.00", "hex",
+             "Asia/Kolkata", "UTC"],
     "int4": ["0", "1", "2", "5", "-1"],
     "numeric": ["1", "100", "10000.0"],
     "float8": ["0.5", "1", "2.5"],

@@ -3,6 +3,7 @@
 #include "../unit/sql/binding_support.h"
 #include "core/text/utf8.h"
 #include "sql/fingerprint.h"
+#include "sql/redaction.h"
 #include "target.h"
 
 namespace sluice {

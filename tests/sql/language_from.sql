@@ -5,6 +5,7 @@ CREATE TABLE item (id int PRIMARY KEY, k int, name varchar(10), price numeric(8,
 INSERT INTO item VALUES (1, 10, 'a', 1.50, '{x,y}'), (2, 10, 'B', 2.25, '{}'), (3, NULL, 'c', NULL, NULL), (4, 30, NULL, 4, '{z}');
 CREATE TABLE part (id bigint PRIMARY KEY, item int, k smallint, note text);
 INSERT INTO part VALUES (1, 1, 10, 'p'), (2, 1, 20, 'q'), (3, 4, NULL, NULL), (5, 9, 30, 'r');
+CREATE TABLE many AS SELECT generate_series(1, 1000) AS n;
 
 SELECT * FROM pgc.item JOIN pgc.part USING (id)
 
@@ -90,8 +91,32 @@ WITH RECURSIVE t (n) AS (SELECT 0 UNION ALL SELECT * FROM t) SEARCH DEPTH FIRST 
 -- error: 0A000
 SELECT * FROM pgc.item FOR UPDATE
 
+SELECT i.id, p.id FROM pgc.item i TABLESAMPLE SYSTEM (100) LEFT JOIN pgc.part p TABLESAMPLE BERNOULLI (1 - 1) USING (id)
+
+-- A row is drawn once, with all its partners.
+SELECT count(*) BETWEEN 150 AND 850, min(partners), max(partners) FROM (
+  SELECT count(*) AS partners FROM generate_series(1, 3) JOIN pgc.many m TABLESAMPLE BERNOULLI (50) ON true GROUP BY m.n) drawn
+
+SELECT * FROM pgc.item TABLESAMPLE BERNOULLI (100.5)
+
+SELECT * FROM pgc.item TABLESAMPLE BERNOULLI (NULL)
+
+SELECT * FROM pgc.item TABLESAMPLE lottery (5)
+
+WITH rows AS (TABLE pgc.item) SELECT * FROM rows TABLESAMPLE SYSTEM (5)
+
 -- error: 0A000
-SELECT * FROM pgc.item TABLESAMPLE SYSTEM (1)
+SELECT * FROM pgc.item TABLESAMPLE SYSTEM (1) REPEATABLE (7)
+
+-- error: 0A000
+SELECT ctid FROM pgc.item
+
+-- error: 0A000
+SELECT i.xmin FROM pgc.item i
+
+SELECT ctid FROM (TABLE pgc.item) i
+
+VALUES (ROW(7, 2.5)), (ROW(NULL, NULL))
 
 SELECT DISTINCT pg_typeof(i)::text, row_to_json(r)::text, i = r, (i::pgc.item).id FROM pgc.item i, pgc.item r (x)
 

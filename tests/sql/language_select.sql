@@ -94,3 +94,16 @@ SELECT string_agg(DISTINCT name::text, ',' ORDER BY name::text) FROM pgc.item
 SELECT 1 AS a, 1 AS b FROM pgc.item GROUP BY GROUPING SETS (1, ())
 
 SELECT DISTINCT ON (k) k, generate_series(1, 2) FROM pgc.item ORDER BY k
+
+-- Alike, but two keys.
+SELECT k AS kept, k AS rolled, count(*) FROM pgc.item GROUP BY kept, ROLLUP (rolled)
+
+SELECT k, k, id % 2, id % 2, count(*) FROM pgc.item GROUP BY 1, 2, 3, 4, k
+
+SELECT k, name, rank(k) WITHIN GROUP (ORDER BY id) FROM pgc.item GROUP BY k, ROLLUP (name)
+
+-- error: 0A000
+SELECT k, rank(k) WITHIN GROUP (ORDER BY id) FROM pgc.item GROUP BY ROLLUP (k)
+
+-- error: 0A000
+SELECT tsquery(name) FROM pgc.item

@@ -143,6 +143,13 @@ SqlError undefined_column(std::span<const std::string> names, int offset) {
   return SqlError(SqlState::UndefinedColumn, "column {} does not exist", text).at(offset);
 }
 
+// PostgreSQL has these for every table, so their names are no mistake.
+void refuse_system_column(const Relation& relation, const std::string& name, int offset) {
+  constexpr std::string_view kSystemColumns[] = {"ctid", "tableoid", "xmin", "xmax", "cmin", "cmax"};
+  if (relation.table && relation.table->kind != TableKind::View && std::ranges::count(kSystemColumns, name) != 0)
+    throw unsupported("the system column " + name).at(offset);
+}
+
 bool ends_in_star(pg::Nodes nodes) { return nodes.back()->node_case == PG_QUERY__NODE__NODE_A_STAR; }
 
 std::vector<Target> expand_all_relations(Scope& scope, int offset) {
@@ -170,14 +177,16 @@ Operand bind_column_reference(Scope& scope, const PgQuery__ColumnRef& reference)
       }
     }
     const Located relation = find_relation(scope, names, offset);
-    if (relation.entry == nullptr) throw undefined_column(names, offset);
-    return whole_row(relation, scope, offset);
+    if (relation.entry != nullptr) return whole_row(relation, scope, offset);
+    for (const VisibleRelation& entry : scope.visible) refuse_system_column(*entry.relation, names.front(), offset);
+    throw undefined_column(names, offset);
   }
   const Located relation = resolve_qualifier(scope, names, offset);
   if (ends_in_star(fields)) return whole_row(relation, scope, offset);
   const Target* column = find_column(*relation.entry->relation, names.back(), nullptr, offset);
-  if (column == nullptr) throw undefined_column(names, offset);
-  return refer_to(*column, *relation.owner, scope, offset).value;
+  if (column != nullptr) return refer_to(*column, *relation.owner, scope, offset).value;
+  refuse_system_column(*relation.entry->relation, names.back(), offset);
+  throw undefined_column(names, offset);
 }
 
 bool is_input_column(Scope& scope, const std::string& name, int offset) {

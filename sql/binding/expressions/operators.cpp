@@ -8,6 +8,7 @@
 #include "sql/binding/types/collations.h"
 #include "sql/binding/types/comparisons.h"
 #include "sql/binding/types/type_names.h"
+#include "sql/carried_literal.h"
 #include "sql/parsing/nesting.h"
 
 namespace sluice::binding {
@@ -208,7 +209,7 @@ Operand bind_quantified(Scope& scope, const PgQuery__AExpr& node, const std::str
         .at(node.location);
   }
   const Operand elements = element->same_base(wanted) ? array : coerce(binding, array, array_of(wanted));
-  result.arguments = {sides[0].expr, with_collation(elements, wanted.collation).expr};
+  result.arguments = {sides[0].expr, without_carried_literal(with_collation(elements, wanted.collation).expr)};
   return {make_expr(std::move(result)), sides[0].offset};
 }
 

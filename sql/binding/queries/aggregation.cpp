@@ -40,6 +40,15 @@ class Grouper {
     return with_arguments(outer, std::move(arguments));
   }
 
+  // It is read from the input, but must be the same throughout a group.
+  void check_direct_argument(const Expr& argument) {
+    const ColumnSet read = columns_read(rewrite(argument));
+    for (std::size_t key = 0; key < keys_.size(); ++key) {
+      if (read.contains(keys_[key].column.id) && !is_in_every_set(key))
+        throw unsupported("a direct argument of an ordered-set aggregate that some grouping sets lack");
+    }
+  }
+
   void rewrite_all(std::vector<Expr>& expressions) {
     for (Expr& expr : expressions) expr = rewrite(expr);
   }
@@ -100,9 +109,13 @@ class Grouper {
     return substitution.empty() ? expr : substitute(expr, substitution);
   }
 
-  bool in_every_set(const Expr& column) const {
+  bool is_in_every_set(std::size_t key) const {
+    return std::ranges::all_of(sets_, [&](const GroupingSet& set) { return has_key(set, key); });
+  }
+
+  bool is_always_a_key(const Expr& column) const {
     const std::optional<std::size_t> key = find_key(column);
-    return key && std::ranges::all_of(sets_, [&](const GroupingSet& set) { return has_key(set, *key); });
+    return key && is_in_every_set(*key);
   }
 
   bool is_grouped_by_primary_key(const Relation& relation) const {
@@ -110,7 +123,7 @@ class Grouper {
              return index.primary && std::ranges::all_of(index.columns, [&](int position) {
                       const Target& key = relation.columns[static_cast<std::size_t>(position)];
                       const bool is_masked = key.column_number == 0;
-                      return !is_masked && in_every_set(key.value.expr);
+                      return !is_masked && is_always_a_key(key.value.expr);
                     });
            });
   }
@@ -205,10 +218,10 @@ Plan with_aggregation(Scope& scope, const Plan& input, GroupBy group, std::vecto
   }
   for (SetCall& call : scope.deferred) grouper.rewrite_all(call.arguments);
   having = grouper.rewrite(having);
-  // Direct arguments are read from the input, but must be the same throughout a group.
+
   for (const PendingAggregate& pending : scope.aggregates) {
     for (std::size_t index = 0; index < pending.direct_arguments; ++index)
-      grouper.rewrite(pending.call.arguments[index]);
+      grouper.check_direct_argument(pending.call.arguments[index]);
   }
   return grouper.build();
 }

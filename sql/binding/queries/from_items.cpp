@@ -67,8 +67,12 @@ FromItem bind_by_kind(Scope& scope, const pg::Node& node, const Namespace& later
       const Override visible(scope.visible, lateral);
       return bind_from_function(scope, *node.range_function);
     }
-    case PG_QUERY__NODE__NODE_RANGE_TABLE_SAMPLE:
-      throw unsupported("TABLESAMPLE").at(node.range_table_sample->location);
+    case PG_QUERY__NODE__NODE_RANGE_TABLE_SAMPLE: {
+      FromItem item = bind_named_item(scope, *node.range_table_sample->relation->range_var);
+      const Override visible(scope.visible, lateral);
+      item.plan = sampled(scope, item, *node.range_table_sample);
+      return item;
+    }
     default: {
       const Override visible(scope.visible, lateral);
       return bind_xml_table(scope, *node.range_table_func);

@@ -34,6 +34,16 @@ Sets product(const Sets& left, const Sets& right) {
   return sets;
 }
 
+void merge_equal_keys(GroupBy& group) {
+  Operands keys;
+  for (const Operand& key : group.keys) {
+    if (std::ranges::none_of(keys, [&](const Operand& known) { return same_expr(known.expr, key.expr); }))
+      keys.push_back(key);
+  }
+  group.keys = std::move(keys);
+  group.sets.front().resize(group.keys.size());
+}
+
 class SetExpander {
  public:
   SetExpander(SelectList& list, Operands& keys) : list_(list), keys_(keys) {}
@@ -75,11 +85,12 @@ class SetExpander {
     return sets;
   }
 
+  // Two items of the select list are two keys even if they are alike, since a set may have only one of them.
   int key_for(const pg::Node& item) {
     const std::size_t position = list_.resolve(item);
     const Operand& value = list_.targets[position].value;
     require_equality(value);
-    auto key = std::ranges::find_if(keys_, [&](const Operand& known) { return same_expr(known.expr, value.expr); });
+    auto key = std::ranges::find_if(keys_, [&](const Operand& known) { return known.expr == value.expr; });
     if (key == keys_.end()) key = keys_.insert(key, value);
     return static_cast<int>(key - keys_.begin());
   }
@@ -98,6 +109,7 @@ GroupBy bind_group_by(Scope& scope, SelectList& list, const PgQuery__SelectStmt&
     std::sort(group.sets.rbegin(), group.sets.rend());
     group.sets.erase(std::unique(group.sets.begin(), group.sets.end()), group.sets.end());
   }
+  if (group.sets.size() == 1) merge_equal_keys(group);
   return group;
 }
 

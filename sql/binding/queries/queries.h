@@ -67,6 +67,9 @@ FromItem bind_table(Scope& scope, const PgQuery__RangeVar& node);
 // Applies `alias`, which may be null, and adds the relation to the scope, though not yet to what is visible.
 FromItem add_relation(Scope& scope, Relation relation, const PgQuery__Alias* alias);
 
+// sampling.cpp
+Plan sampled(Scope& scope, const FromItem& item, const PgQuery__RangeTableSample& node);
+
 // from_functions.cpp
 FromItem bind_from_function(Scope& scope, const PgQuery__RangeFunction& node);
 

@@ -6,6 +6,7 @@
 #include "core/text/ascii.h"
 #include "sql/binding/types/collations.h"
 #include "sql/binding/types/records.h"
+#include "sql/carried_literal.h"
 #include "sql/literal_values.h"
 
 namespace sluice::binding {
@@ -41,6 +42,7 @@ Operand convert_constant(Binding& binding, const Operand& operand, Type type) {
     throw;
   }
   result.origin = operand.origin == Origin::Written ? Origin::ConvertedOnce : Origin::Computed;
+  if (type.id == TypeId::Carried && !written.is_null()) result.expr = carried_literal(result.expr);
   return result;
 }
 

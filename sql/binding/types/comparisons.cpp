@@ -7,6 +7,7 @@
 #include "sql/binding/types/coercion.h"
 #include "sql/binding/types/collations.h"
 #include "sql/binding/types/function_resolution.h"
+#include "sql/carried_literal.h"
 
 namespace sluice::binding {
 namespace {
@@ -94,6 +95,7 @@ void make_comparable(Binding& binding, Operands& operands, Type type) {
     if ((is_integer(own) && is_integer(type)) || (is_textual(own) && is_textual(type))) continue;
     if (is_integer(own) && type.is(TypeId::Xid)) operand = coerce(binding, operand, Text);
     operand = coerce(binding, operand, type);
+    operand.expr = without_carried_literal(operand.expr);
   }
   share_collation(operands).require();
 }

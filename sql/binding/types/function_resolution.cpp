@@ -10,6 +10,7 @@
 #include "functions/registry.h"
 #include "sql/binding/types/coercion.h"
 #include "sql/binding/types/collations.h"
+#include "sql/binding/types/type_names.h"
 
 namespace sluice {
 // The names of the functions that PostgreSQL has for its users.
@@ -126,6 +127,7 @@ std::string describe(const CallSite& site) {
 // Calling such a function is no mistake of the user's.
 bool only_postgresql_has(const std::string& name) {
   if (!functions_named(name).empty()) return false;
+  if (is_missing_type(name)) return true;  // a cast
   const std::vector<std::string> names =
       absl::StrSplit(std::string(postgresql_function_lists().front().text), absl::ByAnyChar(" \n"));
   return std::ranges::find(names, name) != names.end();

@@ -61,6 +61,10 @@ Operand convert_record(Binding& binding, const Operand& operand, Type type) {
   std::vector<Expr> values;
   for (const Target& field : fields_of(operand)) {
     const Type wanted = to[values.size()].type;
+    if (field.value.expr->kind == ExprKind::Constant && field.value.expr->value.is_null()) {
+      values.push_back(null_constant(wanted));
+      continue;
+    }
     // Narrowing a field would change how the records compare.
     if (!can_coerce(field.value.type(), wanted)) {
       throw SqlError(SqlState::DatatypeMismatch, "cannot compare dissimilar column types {} and {} at record column {}",

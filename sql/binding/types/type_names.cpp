@@ -14,7 +14,6 @@ constexpr int kMaxNumericDigits = 1000;
 constexpr int kAllIntervalFields = 0x7FFF;
 constexpr int kAnyIntervalPrecision = 0xFFFF;
 
-// PostgreSQL has these, so their names are no mistake.
 constexpr std::string_view kMissingTypes[] = {
     "bit",       "varbit",    "money",     "inet",         "cidr",         "macaddr",   "macaddr8", "point",
     "line",      "lseg",      "box",       "path",         "polygon",      "circle",    "tsvector", "tsquery",
@@ -95,7 +94,7 @@ std::optional<Type> find_base_type(std::string_view schema, std::string_view nam
   if (!type) type = names.find_type(schema, name);
   if (type) return type;
 
-  if (built_in && std::ranges::find(kMissingTypes, name) != std::end(kMissingTypes)) {
+  if (built_in && is_missing_type(name)) {
     throw unsupported(fmt::format("type {}", name));
   }
   if (!name.starts_with('_') || name.starts_with("__")) return std::nullopt;
@@ -140,5 +139,7 @@ std::optional<int> bit_string_length(const PgQuery__TypeName& name) {
   const std::vector<int> modifiers = read_modifiers(name);
   return modifiers.size() == 1 && modifiers[0] > 0 ? std::optional(modifiers[0]) : std::nullopt;
 }
+
+bool is_missing_type(std::string_view name) { return std::ranges::count(kMissingTypes, name) != 0; }
 
 }  // namespace sluice::binding

@@ -19,6 +19,9 @@ std::string_view schema_of(std::span<const std::string> name, const NameResolver
 std::optional<Type> find_named_type(const PgQuery__TypeName& name, const NameResolver& names);
 Type resolve_type(const PgQuery__TypeName& name, const NameResolver& names);
 
+// Whether PostgreSQL has a type of this name, and the gateway does not.
+bool is_missing_type(std::string_view name);
+
 // The n of bit(n).
 std::optional<int> bit_string_length(const PgQuery__TypeName& name);
 

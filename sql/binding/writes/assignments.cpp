@@ -9,6 +9,7 @@
 #include "sql/binding/types/coercion.h"
 #include "sql/binding/types/collations.h"
 #include "sql/binding/writes/writes.h"
+#include "sql/carried_literal.h"
 
 namespace sluice::binding {
 namespace {
@@ -119,7 +120,8 @@ Expr assigned(Binding& binding, const Operand& value, const TableColumn& column)
   // Only PostgreSQL has such arrays, and it checks the lengths itself.
   if (limited && column.type.is_array && !column.native_type.empty())
     return cast(converted.expr, column.type.with_typmod(-1));
-  return cast(limited ? fit_length(binding, converted, column.type) : converted.expr, column.type);
+  return cast(limited ? fit_length(binding, converted, column.type) : without_carried_literal(converted.expr),
+              column.type);
 }
 
 Expr bind_default_text(Binding& binding, const TableColumn& column) {
