@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/text/utf8.h"
-#include "planner/explain.h"
+#include "planner/explain/explain.h"
 
 namespace sluice {
 namespace {

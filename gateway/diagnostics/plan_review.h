@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "planner/index_advice.h"
+#include "planner/explain/index_advice.h"
 #include "planner/physical_plan.h"
 #include "planner/run_profile.h"
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "gateway/statements/outcome.h"
-#include "planner/explain.h"
+#include "planner/explain/explain.h"
 
 namespace sluice {
 

@@ -3,7 +3,7 @@
 #include "gateway/statements/inner_query.h"
 #include "gateway/statements/statements.h"
 #include "gateway/writes/write_run.h"
-#include "planner/explain.h"
+#include "planner/explain/explain.h"
 
 namespace sluice {
 namespace {

@@ -8,7 +8,7 @@
 #include "gateway/query/query_run.h"
 #include "gateway/statements/statements.h"
 #include "gateway/writes/table_writer.h"
-#include "planner/explain.h"
+#include "planner/explain/explain.h"
 #include "pushdown/writes/whole_statements.h"
 
 namespace sluice {

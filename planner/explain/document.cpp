@@ -6,7 +6,7 @@
 #include "algebra/describe.h"
 #include "functions/function.h"
 #include "planner/estimates/sizes.h"
-#include "planner/index_advice.h"
+#include "planner/explain/index_advice.h"
 
 namespace sluice {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "planner/explain.h"
+#include "planner/explain/explain.h"
 
 namespace sluice {
 

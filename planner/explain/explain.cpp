@@ -1,4 +1,4 @@
-#include "planner/explain.h"
+#include "planner/explain/explain.h"
 
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>

@@ -1,4 +1,4 @@
-#include "planner/index_advice.h"
+#include "planner/explain/index_advice.h"
 
 #include <algorithm>
 #include <optional>
