@@ -137,7 +137,7 @@ def catalogs(stage: Stage) -> Cases:
                          JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = 'public' AND relkind = 'r' AND attnum > 0""",
     }, (stage.connect(urls[0]), stage.connect(urls[1])))
     yield both(r"psql \dt", through_psql, urls, r"\dt")
-    yield both(r"psql \d, 20 times", through_psql, urls, *(rf"\d t{n}" for n in range(20)))
+    yield both(r"psql \d, 20 times", through_psql, urls, *(rf"\d t{n % stage.tables}" for n in range(20)))
 
 
 def starts(stage: Stage) -> Cases:

@@ -44,7 +44,7 @@ def shrunk_case(current: Round, failure: Failure) -> str:
 
 
 def definitions_for(current: Round, query: Node) -> list[str]:
-    """Those of the views and policies that the query comes to depend on."""
+    """Those of the views, policies and masks that the query comes to depend on."""
     needed: list[str] = []
     while True:
         text = "\n".join([str(query), *needed])

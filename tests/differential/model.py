@@ -1,14 +1,17 @@
-"""Random views and row policies, in statements that both Sluice and PostgreSQL take."""
+"""Random views, row policies and masks. PostgreSQL has no masks, so there a view stands in for a masked table."""
 
 import random
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from .expressions import Scope
 from .queries import QueryMaker, View
-from .schema import Table
-from .tree import sql
+from .schema import FAMILIES, Table
+from .tree import Node, sql
+from .values import SQL_TYPES
 
 SCHEMA = "model"
+UNMASKED_SCHEMA = "unmasked"  # at the reference, for the tables that views stand in for
 COMMANDS = ["ALL"] * 4 + ["SELECT", "SELECT", "UPDATE", "DELETE", "INSERT"]
 
 
@@ -19,13 +22,16 @@ def random_view(rng: random.Random, tables: Sequence[Table], earlier: Sequence[V
     return View(name, body.outputs, f"CREATE VIEW {name}{options} AS {body.node}")
 
 
+def row_of(table: Table) -> list[Node]:
+    return [sql(f"{table.name}.{column.name}", kind=column.type.kind) for column in table.columns]
+
+
 def random_policy(rng: random.Random, table: Table, number: int, others: Sequence[Table]) -> str:
     """Its subqueries read only `others`. The first policy of a table lets some rows through for every command."""
 
     def condition() -> str:
         maker = QueryMaker(rng, others or [table])
-        columns = [sql(f"{table.name}.{column.name}", kind=column.type.kind) for column in table.columns]
-        test = maker.make.any("bool", Scope(columns, allows_subqueries=bool(others)), rng.randint(1, 2))
+        test = maker.make.any("bool", Scope(row_of(table), allows_subqueries=bool(others)), rng.randint(1, 2))
         return f"({test} OR {table.name}.id % 2 = 0)" if rng.random() < 0.5 else f"({test})"
 
     command = rng.choice(COMMANDS) if number else "ALL"
@@ -45,6 +51,37 @@ def random_policies(rng: random.Random, tables: Sequence[Table]) -> list[tuple[s
             statements.append(random_policy(rng, table, number, shuffled[position:] if rng.random() < 0.4 else []))
         definitions += [(table.qualified_name, statement) for statement in statements]
     return definitions
+
+
+@dataclass(frozen=True)
+class MaskedTable:
+    table: Table
+    masks: dict[str, str]  # the expression of each masked column
+
+    def at_gateway(self) -> list[str]:
+        return [f"CREATE MASK ON {self.table.qualified_name} ({name}) USING ({mask})" for name, mask in self.masks.items()]
+
+    def at_reference(self) -> str:
+        """The views and policies that exist go on reading the table itself."""
+        name = self.table.qualified_name
+        items = ", ".join(f"{self.masks.get(column.name, column.name)} AS {column.name}" for column in self.table.columns)
+        return (
+            f"ALTER TABLE {name} SET SCHEMA {UNMASKED_SCHEMA}; "
+            f"CREATE VIEW {name} WITH (security_invoker = true) AS SELECT {items} FROM {UNMASKED_SCHEMA}.{self.table.name}"
+        )
+
+
+def random_masks(rng: random.Random, table: Table) -> MaskedTable:
+    """The column `id` stays as it is, since queries rely on it to tell rows apart."""
+    make, scope = QueryMaker(rng, [table]).make, Scope(row_of(table), allows_subqueries=False)
+    masks = {}
+    for column in rng.sample(table.columns[1:], rng.choice([1, 1, 2, 3])):
+        _, seen_as = column.type.declared[FAMILIES[table.source]]
+        mask = str(make.any(column.type.kind, scope, rng.choice([0, 1, 1, 2])))
+        if rng.random() < 0.4:
+            mask = f"CASE WHEN {make.any('bool', scope, 1)} THEN {column.name} END"
+        masks[column.name] = f"CAST({mask} AS {SQL_TYPES['enum'] if column.type.kind == 'enum' else seen_as})"
+    return MaskedTable(table, masks)
 
 
 def grants(schemas: Sequence[str]) -> list[str]:

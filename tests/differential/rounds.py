@@ -40,7 +40,7 @@ MODES = answers.MODES | {
 COMMITTED = "committed"  # a further mode, of writes
 TIME_ZONES = ["UTC", "UTC", "America/New_York", "Asia/Kolkata"]
 MOST_ROWS = 2000
-FEATURES = ["views", "policies", "writes"]
+FEATURES = ["views", "policies", "masks", "writes"]
 VIEWS = 5
 MOST_ROWS_IN_VIEW = 100
 READER = "reader"
@@ -66,7 +66,7 @@ class Failure:
 
 
 class Round:
-    """`outcomes` counts the statements by what became of them. With policies, they run as a user whom those bind."""
+    """`outcomes` counts the statements by what became of them. With policies or masks, they run as a user whom those bind."""
 
     def __init__(
         self,
@@ -99,10 +99,16 @@ class Round:
         self.views: list[View] = []
         self.definitions: list[tuple[str, str]] = []  # each with the name of its view or table
         self.set_up: list[str] = []
+        self.masked: list[Table] = []
+        self.login: dict[str, str] = {}
         if "views" in features:
             self.add_views()
         if "policies" in features:
-            self.add_policies([*sources, model.SCHEMA] if self.views else sources)
+            self.add_policies()
+        if "masks" in features:
+            self.add_masks()
+        if "policies" in features or "masks" in features:
+            self.add_reader([*sources, model.SCHEMA] if self.views else sources)
 
     def define(self, statement: str, name: str | None = None) -> None:
         """Leaves out one that PostgreSQL refuses."""
@@ -120,12 +126,30 @@ class Round:
                 self.define(view.creation, view.name)
                 self.views.append(view)
 
-    def add_policies(self, schemas: Sequence[str]) -> None:
+    def add_policies(self) -> None:
         for name, statement in model.random_policies(self.rng, self.tables):
             self.define(statement, name)
+
+    def add_masks(self) -> None:
+        self.ask_reference(f"CREATE SCHEMA {model.UNMASKED_SCHEMA}")
+        for table in self.rng.sample(self.tables, len(self.tables) // 2):
+            masked = model.random_masks(self.rng, table)
+            # One message is one transaction, so a mask that fails on some row leaves nothing behind.
+            if not self.ask_reference(f"{masked.at_reference()}; TABLE {table.qualified_name}").sqlstate:
+                self.masked.append(table)
+                self.set_up += masked.at_gateway()
+                self.definitions += [(table.qualified_name, statement) for statement in masked.at_gateway()]
+        self.federation.reference.execute(f"GRANT SELECT ON ALL TABLES IN SCHEMA {model.UNMASKED_SCHEMA} TO PUBLIC")
+        # These views read with their reader's masks, so they are pointed at the stand-ins.
+        for view in self.views:
+            if "security_invoker" in view.creation:
+                self.federation.reference.execute(f"{self.zone}; {view.creation.replace('CREATE', 'CREATE OR REPLACE', 1)}")
+
+    def add_reader(self, schemas: Sequence[str]) -> None:
         for statement in model.grants(schemas):
             self.define(statement)
         self.set_up.append(f"CREATE USER {READER} PASSWORD '{READER}'")
+        self.login = {"user": READER, "password": READER}
         self.role_at_reference = READER_AT_REFERENCE
 
     def informed(self) -> Gateway:
@@ -140,7 +164,7 @@ class Round:
         return gateway
 
     def connect(self) -> psycopg.Connection[Any]:
-        return self.informed().connect(**({"user": READER, "password": READER} if "policies" in self.features else {}))
+        return self.informed().connect(**self.login)
 
     def close(self) -> None:
         self.reference.close()
@@ -222,6 +246,8 @@ class Round:
     def write_failures(self) -> Iterator[Failure]:
         while True:
             statement = random_write(self.rng, self.tables, self.views)
+            if target_of(statement, self.tables) in self.masked:
+                continue  # its stand-in cannot be written
             want = self.effect(self.ask_reference, self.reference, statement, "default")
             if want.is_certain and (want.summary == "effect" or self.rng.random() < 0.3):
                 break
@@ -269,7 +295,7 @@ class Round:
         self.loaded[table.name] = table
         script = "; ".join([f"DELETE FROM {table.name}", *table.insertion()])
         self.federation.sources[table.source].execute(script)
-        self.federation.set_up_reference(table.source, script)
+        self.federation.set_up_reference(table.source, f"SET search_path = {model.UNMASKED_SCHEMA}, {table.source}; {script}")
 
 
 def script_for(query: Node, mode: str) -> str:

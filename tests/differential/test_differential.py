@@ -13,7 +13,7 @@ from differential.schema import random_tables
 from differential.shrink import shrink_query
 
 SOURCES = ["pg", "pgc", "my", "lite"]
-ROUNDS = {1: [], 2: [], 3: ["views"], 4: ["views", "policies"], 5: ["writes"], 6: FEATURES}
+ROUNDS = {1: [], 2: [], 3: ["views"], 4: ["views", "policies"], 5: ["writes"], 6: FEATURES, 7: ["views", "masks"]}
 
 
 @pytest.mark.parametrize("seed", ROUNDS)
@@ -23,6 +23,7 @@ def test_random_statements_agree_with_postgres(federation, seed):
         for failure in current.failures(count=150, other_modes=2):
             pytest.fail(shrunk_case(current, failure), pytrace=False)
     assert outcomes["same"] > 30, outcomes
+    assert current.masked or "masks" not in ROUNDS[seed]
     assert outcomes["same effect of a write"] > 20 or "writes" not in ROUNDS[seed], outcomes
 
 
