@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <string_view>
 #include <type_traits>
 
@@ -18,16 +18,18 @@ class Prepared {
   const auto& at(std::size_t row) {
     if (!prepared_ || (!texts_.is_constant() && texts_.get<std::string_view>(row) != text_)) {
       text_ = texts_.get<std::string_view>(row);
-      prepared_.emplace(prepare_(text_));
+      prepared_ = std::make_unique<Result>(prepare_(text_));
     }
     return *prepared_;
   }
 
  private:
+  using Result = std::invoke_result_t<Prepare, std::string_view>;
+
   const Vector& texts_;
   Prepare prepare_;
   std::string_view text_;
-  std::optional<std::invoke_result_t<Prepare, std::string_view>> prepared_;
+  std::unique_ptr<Result> prepared_;
 };
 
 // The strict kernel of compute(prepared, row, arena).

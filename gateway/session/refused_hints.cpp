@@ -1,5 +1,7 @@
 #include "gateway/session/refused_hints.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 

@@ -1,5 +1,7 @@
 #include "planner/explain/index_advice.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <optional>
 

@@ -230,7 +230,9 @@ class Evaluator {
     run(chain, item, focus, found);
     const auto is_array = [](Item value) { return value.kind() == JsonKind::Array; };
     if (arrays == Arrays::Kept || std::none_of(found.items.begin(), found.items.end(), is_array)) return found;
-    for (const Item value : std::exchange(found.items, {})) {
+    const auto wrapped = found.items;
+    found.items.clear();
+    for (const Item value : wrapped) {
       for_unwrapped(value, [&](Item element) { return run({}, element, focus, found); });
     }
     return found;
