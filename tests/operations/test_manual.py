@@ -134,8 +134,27 @@ def test_json_is_valid_configuration(example, files, tmp_path):
     assert done.returncode == 0, done.stdout
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def headings_of(page):
+    titles = re.findall(r"(?m)^#+ (.*)", page.read_text())
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+
+@pytest.mark.parametrize("page", [*PAGES, *sorted(ROOT.glob("tests/**/README.md")), *sorted(ROOT.glob("bench/*/README.md"))],
+                         ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
     prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text())
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for path, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists() and (not heading or heading in headings_of(target)), f"{path}#{heading}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_named_files_of_the_project_exist(page):
+    paths = re.findall(r"`(\w+/[\w/.*-]+)[` ]", page.read_text())
+    ours = [path for path in paths if not path.startswith("build/") and (ROOT / path.partition("/")[0]).is_dir()]
+    assert [path for path in ours if not any(ROOT.glob(path))] == []
+
+
+def test_the_readme_lists_every_page():
+    listed = re.findall(r"(?m)^\| \[.*\]\(docs/(.*?)\)", PAGES[0].read_text())
+    assert sorted(listed) == [page.name for page in PAGES[1:]]
