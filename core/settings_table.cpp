@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <limits>
 #include <thread>
 
 #include "core/settings_values.h"
@@ -264,7 +265,7 @@ Rows fixed_settings() {
 // Drivers, pools and pg_dump set these unasked. None of them can change an answer.
 Rows ignored_settings() {
   constexpr Text kIgnored = "Accepted for the sake of PostgreSQL's clients.";
-  Rows rows = {
+  return {
       integer("work_mem", "4096", 64, kLargest, "kB", kIgnored),
       integer("maintenance_work_mem", "65536", 1024, kLargest, "kB", kIgnored),
       integer("lock_timeout", "0", 0, kLargest, "ms", kIgnored),
@@ -272,32 +273,71 @@ Rows ignored_settings() {
       integer("tcp_keepalives_interval", "0", 0, kLargest, "s", kIgnored),
       integer("tcp_keepalives_count", "0", 0, kLargest, "", kIgnored),
       integer("max_parallel_workers_per_gather", "2", 0, 1024, "", kIgnored),
-      integer("from_collapse_limit", "8", 1, kLargest, "", kIgnored),
-      integer("join_collapse_limit", "8", 1, kLargest, "", kIgnored),
-      real("cursor_tuple_fraction", "0.1", 0, 1, kIgnored),
-      real("random_page_cost", "4", 0, kLargest, kIgnored),
-      real("seq_page_cost", "1", 0, kLargest, kIgnored),
-      choice("plan_cache_mode", "auto", {"auto", "force_generic_plan", "force_custom_plan"}, kIgnored),
       choice("synchronous_commit", "on", {"local", "remote_write", "remote_apply", "on", "off"}, kIgnored),
       choice("backslash_quote", "safe_encoding", {"safe_encoding", "on", "off"}, kIgnored),
       text("default_tablespace", "", kIgnored),
       text("default_table_access_method", "heap", kIgnored),
-      flag("jit", "off", kIgnored),
+      flag("check_function_bodies", "on", kIgnored),
+      flag("escape_string_warning", "on", kIgnored),
+      flag("synchronize_seqscans", "on", kIgnored),
+      real("hash_mem_multiplier", "2", 1, 1000, kIgnored),
+      integer("temp_buffers", "1024", 100, 1'073'741'823, "8kB", kIgnored),
+      integer("max_parallel_workers", "8", 0, 1024, "", kIgnored),
+  };
+}
+
+// Scripts that were tuned for PostgreSQL set these. They steer neither Sluice's planner nor a source's.
+Rows postgres_planner_settings() {
+  constexpr Text kIgnored = "Accepted, and without effect.";
+  constexpr double kAnyCost = std::numeric_limits<double>::max();
+  Rows rows = {
+      choice("constraint_exclusion", "partition", {"partition", "on", "off"}, kIgnored),
+      choice("plan_cache_mode", "auto", {"auto", "force_generic_plan", "force_custom_plan"}, kIgnored),
+      choice("force_parallel_mode", "off", {"off", "on", "regress"}, kIgnored),
+      integer("default_statistics_target", "100", 1, 10'000, "", kIgnored),
+      integer("effective_cache_size", "524288", 1, kLargest, "8kB", kIgnored),
+      integer("min_parallel_index_scan_size", "64", 0, 715'827'882, "8kB", kIgnored),
+      integer("min_parallel_table_scan_size", "1024", 0, 715'827'882, "8kB", kIgnored),
+      integer("from_collapse_limit", "8", 1, kLargest, "", kIgnored),
+      integer("join_collapse_limit", "8", 1, kLargest, "", kIgnored),
+      integer("geqo_effort", "5", 1, 10, "", kIgnored),
+      integer("geqo_generations", "0", 0, kLargest, "", kIgnored),
+      integer("geqo_pool_size", "0", 0, kLargest, "", kIgnored),
+      integer("geqo_threshold", "12", 2, kLargest, "", kIgnored),
+      real("geqo_seed", "0", 0, 1, kIgnored),
+      real("geqo_selection_bias", "2", 1.5, 2, kIgnored),
+      real("cursor_tuple_fraction", "0.1", 0, 1, kIgnored),
+      real("recursive_worktable_factor", "10", 0.001, 1e6, kIgnored),
+      real("cpu_index_tuple_cost", "0.005", 0, kAnyCost, kIgnored),
+      real("cpu_operator_cost", "0.0025", 0, kAnyCost, kIgnored),
+      real("cpu_tuple_cost", "0.01", 0, kAnyCost, kIgnored),
+      real("parallel_setup_cost", "1000", 0, kAnyCost, kIgnored),
+      real("parallel_tuple_cost", "0.1", 0, kAnyCost, kIgnored),
+      real("random_page_cost", "4", 0, kAnyCost, kIgnored),
+      real("seq_page_cost", "1", 0, kAnyCost, kIgnored),
+      real("jit_above_cost", "100000", -1, kAnyCost, kIgnored),
+      real("jit_inline_above_cost", "500000", -1, kAnyCost, kIgnored),
+      real("jit_optimize_above_cost", "500000", -1, kAnyCost, kIgnored),
   };
   for (const Text name :
-       {"check_function_bodies", "enable_bitmapscan", "enable_hashagg", "enable_hashjoin", "enable_indexonlyscan",
-        "enable_indexscan", "enable_material", "enable_mergejoin", "enable_nestloop", "enable_seqscan", "enable_sort",
-        "escape_string_warning", "geqo", "synchronize_seqscans"}) {
+       {"enable_async_append", "enable_bitmapscan", "enable_gathermerge", "enable_hashagg", "enable_hashjoin",
+        "enable_incremental_sort", "enable_indexonlyscan", "enable_indexscan", "enable_material", "enable_memoize",
+        "enable_mergejoin", "enable_nestloop", "enable_parallel_append", "enable_parallel_hash",
+        "enable_partition_pruning", "enable_seqscan", "enable_sort", "enable_tidscan", "geqo"}) {
     rows.push_back(flag(name, "on", kIgnored));
   }
+  for (const Text name : {"enable_partitionwise_aggregate", "enable_partitionwise_join", "jit"})
+    rows.push_back(flag(name, "off", kIgnored));
   return rows;
 }
 
 Rows make_table() {
   const std::pair<Text, Rows> categories[] = {
-      {"Pushdown", pushdown_settings()}, {"Planning", planning_settings()}, {"Execution", execution_settings()},
-      {"Limits", limit_settings()},      {"Session", session_settings()},   {"Diagnosis", diagnosis_settings()},
-      {"Formats", format_settings()},    {"Fixed", fixed_settings()},       {"Without effect", ignored_settings()},
+      {"Pushdown", pushdown_settings()},      {"Planning", planning_settings()},
+      {"Execution", execution_settings()},    {"Limits", limit_settings()},
+      {"Session", session_settings()},        {"Diagnosis", diagnosis_settings()},
+      {"Formats", format_settings()},         {"Fixed", fixed_settings()},
+      {"Without effect", ignored_settings()}, {"PostgreSQL's planner", postgres_planner_settings()},
   };
   Rows table;
   for (const auto& [category, rows] : categories) {

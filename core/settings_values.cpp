@@ -29,7 +29,7 @@ constexpr Unit kMemoryUnits[] = {{"TB", 0x1p40}, {"GB", 0x1p30}, {"MB", 0x1p20},
 
 std::span<const Unit> units_of(const SettingInfo& setting) {
   if (setting.unit.empty()) return {};
-  if (setting.unit == "kB") return kMemoryUnits;
+  if (setting.unit.ends_with("kB")) return kMemoryUnits;
   return kTimeUnits;
 }
 
@@ -41,7 +41,8 @@ std::optional<double> size_of_unit(const SettingInfo& setting, std::string_view 
     return found == units.end() ? 0 : found->size;
   };
   if (size_of(name) == 0) return std::nullopt;
-  return size_of(name) / size_of(setting.unit);
+  constexpr double kPageBytes = 8192;
+  return size_of(name) / (setting.unit == "8kB" ? kPageBytes : size_of(setting.unit));
 }
 
 SqlError invalid_value(const SettingInfo& setting, std::string_view value) {
@@ -86,8 +87,9 @@ double read_number(const SettingInfo& setting, std::string_view value) {
   if (const std::optional<double> size = size_of_unit(setting, unit)) return number * *size;
   if (setting.unit.empty()) throw invalid_value(setting, value);
   throw invalid_value(setting, value)
-      .with_hint(setting.unit == "kB" ? R"(Valid units for this parameter are "B", "kB", "MB", "GB", and "TB".)"
-                                      : R"(Valid units for this parameter are "us", "ms", "s", "min", "h", and "d".)");
+      .with_hint(setting.unit.ends_with("kB")
+                     ? R"(Valid units for this parameter are "B", "kB", "MB", "GB", and "TB".)"
+                     : R"(Valid units for this parameter are "us", "ms", "s", "min", "h", and "d".)");
 }
 
 // In the largest unit of which it is a whole number.
