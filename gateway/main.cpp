@@ -23,6 +23,7 @@ int run_command(int argc, char** argv) {
   CLI::App app("Sluice makes several databases look like one PostgreSQL.", "sluice");
   app.set_version_flag("--version", "sluice " SLUICE_VERSION);
   app.require_subcommand(1);
+  app.failure_message(CLI::FailureMessage::help);
   std::string path;
   std::vector<std::string> sources;
   Address address;

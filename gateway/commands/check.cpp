@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
+#include <set>
 
+#include "catalog/login_config.h"
 #include "catalog/partition_config.h"
 #include "catalog/partitioning.h"
 #include "gateway/commands/commands.h"
@@ -15,6 +17,31 @@
 namespace sluice {
 namespace {
 
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+// Nothing is known of the tables of a source that is down.
+bool may_name_something(const RelationName& pattern, const Catalog& catalog) {
+  return std::any_of(catalog.schemas().begin(), catalog.schemas().end(), [&](const auto& schema) {
+    const bool takes_any_table = pattern.name == kEveryName;
+    return (pattern.schema == kEveryName || pattern.schema == schema->name) &&
+           (takes_any_table || !schema->load_error.empty() || schema->tables.contains(pattern.name));
+  });
+}
+
+// A slip of the pen in a grant shows nowhere else.
+void warn_of_idle_grants(const Model& model, const Catalog& catalog) {
+  std::set<std::string> warnings;
+  for (const auto& [role, holdings] : model.holdings) {
+    for (const Grant& grant : holdings.grants) {
+      if (grant.on.name.empty() || may_name_something(grant.on, catalog)) continue;
+      warnings.insert(fmt::format("the grant on {} to {} matches no table", grant.on.dotted(), role));
+    }
+  }
+  for (const std::string& warning : warnings) fmt::print("warning: {}\n", warning);
+}
+
 void print_source(const SourceStatus& source) {
   fmt::print("{}: {}\n", source.name, source.url);
   if (source.state != "up") {
@@ -22,7 +49,7 @@ void print_source(const SourceStatus& source) {
     return;
   }
   fmt::print("  up: {} {}, {:.1f} ms away\n", source.dialect, source.version, source.round_trip_ms);
-  fmt::print("  {} tables, {} with statistics, in: {}\n", source.tables, source.tables_with_statistics,
+  fmt::print("  {}, {} with statistics, in: {}\n", counted(source.tables, "table"), source.tables_with_statistics,
              absl::StrJoin(source.schemas, ", "));
   for (const std::string& warning : source.warnings) fmt::print("  warning: {}\n", warning);
 }
@@ -65,11 +92,14 @@ bool check_partitions(const Table& table) {
 
 int check_file(const std::string& path, CheckDepth depth) {
   std::signal(SIGPIPE, SIG_IGN);
-  Config config = *Setup(with_stored_definitions(load_config(path))).config;
-  fmt::print("{} is valid: {} users, {} sources\n", path, config.users.size(), config.sources.size());
+  Config config = with_stored_definitions(load_config(path));
+  config.state.clear();  // nothing is written there, and a cached catalog would hide a source that is down
+  const Setup checked(config);
+  fmt::print("{} is valid: {}, {}\n", path, counted(config.users.size(), "user"),
+             counted(config.sources.size(), "source"));
+  if (config.users.empty() && !config.logins->ldap) fmt::print("warning: there is no user who could log in\n");
   if (depth == CheckDepth::File) return EXIT_SUCCESS;
   const bool probe = depth == CheckDepth::Capabilities;
-  config.state.clear();  // a cached catalog would hide a source that is down
   Federation federation(config);
   Cancellation never;
   const std::shared_ptr<const Catalog> catalog = federation.catalog(never);
@@ -84,6 +114,7 @@ int check_file(const std::string& path, CheckDepth depth) {
   }
   const std::vector<std::string> problems = model_problems(federation);
   for (const std::string& problem : problems) fmt::print("{}\n", problem);
+  warn_of_idle_grants(*config.model, *federation.latest_catalog());
   return all_sound && problems.empty() ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

@@ -3,6 +3,8 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <functional>
+#include <set>
 
 #include "catalog/balancer_config.h"
 #include "catalog/console_config.h"
@@ -67,6 +69,36 @@ void reload(Gateway& gateway, const Address& address) {
   }
 }
 
+// Tells the operator when a source stops answering, and when it is back.
+class SourceWatch {
+ public:
+  void look(const Federation& federation) {
+    std::set<std::string> down;
+    for (const SourceStatus& source : federation.status()) {
+      const bool was_down = down_.contains(source.name);
+      if (source.state == "down") {
+        down.insert(source.name);
+        if (!was_down) report_to_operator(source.error);
+      } else if (was_down && source.state == "up") {
+        report_to_operator(fmt::format("source {} answers again", quoted(source.name)));
+      }
+    }
+    down_ = std::move(down);
+  }
+
+ private:
+  std::set<std::string> down_;
+};
+
+void run_until_stopped(Gateway& gateway, const Address& address, const sigset_t& signals) {
+  constexpr timespec kWatchInterval = {0, 500'000'000};
+  for (SourceWatch sources;; sources.look(gateway.federation())) {
+    const int signal = sigtimedwait(&signals, nullptr, &kWatchInterval);
+    if (signal == SIGINT || signal == SIGTERM) return;
+    if (signal == SIGHUP) reload(gateway, address);
+  }
+}
+
 // Says whether `done` came true. Ends early on a further request to stop.
 bool await(const std::function<bool()>& done, const sigset_t& signals, std::chrono::milliseconds patience) {
   const Instant deadline = Clock::now() + patience;
@@ -118,7 +150,7 @@ int serve(Config config, const Address& address, const Announcement& announce) {
   allow_many_sockets();
   apply_address(address, config);
   std::optional<Gateway> gateway;  // outlives the server's connections
-  Server server(config.listen.host, config.listen.port);
+  Server server(config.listen.host, config.listen.port, "--port");
   config.listen.port = server.port();
   gateway.emplace(config);
   server.start(
@@ -135,7 +167,7 @@ int serve(Config config, const Address& address, const Announcement& announce) {
   report_to_operator(fmt::format("listening on {}:{}", config.listen.host, config.listen.port));
   announce(authority(config.listen.host, config.listen.port), console_url);
 
-  for (int signal = 0; sigwait(&signals, &signal) == 0 && signal == SIGHUP;) reload(*gateway, address);
+  run_until_stopped(*gateway, address, signals);
   if (console) console->stop_being_ready();
   drain(*gateway, server, signals);
   return EXIT_SUCCESS;

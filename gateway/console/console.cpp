@@ -71,7 +71,7 @@ HttpResponse page_file(std::string_view path) {
 Console::Console(Gateway& gateway, Server& sql_server)
     : gateway_(gateway),
       visits_(gateway, sql_server),
-      server_(gateway.setup()->config->console->host, gateway.setup()->config->console->port) {
+      server_(gateway.setup()->config->console->host, gateway.setup()->config->console->port, "--console-port") {
   server_.start([this](int descriptor, Peer peer) {
     return make_http_connection(gateway_, descriptor, std::move(peer), handler_);
   });

@@ -69,6 +69,8 @@ void Definitions::commit(Gateway& gateway, const ModelDraft& draft) {
   store_.remove_other_secrets(stored);
 }
 
-Config with_stored_definitions(Config file) { return Definitions(std::move(file)).merged(); }
+Config with_stored_definitions(Config file) {
+  return ModelStore::exists(file.state) ? Definitions(std::move(file)).merged() : with_stored_model(file, Model());
+}
 
 }  // namespace sluice

@@ -53,7 +53,7 @@ class Definitions {
   Layers layers_;
 };
 
-// For a process that runs no gateway.
+// For a process that runs no gateway. It makes no state file, which could have the wrong owner.
 Config with_stored_definitions(Config file);
 
 }  // namespace sluice

@@ -16,6 +16,7 @@ namespace sluice {
 namespace {
 
 constexpr std::string_view kModelKind = "model";
+constexpr const char* kStateFile = "/state.db";
 constexpr const char* kRole = "the file of a password";
 
 template <class AnyModel, class Visitor>
@@ -42,9 +43,14 @@ std::string write_secret(const std::string& folder, const std::string& name, con
   return path;
 }
 
+bool ModelStore::exists(const std::string& folder) {
+  std::error_code unreadable;  // opening the store reports that
+  return !folder.empty() && (std::filesystem::exists(folder + kStateFile, unreadable) || unreadable);
+}
+
 Model ModelStore::load() {
   const std::vector<std::string> records = state_.load("", kModelKind);
-  return records.empty() ? Model() : read_stored_model(ConfigNode::from_text(records.front(), folder_ + "/state.db"));
+  return records.empty() ? Model() : read_stored_model(ConfigNode::from_text(records.front(), folder_ + kStateFile));
 }
 
 void ModelStore::write_secrets(Model& model) const {

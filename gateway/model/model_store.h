@@ -13,6 +13,7 @@ class ModelStore {
  public:
   explicit ModelStore(const std::string& folder) : folder_(folder), state_(folder) {}
 
+  static bool exists(const std::string& folder);
   Model load();
 
   // Writes each password that has no file yet into a new one, which the model then names.

@@ -69,7 +69,7 @@ void adjust_scheduling(std::size_t workers, bool any_runs_long) {
 
 class Server::Loop {
  public:
-  Loop(const std::string& host, std::uint16_t port);
+  Loop(const std::string& host, std::uint16_t port, std::string_view port_option);
   ~Loop();
   Loop(const Loop&) = delete;
   Loop& operator=(const Loop&) = delete;
@@ -112,14 +112,16 @@ class Server::Loop {
   unsigned ticks_ = 0;
 };
 
-Server::Loop::Loop(const std::string& host, std::uint16_t port) {
+Server::Loop::Loop(const std::string& host, std::uint16_t port, std::string_view port_option) {
   try {
     const Tcp::endpoint address =
         *Tcp::resolver(io_).resolve(host, std::to_string(port), Tcp::resolver::passive).begin();
     acceptor_ = Tcp::acceptor(io_, address);
     port_ = acceptor_.local_endpoint().port();
   } catch (const boost::system::system_error& error) {
-    throw SqlError(SqlState::SystemError, "could not listen on {}:{}: {}", host, port, error.code().message());
+    const bool is_taken = error.code() == asio::error::address_in_use;
+    throw SqlError(SqlState::SystemError, "could not listen on {}:{}: {}", host, port, error.code().message())
+        .with_hint(is_taken ? fmt::format("Choose another with {}; 0 picks a free one.", port_option) : "");
   }
 }
 
@@ -284,7 +286,8 @@ void Server::Loop::resume(SlotRef slot, bool as_worker) {
   pause(slot, slot->connection->resume(may_linger));
 }
 
-Server::Server(const std::string& host, std::uint16_t port) : loop_(std::make_unique<Loop>(host, port)) {}
+Server::Server(const std::string& host, std::uint16_t port, std::string_view port_option)
+    : loop_(std::make_unique<Loop>(host, port, port_option)) {}
 Server::~Server() = default;
 std::uint16_t Server::port() const { return loop_->port(); }
 void Server::start(Factory factory) { loop_->start(std::move(factory)); }

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 
 #include "gateway/clock.h"
 
@@ -54,8 +55,8 @@ class Server {
  public:
   using Factory = std::function<std::unique_ptr<Conversation>(int descriptor, Peer peer)>;
 
-  // Listens at once. Throws when the address cannot be used.
-  Server(const std::string& host, std::uint16_t port);
+  // Listens at once. Throws when the address cannot be used, with `port_option` as the way to choose another.
+  Server(const std::string& host, std::uint16_t port, std::string_view port_option);
   ~Server();  // waits for its threads
 
   std::uint16_t port() const;

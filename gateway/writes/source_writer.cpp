@@ -75,15 +75,17 @@ class CopiedRows final : public RowStream {
 }  // namespace
 
 void check_may_write(const Source& source, std::string_view command, Request& request) {
+  constexpr const char* kHowToWrite = R"(A source takes writes when its configuration has "writable": true.)";
+  constexpr const char* kWhoIsWritten =
+      "Sluice writes to PostgreSQL, MariaDB, MySQL and SQLite, through its own drivers.";
   check_not_read_only(command, request);
   if (!source.config->writable) {
     throw SqlError(SqlState::ReadOnlyTransaction, "cannot execute {}: source {} is read-only", command,
                    quoted(source.name))
-        .with_hint(R"(A source takes writes when its configuration has "writable": true.)");
+        .with_hint(driver_writes(*source.config) ? kHowToWrite : kWhoIsWritten);
   }
   if (!driver_writes(*source.config)) {
-    throw unsupported(fmt::format("{} at source {}", command, quoted(source.name)))
-        .with_hint("Sluice writes to PostgreSQL, MariaDB, MySQL and SQLite, through its own drivers.");
+    throw unsupported(fmt::format("{} at source {}", command, quoted(source.name))).with_hint(kWhoIsWritten);
   }
   if (!write_level(request.settings())) {
     throw SqlError(SqlState::ReadOnlyTransaction, "cannot execute {} at the isolation level READ UNCOMMITTED", command)

@@ -8,7 +8,7 @@ import psycopg
 import pytest
 
 from harness.demo import serving
-from harness.gateway import ROOT
+from harness.gateway import ROOT, check_config
 from harness.processes import run
 
 
@@ -32,10 +32,32 @@ def test_what_keeps_it_from_starting(sluice_binary, gateway, tmp_path):
     (tmp_path / "setting.json").write_text('{"sources": {}, "users": {"a": {"password": "b"}}, "settings": {"pushdown": "maybe"}}')
     for arguments, complaint in [
         (["serve"], "NAME=URL"), (["serve", "--config", gateway.config_path], "could not listen"),
+        (["serve", "--config", gateway.config_path], "Choose another with --port"), ([], "Run the gateway"),
         (["check", "--config", tmp_path / "setting.json"], "settings.pushdown"),
     ]:
         done = subprocess.run([sluice_binary, *arguments], capture_output=True, text=True, timeout=30, check=False)
         assert done.returncode != 0 and complaint in done.stderr
+
+
+def test_check_writes_nothing_and_names_grants_that_match_no_table(sources, tmp_path):
+    sources["lite"].execute("CREATE TABLE t (n int)")
+    folder = tmp_path / "checked"
+    folder.mkdir()
+    done = check_config(folder, {"sources": {"s": {"url": sources["lite"].url}}, "roles": {"r": {"select": ["s.t", "s.*", "s.u", "z.*"]}}})
+    assert done.returncode == 0 and "1 user, 1 source" in done.stdout
+    assert re.findall(r"the grant on (\S+) to r matches no table", done.stdout) == ["s.u", "z.*"]
+    assert [path.name for path in folder.iterdir()] == ["sluice.json"]
+
+
+def test_the_operator_hears_once_of_a_source_that_is_down_and_back(start_gateway, relay_to):
+    relay = relay_to("pg")
+    relay.take_down()
+    gateway = start_gateway({"sources": {"s": {"url": relay.url}}})
+    gateway.wait_until(lambda: 'source "s"' in gateway.output())
+    relay.down = False
+    gateway.reload()
+    gateway.wait_until(lambda: 'source "s" answers again' in gateway.output())
+    assert gateway.output().count('source "s"') == 2
 
 
 def test_a_bad_file_is_not_reloaded(start_gateway):
