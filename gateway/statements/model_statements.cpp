@@ -107,7 +107,6 @@ Outcome run(const ModelStatement& statement, Portal& portal) {
   Session& session = request.session();
   Definitions& definitions = session.gateway().definitions();
   check_not_read_only(statement.tag, request);
-  if (request.digest().plans_only) throw unsupported("defining things under NOEXEC");
   // Waits for a source's catalog, this one and any between two attempts, are made without the lock.
   std::holds_alternative<ImportSchema>(statement.change->body) ? request.reread_catalog() : request.look_at_catalog();
 
@@ -148,7 +147,6 @@ Outcome run(const RefreshStatement& statement, Portal& portal) {
   Request& request = *portal.request;
   Transaction& transaction = request.session().transaction();
   check_not_read_only(kTag, request);
-  if (request.digest().plans_only) throw unsupported("REFRESH under NOEXEC");
   if (transaction.in_block() && (transaction.draft() || !statement.with_data)) throw not_in_transaction_block(kTag);
   if (transaction.draft()) commit_now(*transaction.draft(), request);
 

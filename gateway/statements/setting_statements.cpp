@@ -101,6 +101,7 @@ Outcome run(const SetStatement& statement, Portal& portal) {
     set_band(statement, portal);
   } else if (statement.action == SetStatement::Action::ResetAll) {
     session.settings().reset_all();
+    for (const auto& [name, prepared] : session.statements().all()) prepared->kept_settings.clear();
   } else {
     set_value(statement, *portal.request);
   }

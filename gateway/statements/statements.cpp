@@ -20,10 +20,17 @@ Outcome run(const UnlistenStatement& /*statement*/, Portal& /*portal*/) { return
 
 Outcome run(const RefusedStatement& statement, Portal& /*portal*/) { throw SqlError(statement.error); }
 
-bool changes_tables(const Statement& statement) {
-  return statement.as<WriteStatement>() != nullptr || statement.as<CreateTableStatement>() != nullptr ||
-         statement.as<TruncateStatement>() != nullptr || statement.as<DropStatement>() != nullptr ||
-         statement.as<CopyFromStatement>() != nullptr;
+void check_runs_under_noexec(const Statement& statement) {
+  if (statement.as<WriteStatement>() != nullptr || statement.as<CreateTableStatement>() != nullptr ||
+      statement.as<TruncateStatement>() != nullptr || statement.as<DropStatement>() != nullptr ||
+      statement.as<CopyFromStatement>() != nullptr || statement.as<CreateIndexStatement>() != nullptr) {
+    throw unsupported("changing a table under NOEXEC");
+  }
+  if (statement.as<AnalyzeStatement>() != nullptr || statement.as<CallStatement>() != nullptr) {
+    throw unsupported("changing statistics under NOEXEC");
+  }
+  if (statement.as<ModelStatement>() != nullptr) throw unsupported("defining things under NOEXEC");
+  if (statement.as<RefreshStatement>() != nullptr) throw unsupported("REFRESH under NOEXEC");
 }
 
 // The query that a statement holds, if it has one that may use parameters.
@@ -43,7 +50,7 @@ std::optional<BoundQuery> bind_inner_query(const Statement& statement, const std
 Outcome run_statement(Portal& portal) {
   if (portal.statement->is_query()) return run_query(portal);
   const Statement& parsed = portal.statement->statement();
-  if (portal.request->digest().plans_only && changes_tables(parsed)) throw unsupported("changing a table under NOEXEC");
+  if (portal.request->digest().plans_only) check_runs_under_noexec(parsed);
   return std::visit([&](const auto& body) { return run(body, portal); }, parsed.body);
 }
 

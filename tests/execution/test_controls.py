@@ -6,7 +6,7 @@ import psycopg
 import pytest
 
 from harness.gateway import ADMINS, check_config
-from harness.queries import notices_of, value
+from harness.queries import notices_of, rows, sqlstate, value
 
 USERS = {**ADMINS, "batch": {"password": "test", "admin": True}}
 JOIN = "SELECT count(*) FROM lite.t a JOIN pgc.t b USING (n)"
@@ -14,8 +14,8 @@ JOIN = "SELECT count(*) FROM lite.t a JOIN pgc.t b USING (n)"
 
 @pytest.fixture
 def serve(sources, start_gateway):
-    for name, rows in (("lite", "(1), (2), (3)"), ("pgc", "(2), (3)")):
-        sources[name].execute(f"CREATE TABLE t (n bigint); INSERT INTO t VALUES {rows};")
+    for name, values in (("lite", "(1), (2), (3)"), ("pgc", "(2), (3)")):
+        sources[name].execute(f"CREATE TABLE t (n bigint); INSERT INTO t VALUES {values};")
     urls = {name: {"url": sources[name].url} for name in ("lite", "pgc")}
     return lambda **config: start_gateway({"sources": urls, "users": USERS, **config})
 
@@ -92,6 +92,53 @@ def test_a_query_default_leaves_prepared_statements_as_they_are(connection):
     assert value(connection, "SHOW transaction_isolation") == "read committed"
 
 
+def test_reset_all_reaches_the_statements_that_a_query_default_left(connection):
+    connection.execute("SET search_path = lite; PREPARE x AS SELECT count(*) FROM t; CQD SCHEMA 'pgc'")
+    assert value(connection, "EXECUTE x") == 3
+    connection.execute("RESET ALL")
+    assert sqlstate(connection, "EXECUTE x") == "42P09"
+
+
+def test_postgresqls_planner_settings_are_kept_and_change_no_plan(connection, reference):
+    settings = reference.rows("""SELECT name, vartype, boot_val FROM pg_settings
+                                 WHERE category LIKE 'Query Tuning%' AND context = 'user'""")
+    assert len(settings) > 40
+    plan = rows(connection, f"EXPLAIN {JOIN}")
+    with reference.connect() as postgres:
+        for name, kind, default in settings:
+            wanted = {"on": "off", "off": "on"}[default] if kind == "bool" else default
+            change = f"SELECT set_config('{name}', '{wanted}', false)"
+            assert value(connection, change) == value(postgres, change), name
+            assert sqlstate(connection, f"SET {name} = 'nonsense'") == "22023", name
+    assert rows(connection, f"EXPLAIN {JOIN}") == plan
+
+
+def test_a_session_with_another_query_cache_has_a_cache_of_its_own(serve):
+    def run_shapes(session, count):
+        for shape in range(count):
+            session.execute(f"SELECT n AS c{shape} FROM lite.t WHERE n = 1", prepare=False)
+
+    gateway = serve()
+    with gateway.connect() as small, gateway.connect() as usual:
+        small.execute("CQD query_cache '64'")
+        run_shapes(small, 200)
+        assert rows(small, "SELECT capacity, bytes <= capacity, evictions > 0 FROM sys.plan_cache") == [(64 << 10, True, True)]
+        assert rows(usual, "SELECT capacity, shapes < 10, evictions FROM sys.plan_cache") == [(16 << 20, True, 0)]
+        small.execute("SET query_cache = '32MB'")
+        run_shapes(small, 200)
+        before = value(small, "SELECT hits FROM sys.plan_cache")
+        run_shapes(small, 200)
+        assert value(small, "SELECT hits FROM sys.plan_cache") >= before + 200
+        small.execute("RESET query_cache")
+        assert value(small, "SELECT capacity FROM sys.plan_cache") == 16 << 20
+
+
+def test_a_configured_query_cache_is_a_ceiling(serve):
+    with serve(settings={"query_cache": "1MB"}).connect() as connection:
+        assert "the most that the configuration allows" in notices_of(connection, "SET query_cache = '1GB'")[0]
+        assert value(connection, "SHOW query_cache") == "1MB"
+
+
 @pytest.mark.parametrize("prepare", [False, True])
 def test_the_set_hint_lasts_for_one_query(connection, prepare):
     query = "SELECT timestamptz '2020-01-01 00:00+00', count(*) FROM t"
@@ -160,8 +207,8 @@ def test_noexec_only_plans_and_last0_mode_only_hides_rows(connection):
     failing = "SELECT 1 / (n - 3) FROM pgc.t"
     connection.execute("CREATE TEMP TABLE kept AS SELECT 1 AS n; SET NOEXEC ON")
     assert connection.execute(failing).fetchall() == []
-    with pytest.raises(psycopg.errors.FeatureNotSupported):
-        connection.execute("DELETE FROM kept")
+    for change in ("DELETE FROM kept", "CREATE INDEX ON kept (n)", "ANALYZE pgc.t", "CALL sys.set_table_stats('pgc.t', 9)", "CREATE ROLE r"):
+        assert sqlstate(connection, change) == "0A000", change
     connection.execute("SET NOEXEC OFF; CQD last0_mode 'on'; UPDATE kept SET n = 2")
     assert connection.execute(JOIN).fetchall() == []
     with pytest.raises(psycopg.errors.DivisionByZero):

@@ -98,7 +98,8 @@ def test_readers_never_wait_and_a_refresh_can_be_cancelled(serve, sources, store
         assert value(reader, READ) == 12
 
 
-def test_a_repeatable_read_keeps_its_version(serve, store):
+@pytest.mark.parametrize("end", ["COMMIT", "COMMIT AND CHAIN"])
+def test_a_repeatable_read_keeps_its_version(serve, store, end):
     gateway = serve()
     with gateway.connect() as refresher, gateway.connect() as reader:
         refresher.execute(CREATE.format("", ""))
@@ -107,7 +108,7 @@ def test_a_repeatable_read_keeps_its_version(serve, store):
         store(2)
         refresher.execute("REFRESH MATERIALIZED VIEW public.m")
         assert value(reader, READ) == 12
-        reader.execute("COMMIT")
+        reader.execute(end)
         assert value(reader, READ) == 6
 
 

@@ -63,3 +63,17 @@ def test_its_oid_and_the_plans_of_its_neighbour_tell_nothing(sessions):
     for sql in (f"SELECT {oid}::regclass::text", f"SELECT obj_description({oid}, 'pg_class')", "TABLE s.cover",
                 "SELECT pg_get_constraintdef(oid) FROM pg_constraint", "EXPLAIN (ANALYZE, VERBOSE) TABLE s.open"):
         assert "covert" not in outcome(reader, sql), sql
+
+
+def test_an_enum_is_seen_by_all_who_may_use_its_schema(start_gateway, sources):
+    """As in PostgreSQL, where a type belongs to no table."""
+    for name in ("pg", "pgc"):
+        sources[name].execute(f"CREATE TYPE of_{name} AS ENUM ('in {name}'); CREATE TABLE covert (e of_{name}); CREATE TABLE open (n int)")
+    gateway = start_gateway({
+        "sources": {name: {"url": sources[name].url} for name in ("pg", "pgc")}, "roles": {"reader": {"select": ["pg.open"]}},
+        "users": {"bi": {"password": "test", "roles": ["reader"]}},
+    })
+    with gateway.connect(user="bi") as reader:
+        assert outcome(reader, "SELECT typname, enumlabel FROM pg_enum JOIN pg_type t ON t.oid = enumtypid") == "[('of_pg', 'in pg')]"
+        assert outcome(reader, "SELECT 'in pg'::pg.of_pg") == "[('in pg',)]"
+        assert outcome(reader, "SELECT NULL::pgc.of_pgc").replace("pgc", "x") == outcome(reader, "SELECT NULL::x.of_x")

@@ -33,6 +33,17 @@ def test_only_a_writable_source_is_written(serve, sources, kind):
     assert sources[kind].rows("SELECT count(*), sum(n) FROM t") == [(2, 0)]
 
 
+def test_a_mysql_table_without_a_key_is_searched_only_so_often(serve, sources):
+    session = serve("my", """CREATE TABLE bag (n bigint) SELECT seq AS n FROM seq_1_to_20000;
+                             CREATE TABLE indexed (n bigint, KEY (n)) SELECT * FROM bag; ANALYZE TABLE indexed""").connect()
+    for sql in ("DELETE FROM s.bag WHERE n <= 10001", "UPDATE s.bag SET n = 0 WHERE n <= 10001"):
+        assert sqlstate(session, f"{sql} AND {LOCAL}") == "54000", sql
+    assert sources["my"].rows("SELECT count(*), min(n) FROM bag") == [(20000, 1)]
+    assert session.execute(f"DELETE FROM s.bag WHERE n <= 200 AND {LOCAL}").rowcount == 200
+    assert session.execute(f"DELETE FROM s.indexed WHERE n <= 10001 AND {LOCAL}").rowcount == 10001
+    assert session.execute("DELETE FROM s.bag").rowcount == 19800
+
+
 def test_settings_forbid_writes(serve):
     session = serve("lite").connect()
     for prelude in ["BEGIN READ ONLY", "BEGIN ISOLATION LEVEL READ UNCOMMITTED", "BEGIN; SET isolation_level_for_updates = 'read uncommitted'"]:
