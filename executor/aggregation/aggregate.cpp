@@ -22,13 +22,13 @@ class AggregateFlow final : public Flow {
       : spec_(spec), context_(context), input_(std::move(input)) {}
 
   std::size_t prepare() override {
-    const std::size_t lanes = input_->prepare();
+    lanes_ = input_->prepare();
     table_.emplace(spec_, context_);
     add_groups_of_empty_sets();
-    if (lanes > 1 && std::ranges::all_of(spec_.calls, &AggregateCallSpec::can_be_merged)) {
-      for (std::size_t lane = 0; lane < lanes; ++lane) lane_tables_.emplace_back(spec_, context_);
+    if (lanes_ > 1 && std::ranges::all_of(spec_.calls, &AggregateCallSpec::can_be_merged)) {
+      for (std::size_t lane = 0; lane < lanes_; ++lane) lane_tables_.emplace_back(spec_, context_);
     }
-    drain(context_, *input_, lanes, [&](std::size_t lane, const Batch& batch) { consume(lane, batch); });
+    drain(context_, *input_, lanes_, [&](std::size_t lane, const Batch& batch) { consume(lane, batch); });
     unite();
     end_input();
     return 1;
@@ -72,16 +72,19 @@ class AggregateFlow final : public Flow {
   }
 
   void add(std::size_t lane, const Batch& batch, const HashedKeys& keys) {
+    if (lanes_ == 1) return add_to_united(batch, keys);
     if (const std::shared_lock lock(mutex_); !lane_tables_.empty()) {
       GroupTable& own = lane_tables_[lane];
       if (own.groups() < kMostGroupsPerLane && !own.fills_memory()) return own.add(batch, keys);
     }
     const std::unique_lock lock(mutex_);
-    take_turn(context_, [&] {
-      unite();
-      table_->add(batch, keys);
-      table_->close_if_full();
-    });
+    take_turn(context_, [&] { add_to_united(batch, keys); });
+  }
+
+  void add_to_united(const Batch& batch, const HashedKeys& keys) {
+    unite();
+    table_->add(batch, keys);
+    table_->close_if_full();
   }
 
   void unite() {
@@ -112,6 +115,7 @@ class AggregateFlow final : public Flow {
   const AggregateSpec& spec_;
   Context context_;
   FlowPtr input_;
+  std::size_t lanes_ = 1;
   std::shared_mutex mutex_;  // shared while a lane uses its own table
   std::vector<GroupTable> lane_tables_;
   std::optional<GroupTable> table_;

@@ -14,6 +14,12 @@ void BatchLog::append(Batch batch) {
   held_bytes_ = 0;
 }
 
+void BatchLog::clear() {
+  if (spilled_.batches() != 0) spilled_ = {};
+  held_.clear();
+  held_bytes_ = 0;
+}
+
 Batch BatchLog::at(std::size_t index) const {
   return index < spilled_.batches() ? spilled_.read(index) : held_[index - spilled_.batches()];
 }

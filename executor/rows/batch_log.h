@@ -12,6 +12,7 @@ class BatchLog {
   explicit BatchLog(const Context& context) : context_(context) {}
 
   void append(Batch batch);
+  void clear();
   std::size_t size() const { return spilled_.batches() + held_.size(); }
   Batch at(std::size_t index) const;
 

@@ -31,15 +31,18 @@ std::uint64_t nanoseconds_since(Clock::time_point start) {
   return std::chrono::duration_cast<std::chrono::nanoseconds>(Clock::now() - start).count();
 }
 
-void NodeCounters::count_batch(std::size_t size) {
-  add(rows, size);
-  add(batches, 1);
+void NodeCounters::count_batch(std::size_t size, std::size_t lanes) {
+  const auto count = [lanes](Counter& counter, std::uint64_t amount) {
+    lanes == 1 ? add_alone(counter, amount) : add(counter, amount);
+  };
+  count(rows, size);
+  count(batches, 1);
   const std::uint64_t now = present_second();
   if (std::uint64_t then = second; then != now && second.compare_exchange_strong(then, now)) {
     const std::uint64_t counted = rows_in_second.exchange(0);
     rows_in_second_before = then + 1 == now ? counted : 0;
   }
-  add(rows_in_second, size);
+  count(rows_in_second, size);
 }
 
 NodeProfile NodeCounters::profile() const {

@@ -18,7 +18,7 @@ using Counter = std::atomic<std::uint64_t>;
 
 // A NodeProfile while it is being filled. Times are in nanoseconds.
 struct NodeCounters {
-  void count_batch(std::size_t size);
+  void count_batch(std::size_t size, std::size_t lanes);
   NodeProfile profile() const;
 
   std::atomic<bool> running;
@@ -34,6 +34,10 @@ struct NodeCounters {
 };
 
 inline void add(Counter& counter, std::uint64_t amount) { counter.fetch_add(amount, std::memory_order_relaxed); }
+// For a counter that only one thread writes at a time. It spares the bus lock, which small batches would feel.
+inline void add_alone(Counter& counter, std::uint64_t amount) {
+  counter.store(counter.load(std::memory_order_relaxed) + amount, std::memory_order_relaxed);
+}
 void raise_to(Counter& counter, std::uint64_t value);
 std::uint64_t read_clock(clockid_t clock);  // in nanoseconds
 std::uint64_t nanoseconds_since(Clock::time_point start);

@@ -1,5 +1,7 @@
 // The flows that a Stage puts around an operator's own.
 
+#include <absl/container/inlined_vector.h>
+
 #include <algorithm>
 #include <deque>
 #include <utility>
@@ -24,10 +26,10 @@ class MeteredFlow final : public Flow {
   std::size_t prepare() override {
     const Stopwatch working(context_, &counters().own_time);
     context_.check_cancellation();
-    add(counters().loops, 1);
+    add_alone(counters().loops, 1);
     counters().running.store(true, std::memory_order_relaxed);
     lanes_.resize(inner_->prepare());
-    open_lanes_ = lanes_.size();
+    open_lanes_.store(lanes_.size(), std::memory_order_relaxed);
     raise_to(counters().workers, lanes_.size());
     return lanes_.size();
   }
@@ -38,7 +40,7 @@ class MeteredFlow final : public Flow {
     Lane& lane = lanes_[index];
     if (lane.handed_over == lane.batch.rows && !refill(lane, index)) return std::nullopt;
     const std::size_t rows = std::min(context_.batch_rows(), lane.batch.rows - lane.handed_over);
-    counters().count_batch(rows);
+    counters().count_batch(rows, lanes_.size());
     lane.rows += rows;
     if (timed() && counters().first_row_time == 0) counters().first_row_time = nanoseconds_since(start_);
     if (rows == lane.batch.rows) return std::exchange(lane.batch, {});
@@ -65,7 +67,7 @@ class MeteredFlow final : public Flow {
       if (!batch) {
         lane.ended = true;
         if (lanes_.size() > 1) context_.run->add_worker_rows(counters(), index, lane.rows);
-        if (--open_lanes_ == 0) finish();
+        if (lanes_.size() == 1 || --open_lanes_ == 0) finish();
       } else if (batch->rows != 0) {
         lane.batch = std::move(*batch);
         return true;
@@ -85,7 +87,7 @@ class MeteredFlow final : public Flow {
   Context context_;
   Clock::time_point start_;
   FlowPtr inner_;
-  std::vector<Lane> lanes_;
+  absl::InlinedVector<Lane, 1> lanes_;
   std::atomic<std::size_t> open_lanes_ = 0;
 };
 

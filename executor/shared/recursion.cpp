@@ -1,3 +1,4 @@
+#include <array>
 #include <utility>
 
 #include "executor/join/steady_inputs.h"
@@ -28,8 +29,7 @@ class RecursionFlow final : public Flow {
         context_(context),
         permit_(*context.run),
         seen_(spec.seed.projection.types()),
-        last_round_(spec.handle, context),
-        this_round_(context),
+        rounds_{Round(spec.handle, context), Round(spec.handle, context)},
         running_(&spec.seed),
         flow_(spec.seed.stage.open_single_lane(context)) {}
 
@@ -40,17 +40,18 @@ class RecursionFlow final : public Flow {
     if (!batch) return start_round() ? std::optional(Batch()) : std::nullopt;
     Batch rows = running_->projection.apply(*batch, context_.bindings());
     if (spec_.distinct) rows = keep_rows(rows, seen_.insert_new(HashedKeys(rows)));
-    if (rows.rows != 0) this_round_.append(rows);
+    if (rows.rows != 0) this_round_->log.append(rows);
     return rows;
   }
 
  private:
   bool start_round() {
-    if (this_round_.size() == 0) return false;
+    if (this_round_->log.size() == 0) return false;
     flow_.reset();
-    last_round_.log = std::exchange(this_round_, BatchLog(context_));
+    std::swap(last_round_, this_round_);
+    this_round_->log.clear();
     running_ = &spec_.step;
-    flow_ = running_->stage.open_single_lane(context_.publishing(steady_inputs_).publishing(last_round_));
+    flow_ = running_->stage.open_single_lane(context_.publishing(steady_inputs_).publishing(*last_round_));
     flow_->prepare();
     return true;
   }
@@ -59,8 +60,9 @@ class RecursionFlow final : public Flow {
   Context context_;
   QueryPermit permit_;
   KeyTable seen_;
-  Round last_round_;
-  BatchLog this_round_;
+  std::array<Round, 2> rounds_;
+  Round* last_round_ = &rounds_.front();
+  Round* this_round_ = &rounds_.back();
   SteadyInputs steady_inputs_{context_};
   const RecursionSpec::Input* running_;
   FlowPtr flow_;

@@ -120,7 +120,7 @@ class BlockwiseFlow final : public Flow {
   bool read_block() {
     constexpr std::uint64_t kGrowth = 4;
     constexpr std::uint64_t kLargestBlock = 100000;
-    block_.log = BatchLog(context_);
+    block_.log.clear();
     Batch last;
     for (std::uint64_t rows = 0; rows < block_rows_; rows += last.rows) {
       std::optional<Batch> batch = reader_.next(block_rows_ - rows);

@@ -12,7 +12,8 @@ std::vector<Plan> eager_aggregations(const Plan& plan, Placer& placer);
 Plan split_averages(const Plan& plan, RewriteContext& context);
 
 // For a join region.
-Plan with_merged_totals(const JoinGraph& graph, Placer& placer);
+enum class Merging : std::uint8_t { EqualFilters, AnyFilters };
+Plan with_merged_totals(const JoinGraph& graph, Merging merging, Placer& placer);
 Plan with_single_row_first(const JoinGraph& graph, RewriteContext& context);
 
 // For a Limit. The first two are in first_rows.cpp, and `otherwise` is the limit in the form to fall back on.

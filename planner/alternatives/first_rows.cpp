@@ -86,7 +86,7 @@ struct Shareable {
 Plan without_cut_peers(const Plan& rows, const std::vector<SortKey>& order, const Expr& count, ColumnFactory& columns) {
   const Column place = columns.make(types::Int8, "rows up to here");
   const Plan counted = make_plan(Window{{}, order, {{place, find_function("count", {})}}}, {rows});
-  return filtered(counted, comparison(CompareOp::Less, column_ref(place), count));
+  return filtered(counted, comparison(CompareOp::NotEqual, column_ref(place), count));
 }
 
 }  // namespace

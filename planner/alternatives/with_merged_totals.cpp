@@ -63,9 +63,9 @@ std::map<Oid, TotalsOfTable> totals_by_table(const JoinGraph& graph, Placer& pla
   return tables;
 }
 
-bool can_share_a_pass(const Total& left, const Total& right) {
-  return (left.reads_whole_table && right.reads_whole_table) ||
-         same_expr(conjunction(left.terms), conjunction(right.terms));
+bool can_share_a_pass(const Total& left, const Total& right, Merging merging) {
+  if (merging == Merging::AnyFilters && left.reads_whole_table && right.reads_whole_table) return true;
+  return same_expr(conjunction(left.terms), conjunction(right.terms));
 }
 
 Plan in_one_pass(const Scan& scan, const std::vector<Total>& totals, RewriteContext& context) {
@@ -91,7 +91,7 @@ Plan in_one_pass(const Scan& scan, const std::vector<Total>& totals, RewriteCont
 
 }  // namespace
 
-Plan with_merged_totals(const JoinGraph& graph, Placer& placer) {
+Plan with_merged_totals(const JoinGraph& graph, Merging merging, Placer& placer) {
   if (std::ranges::count_if(graph.relations(), is_plain_total) < 2) return nullptr;
   std::vector<JoinGraph::Part> parts;
   Relations merged = 0;
@@ -100,7 +100,7 @@ Plan with_merged_totals(const JoinGraph& graph, Placer& placer) {
       std::vector<Total> sharing;
       Relations set = 0;
       for (const Total& total : table.totals) {
-        if ((total.relation & merged) != 0 || !can_share_a_pass(first, total)) continue;
+        if ((total.relation & merged) != 0 || !can_share_a_pass(first, total, merging)) continue;
         sharing.push_back(total);
         set |= total.relation;
       }

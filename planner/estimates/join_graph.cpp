@@ -1,8 +1,10 @@
 #include "planner/estimates/join_graph.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "algebra/properties.h"
 #include "planner/estimates/estimator.h"
@@ -184,26 +186,39 @@ void JoinGraph::add_predicates(const std::vector<Expr>& terms) {
   }
 }
 
-void JoinGraph::find_composite_keys() {
-  for (const std::size_t i : members_of(all() & ~attached_)) {
-    const Plan& plan = relations_[i].plan;
-    std::vector<int> groups;
-    ColumnSet joined;
-    double combinations = 1;
-    for (const Column column : plan->output) {
-      if (!group_of_.contains(column.id)) continue;
-      groups.push_back(group_of_.at(column.id));
-      joined.insert(column.id);
-      combinations *= columns_.at(groups_[groups.back()].back().id).domain;
-    }
-    const auto is_key_alone = [&](ColumnId id) { return is_unique(plan, {id}); };
-    if (groups.size() < 2 || !is_unique(plan, joined) || std::any_of(joined.begin(), joined.end(), is_key_alone))
-      continue;
-    std::sort(groups.begin(), groups.end());
-    const Scan* scan = filtered_scan(plan);
-    const double keys = scan != nullptr ? estimate_scan(*scan).rows : relations_[i].rows;
-    composite_keys_.push_back({only(i), std::move(groups), std::max(combinations / keys, 1.0)});
+double JoinGraph::composite_correction(std::size_t first, std::size_t second) const {
+  std::array<ColumnSet, 2> joined;
+  double combinations = 1;
+  for (const std::vector<Column>& group : groups_) {
+    const auto column_of = [&](std::size_t relation) {
+      return std::ranges::find(group, only(relation), [&](Column column) { return owner_of(column.id); });
+    };
+    const std::array sides = {column_of(first), column_of(second)};
+    if (sides[0] == group.end() || sides[1] == group.end()) continue;
+    for (const std::size_t side : {0, 1}) joined[side].insert(sides[side]->id);
+    combinations *= std::max(columns_.at(sides[0]->id).domain, columns_.at(sides[1]->id).domain);
   }
+  if (joined[0].size() < 2) return 1;
+  double keys = 0;
+  for (const std::size_t side : {0, 1}) {
+    const Relation& relation = relations_[side == 0 ? first : second];
+    const Scan* scan = filtered_scan(relation.plan);
+    if (is_unique(relation.plan, joined[side]))
+      keys = std::max(keys, scan != nullptr ? estimate_scan(*scan).rows : relation.rows);
+  }
+  return keys == 0 ? 1 : combinations / keys;
+}
+
+// Those with the greatest correction come first.
+void JoinGraph::find_composite_keys() {
+  std::map<std::pair<Relations, Relations>, int> shared_groups;
+  for (const Predicate& predicate : predicates_) {
+    const Relations first = only(first_of(predicate.reads));
+    if (predicate.group < 0 || ++shared_groups[{first, predicate.reads & ~first}] != 2) continue;
+    const double correction = composite_correction(first_of(first), first_of(predicate.reads & ~first));
+    if (correction > 1) composite_keys_.push_back({first, predicate.reads & ~first, correction});
+  }
+  std::ranges::stable_sort(composite_keys_, std::greater(), &CompositeKey::correction);
 }
 
 double JoinGraph::rows(Relations set) const {
@@ -216,20 +231,19 @@ double JoinGraph::rows(Relations set) const {
   for (const Predicate& predicate : predicates_) {
     if (predicate.group < 0 && includes(set, predicate.reads)) multiply(predicate.selectivity);
   }
-  std::vector<Relations> present(groups_.size());
-  for (std::size_t g = 0; g < groups_.size(); ++g) {
-    for (const Column column : groups_[g]) {
-      const Relations owner = owner_of(column.id) & set;
-      if (owner != 0 && present[g] != 0) multiply(1 / columns_.at(column.id).domain);
-      present[g] |= owner;
+  for (const std::vector<Column>& group : groups_) {
+    bool has_narrower = false;
+    for (const Column column : group) {
+      if ((owner_of(column.id) & set) != 0 && std::exchange(has_narrower, true))
+        multiply(1 / columns_.at(column.id).domain);
     }
   }
+  // Three relations with one key in common make three pairs, but only two joins.
+  Relations corrected = 0;
   for (const CompositeKey& key : composite_keys_) {
-    Relations partners = includes(set, key.owner) ? ~key.owner : 0;
-    for (const int group : key.groups) partners &= present[group];
-    if (partners == 0) continue;
+    if (!includes(set, key.first | key.second) || includes(corrected, key.first | key.second)) continue;
+    corrected |= key.first | key.second;
     multiply(key.correction);
-    present[key.groups[0]] &= ~key.owner;
   }
   return rows_[set] = std::clamp(std::exp(log_rows), 1.0, 1e30);
 }

@@ -87,10 +87,11 @@ class JoinGraph {
   Expr condition_within(Relations set) const;
 
  private:
-  // A key of several columns is matched as a whole, not by each column's own luck.
+  // Two relations that are joined on several columns, of which some are a key of one, match as that key does, and not
+  // by each column's own luck.
   struct CompositeKey {
-    Relations owner;
-    std::vector<int> groups;
+    Relations first;
+    Relations second;  // the later relation
     double correction;
   };
 
@@ -98,6 +99,7 @@ class JoinGraph {
   void add_predicates(const std::vector<Expr>& terms);
   void add_predicate(const Expr& expr, int group);
   void attach(Relation& relation, Relations own);
+  double composite_correction(std::size_t first, std::size_t second) const;
   void find_composite_keys();
   double distinct_in(const Expr& key, Relations set) const;
 

@@ -9,13 +9,14 @@
 namespace sluice {
 namespace {
 
-// Whether the other column's values are most of the keys in a small part of their range.
-bool fills_narrow_range(const ColumnEstimate& other, const ColumnEstimate& key) {
+// How many keys lie in the range of the other column's values, if that is a small part of them, and well filled.
+std::optional<double> keys_in_narrow_range(const ColumnEstimate& key, const ColumnEstimate& other) {
   constexpr double kWidestShare = 0.25;
-  constexpr double kLeastDensity = 0.5;
-  if (other.guessed || other.statistics == nullptr) return false;
-  const std::optional<double> share = share_within_range_of(key, other);
-  return share && *share < kWidestShare && other.statistics->distinct >= kLeastDensity * *share * key.domain;
+  constexpr double kLeastDensity = 0.1;  // a weekly snapshot has one day in seven
+  const std::optional<double> share = other.guessed ? std::nullopt : share_within_range_of(key, other);
+  if (!share || *share > kWidestShare || other.statistics->distinct < kLeastDensity * *share * key.domain)
+    return std::nullopt;
+  return std::max(*share * key.domain, other.domain);
 }
 
 // Whether the filter leaves neighbouring keys, as one on the year does and one on the weekday does not. Where the
@@ -52,11 +53,9 @@ void aim_at_referring_range(const Plan& relation, ColumnId key, const std::vecto
   if (filtered_scan(relation) == nullptr) return;
   ColumnEstimate& own = columns.at(key);
   for (const Column column : group) {
-    const ColumnEstimate& other = columns.at(column.id);
-    if (other.domain < own.domain && fills_narrow_range(other, own) &&
-        picks_a_range(relation, columns, own.distinct <= other.domain)) {
-      own.domain = std::max(other.domain, own.distinct);
-    }
+    const std::optional<double> keys = keys_in_narrow_range(own, columns.at(column.id));
+    if (keys && *keys < own.domain && picks_a_range(relation, columns, own.distinct <= *keys))
+      own.domain = std::max(*keys, own.distinct);
   }
 }
 

@@ -28,6 +28,17 @@ double sped_up(double work, const SourceCosts& costs) {
 
 double sorting(double rows, const SourceCosts& costs) { return rows * costs.sort_row * std::log2(rows + 1); }
 
+// A call's arguments are computed and folded only for the rows that pass its FILTER.
+double operations_per_row(const Aggregate& aggregate, const Estimate& input, const EstimationContext& context) {
+  double count = operations_of(Project{aggregate.keys});
+  for (const AggregateCall& call : aggregate.calls) {
+    double folding = 1;
+    for (const Expr& argument : call.arguments) folding += operations_of(argument);
+    count += call.filter ? operations_of(call.filter) + folding * selectivity(call.filter, input, context) : folding;
+  }
+  return count;
+}
+
 // The same keys in terms of an operator's input; nullopt if the operator computes one of them from several rows.
 std::optional<Probe> below(const Probe* probe, const std::vector<Assignment>& assignments) {
   if (probe == nullptr) return std::nullopt;
@@ -95,8 +106,9 @@ double SourceWork::of_aggregate(const Plan& plan, const Aggregate& aggregate, co
   const auto is_text = [](const Assignment& key) { return is_string(key.column.type); };
   const double hashing =
       std::any_of(aggregate.keys.begin(), aggregate.keys.end(), is_text) ? 1.5 : (aggregate.keys.empty() ? 0 : 1);
-  const double per_row = hashing * costs.aggregate_row +
-                         costs.operation * (operations_of(plan->op) + static_cast<double>(aggregate.calls.size()));
+  const double per_row =
+      hashing * costs.aggregate_row +
+      costs.operation * operations_per_row(aggregate, estimator_.of(plan->input()), estimator_.context());
   // Many groups outgrow the caches, and each worker then holds most of them.
   constexpr double kGroupsThatFit = 20'000;
   const double crowding = std::min(groups / kGroupsThatFit, 2.0);

@@ -135,7 +135,10 @@ Placement Placer::place_region(const Plan& plan, const ColumnSet& needed) {
       placement.local = *option;
   };
   if (steering_.filter_pushdown) prefer_if_cheaper(with_single_row_first(graph, context_));
-  if (context_.hints.empty() && !steering_.join_order_by_user) prefer_if_cheaper(with_merged_totals(graph, *this));
+  if (!context_.hints.empty() || steering_.join_order_by_user) return placement;
+  // After equal filters have been merged, the others get their turn when that plan is placed.
+  const Plan merged = with_merged_totals(graph, Merging::EqualFilters, *this);
+  prefer_if_cheaper(merged ? merged : with_merged_totals(graph, Merging::AnyFilters, *this));
   return placement;
 }
 

@@ -2,27 +2,26 @@
 
 -- setup: pg
 CREATE TABLE sale (id int PRIMARY KEY, shop_id int NOT NULL, region int NOT NULL, item int NOT NULL, amount numeric(8,2), day date, note text);
-INSERT INTO sale SELECT g, g % 500, g % 4, g % 20011, g % 1000 / 10.0, DATE '2020-01-01' + g % 700, repeat(md5(g::text), 6) FROM generate_series(1, 120000) g;
-CREATE INDEX ON sale (shop_id);
-CREATE INDEX ON sale (region, item);
-CREATE TABLE device (id int PRIMARY KEY, address inet);
-INSERT INTO device VALUES (1, '10.0.0.1'), (2, '9.0.0.0/8'), (3, NULL);
-CREATE TABLE review (shop_id int NOT NULL, body text);
+INSERT INTO sale SELECT g, g % 500, g % 4, g % 20011, g % 1000 / 10.0, DATE '2020-01-01' + g % 700,
+    repeat(md5(g::text), 6) FROM generate_series(1, 120000) g;
+CREATE INDEX ON sale(shop_id);
+CREATE INDEX ON sale(region, item);
+CREATE TABLE device(id int PRIMARY KEY, address inet);
+INSERT INTO device VALUES(1, '10.0.0.1'), (2, '9.0.0.0/8'), (3, NULL);
+CREATE TABLE review(shop_id int NOT NULL, body text);
 INSERT INTO review SELECT g % 500, repeat(md5(g::text), 55) FROM generate_series(1, 8000) g;
-SET default_statistics_target = 500;  -- reads every row, so that the plans do not depend on a sample
-ANALYZE sale, review;
+SET default_statistics_target = 500;
+--reads every row, so that the plans do not depend on a sample ANALYZE sale, review;
 
--- source: my
-CREATE TABLE shop (id int PRIMARY KEY, city varchar(20) NOT NULL, size int NOT NULL);
+--source : my CREATE TABLE shop(id int PRIMARY KEY, city varchar(20) NOT NULL, size int NOT NULL);
 INSERT INTO shop SELECT seq, concat('city', seq % 5), seq * 7 % 500 FROM seq_0_to_499;
-CREATE TABLE visit (id int PRIMARY KEY, sale_id int NOT NULL, day date NOT NULL, KEY (sale_id));
+CREATE TABLE visit(id int PRIMARY KEY, sale_id int NOT NULL, day date NOT NULL, KEY(sale_id));
 INSERT INTO visit SELECT seq, seq * 2, DATE '2020-01-01' + INTERVAL seq % 90 DAY FROM seq_1_to_50000;
 ANALYZE TABLE shop, visit PERSISTENT FOR ALL;
 
--- reference: my
-CREATE TABLE shop (id int PRIMARY KEY, city varchar(20) NOT NULL, size int NOT NULL);
+--reference : my CREATE TABLE shop(id int PRIMARY KEY, city varchar(20) NOT NULL, size int NOT NULL);
 INSERT INTO shop SELECT g, 'city' || g % 5, g * 7 % 500 FROM generate_series(0, 499) g;
-CREATE TABLE visit (id int PRIMARY KEY, sale_id int NOT NULL, day date NOT NULL);
+CREATE TABLE visit(id int PRIMARY KEY, sale_id int NOT NULL, day date NOT NULL);
 INSERT INTO visit SELECT g, g * 2, DATE '2020-01-01' + g % 90 FROM generate_series(1, 50000) g;
 
 -- file modes: default
@@ -106,8 +105,8 @@ SELECT label FROM lite.things JOIN lite.kinds ON kind = id
 
 -- Totals of one table come from one pass, unless an index serves one of them.
 -- plan lacks: (?s)\bsale\b.*\bsale\b
-SELECT (SELECT count(*) FROM pg.sale WHERE amount > 90), (SELECT avg(amount) FROM pg.sale WHERE amount < 5 AND day > '2021-01-01'),
-       (SELECT sum(1000 / amount) FILTER (WHERE 100 / amount > 2) FROM pg.sale WHERE amount <> 0), (SELECT max(day) FROM pg.sale WHERE amount < 0)
+SELECT (SELECT count(*) FROM pg.sale WHERE amount > 90), (SELECT avg(amount) FROM pg.sale WHERE day > '2021-11-01'),
+       (SELECT count(*) FILTER (WHERE 100 / amount > 2) FROM pg.sale WHERE amount = 1), (SELECT max(day) FROM pg.sale WHERE amount < 0)
 
 -- plan lacks: (?s)\bvisit\b.*\bvisit\b
 SELECT * FROM (SELECT count(*) AS n FROM my.visit WHERE day < '2020-02-01') early, (SELECT count(*) AS n FROM my.visit) every, lite.kinds
