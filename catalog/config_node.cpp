@@ -1,6 +1,7 @@
 #include "catalog/config_node.h"
 
 #include <absl/strings/ascii.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
@@ -42,6 +43,15 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return costs.back();
 }
 
+// How unlike a candidate a word is. One that is cut short or runs on counts as two slips.
+std::size_t unlikeness(std::string_view word, std::string_view candidate) {
+  constexpr std::size_t kShortestStem = 4;
+  const bool shares_stem = std::min(word.size(), candidate.size()) >= kShortestStem &&
+                           (candidate.starts_with(word) || word.starts_with(candidate));
+  const std::size_t distance = edit_distance(word, candidate);
+  return shares_stem ? std::min<std::size_t>(distance, 2) : distance;
+}
+
 bool is_password_place(std::string_view before, std::string_view after) {
   const std::size_t authority = before.find("://");
   if (authority == std::string_view::npos) return false;
@@ -53,7 +63,7 @@ bool is_password_place(std::string_view before, std::string_view after) {
 
 std::string_view nearest_word(std::string_view word, std::span<const std::string_view> candidates) {
   const auto nearest = std::min_element(candidates.begin(), candidates.end(), [&](auto left, auto right) {
-    return edit_distance(word, left) < edit_distance(word, right);
+    return unlikeness(word, left) < unlikeness(word, right);
   });
   return nearest == candidates.end() ? std::string_view() : *nearest;
 }
@@ -98,8 +108,13 @@ ConfigNode ConfigNode::member(const std::string& key, const Json& value) const {
 void ConfigNode::allow_keys(std::initializer_list<std::string_view> keys) const {
   for (const ConfigNode& node : members()) {
     if (std::find(keys.begin(), keys.end(), node.key()) != keys.end()) continue;
-    throw node.error(fmt::format("unknown key {}; the nearest valid key is {}", quoted(node.key()),
-                                 quoted(nearest_word(node.key(), keys))));
+    const std::string_view nearest = nearest_word(node.key(), keys);
+    std::string problem =
+        fmt::format("unknown key {}; the nearest valid key is {}", quoted(node.key()), quoted(nearest));
+    if (unlikeness(node.key(), nearest) > node.key().size() / 3) {
+      problem += fmt::format(", among: {}", fmt::join(keys, ", "));
+    }
+    throw node.error(problem);
   }
 }
 

@@ -16,6 +16,9 @@
 namespace sluice {
 namespace {
 
+constexpr const char* kArgumentForm =
+    "must be written as NAME=URL, as in shop=postgresql://host/database; a configuration file goes after --config";
+
 std::string url_problem(const std::string& url) {
   const std::string scheme = parse_url(url).scheme;
   const bool valid = !scheme.empty() && std::all_of(scheme.begin(), scheme.end(), absl::ascii_isalnum);
@@ -93,6 +96,7 @@ void check_trino_source(const ConfigNode& sources, const SourceConfig& source) {
 
 SourceConfig read_source(const ConfigNode& node) {
   node.reject_for(schema_name_problem(node.key()));
+  if (!node.is_object()) throw node.error(R"(must be an object, such as {"url": "..."})");
   node.allow_keys({"url",           "password_file",     "capabilities",         "schemas",      "columns",
                    "statistics",    "max_connections",   "max_scan_connections", "max_queued",   "connect_timeout",
                    "queue_timeout", "statement_timeout", "lock_timeout",         "idle_timeout", "paused",
@@ -134,7 +138,7 @@ std::vector<std::shared_ptr<const SourceConfig>> sources_from_arguments(std::spa
       if (!problem.empty()) throw SqlError(SqlState::ConfigFileError, "source {}: {}", sources.size() + 1, problem);
     };
     const std::size_t equals = argument.find('=');
-    fail_on(equals < argument.find(':') ? "" : "must be written as NAME=URL");
+    fail_on(equals < argument.find(':') ? "" : kArgumentForm);
     auto source = std::make_shared<SourceConfig>();
     source->name = argument.substr(0, equals);
     source->url = argument.substr(equals + 1);

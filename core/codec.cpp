@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "core/big_endian.h"
+#include "core/carried.h"
 #include "core/containers/codecs.h"
 #include "core/json/codecs.h"
 #include "core/numeric/numeric.h"
@@ -230,6 +231,7 @@ const Codec& codec_for(Type type) {
     case TypeId::Int2Vector:
     case TypeId::OidVector: return kVectorCodec;
     case TypeId::Record: return kRecordCodec;
+    case TypeId::Carried: return has_moment_bounds(type) ? kMomentRangeCodec : kTextCodec;
     default: return kTextCodec;
   }
 }

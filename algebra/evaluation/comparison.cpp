@@ -105,7 +105,7 @@ class ComparedMomentNode final : public Evaluator::Node {
  private:
   static std::int64_t instant_of(std::int64_t moment, bool is_date, const TimeZone& zone) {
     if (!is_finite_time(moment)) return moment;
-    if (is_date && moment > kEndTimestampDate) return kTimeInfinity - 1;
+    if (is_date && moment >= kEndTimestampDate) return kTimeInfinity - 1;
     return zone.to_instant(is_date ? moment * kMicrosPerDay : moment);
   }
 

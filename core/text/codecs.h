@@ -5,7 +5,7 @@
 
 namespace sluice {
 
-extern const Codec kTextCodec;  // also of unknown, aclitem, pg_node_tree and carried types
+extern const Codec kTextCodec;  // also of unknown, aclitem, pg_node_tree and most carried types
 extern const Codec kVarcharCodec;
 extern const Codec kBpcharCodec;
 extern const Codec kNameCodec;

@@ -25,6 +25,9 @@ def source(**keys):
 @pytest.mark.parametrize("config, expected", [
     ({"lisen": {}}, 'lisen: unknown key "lisen"; the nearest valid key is "listen"'),
     (source(max_conections=1), 'sources.s.max_conections: unknown key "max_conections"; the nearest valid key is "max_connections"'),
+    (source(password="hunter2"), 'the nearest valid key is "password_file"\n'),
+    ({"port": 1}, "among: listen, tls, "),
+    ({"sources": {"s": "sqlite:s.db"}}, 'must be an object, such as {"url": "..."}'),
     ({"sources": {"s": {}}}, 'sources.s: key "url" is required'),
     ({"sources": []}, "sources: must be an object"),
     ({"sources": {"sys": {"url": "sqlite:s.db"}}}, "belongs to a system schema"),
