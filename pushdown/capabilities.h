@@ -153,6 +153,7 @@ struct Syntax {
   SqlTemplate pages_from;
   SqlTemplate pages_before;
   SqlTemplate rescale;
+  SqlTemplate signed_zero;
   SqlTemplate digest;
 };
 

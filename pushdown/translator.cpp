@@ -1,7 +1,5 @@
 #include "pushdown/translator.h"
 
-#include <absl/strings/str_cat.h>
-
 #include <algorithm>
 
 #include "pushdown/expressions/digits.h"
@@ -34,32 +32,19 @@ std::string returned_form(Scope& scope, const Operand& operand, SourceColumn& co
     if (column.type == types::Numeric && stored.column->type.is(TypeId::Numeric)) column.type = stored.column->type;
     return stored.output_form();
   }
-  if (const std::string& is_negative = operand.zero_sign.is_negative; !is_negative.empty()) {
-    const std::string minus_one = ValueWriter(scope.capabilities).literal(Value::real(-1));
-    return absl::StrCat("(CASE WHEN ", is_negative, " THEN ", operand.sql, " * ", minus_one, " ELSE ", operand.sql,
-                        " END)");
-  }
+  const SqlTemplate& signed_zero = scope.capabilities.syntax.signed_zero;
+  if (signed_zero && !operand.zero_sign.is_negative.empty())
+    return signed_zero.term({operand.sql, operand.zero_sign.is_negative});
   if (!operand.returned.value_or(scope.capabilities.rule_for(operand.type)->returned)) {
     refuse("returning this " + type_name(operand.type));
   }
   return with_shown_scale(scope.capabilities, operand);
 }
 
-// A zero gets its sign back in a SELECT whose rows the source hands over without storing them.
-Block with_room_for_signs(Scope& scope, Block block, const std::vector<Column>& columns) {
-  const auto has_sign = [&](const Column& column) {
-    return !scope.columns.at(column.id).zero_sign.is_negative.empty();
-  };
-  if (std::ranges::none_of(columns, has_sign)) return block;
-  if (block.stage != Block::Stage::Rows) return nest(scope, block, columns);
-  if (block.is_join && !block.order.empty()) refuse("returning this float from a sorted join");
-  return block;
-}
-
 std::shared_ptr<const Translation> translate_statement(Scope& scope, const Plan& fragment) {
   scope.reads_one_table = count_row_sources(fragment) == 1;
   scope.has_subqueries = contains_node(fragment, is_subquery_join);
-  const Block block = with_room_for_signs(scope, translate_plan(scope, fragment, Rows::Rechecked), fragment->output);
+  const Block block = translate_plan(scope, fragment, Rows::Rechecked);
   Statement& statement = scope.statement;
   std::vector<std::string> items;
   for (const Column& column : fragment->output) {

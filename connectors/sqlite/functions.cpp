@@ -3,7 +3,9 @@
 #include "catalog/type_spelling.h"
 #include "connectors/driver/source_errors.h"
 #include "connectors/sqlite/values.h"
+#include "core/collation.h"
 #include "core/numeric/numeric.h"
+#include "core/text/utf8.h"
 #include "core/time/calendar.h"
 
 namespace sluice {
@@ -76,6 +78,23 @@ void integer_function(sqlite3_context* context, int /*count*/, sqlite3_value** a
   fail(context, source_error(state_of(context).source, SqlState::NumericOutOfRange, "bigint out of range"));
 }
 
+template <LetterCase To>
+void case_function(sqlite3_context* context, int /*count*/, sqlite3_value** arguments) {
+  if (sqlite3_value_type(arguments[0]) == SQLITE_NULL) return;
+  const std::string_view text = bytes_of(arguments[0], SQLITE_TEXT);
+  if (!is_valid_utf8(text)) {
+    return fail(context, source_error(state_of(context).source, SqlState::CharacterNotInRepertoire,
+                                      "invalid byte sequence for encoding \"UTF8\""));
+  }
+  try {
+    std::string mapped;
+    change_case(text, To, Collation::Default, mapped);
+    sqlite3_result_text64(context, mapped.data(), mapped.size(), SQLITE_TRANSIENT, SQLITE_UTF8);
+  } catch (const std::bad_alloc&) {
+    sqlite3_result_error_nomem(context);
+  }
+}
+
 void collation_function(sqlite3_context* context, int /*count*/, sqlite3_value** arguments) {
   const char* collation = nullptr;
   sqlite3_table_column_metadata(sqlite3_context_db_handle(context), "main", bytes_of(arguments[0], SQLITE_TEXT).data(),
@@ -90,6 +109,10 @@ void register_sqlite_functions(sqlite3* database, SqliteFunctionState& state) {
   constexpr int kFlags = SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_DIRECTONLY;
   sqlite3_create_function(database, "sluice_read", 4, kFlags, &state, read_function, nullptr, nullptr);
   sqlite3_create_function(database, "sluice_integer", 1, kFlags, &state, integer_function, nullptr, nullptr);
+  sqlite3_create_function(database, "sluice_lower", 1, kFlags, &state, case_function<LetterCase::Lower>, nullptr,
+                          nullptr);
+  sqlite3_create_function(database, "sluice_upper", 1, kFlags, &state, case_function<LetterCase::Upper>, nullptr,
+                          nullptr);
   sqlite3_create_function(database, "sluice_collation", 2, kFlags, &state, collation_function, nullptr, nullptr);
 }
 

@@ -57,7 +57,7 @@ struct NumericTraits {
   std::string scale_sql() const { return shown_scale.empty() ? std::to_string(digits.scale) : shown_scale; }
 };
 
-// For a float that is not `returned`, at a source that drops the sign of a zero whenever it stores one.
+// For a float that is not `returned`, at a source that drops the sign of a zero whenever it stores or sends one.
 struct ZeroSign {
   std::string is_negative;  // SQL that tells -0 from 0, and so lets the value be returned after all
   bool lost = false;        // it comes from a value that the source may have stored

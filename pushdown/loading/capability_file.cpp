@@ -137,6 +137,7 @@ void read_syntax(const Node& node, Syntax& syntax) {
                      {"pages_from", into(syntax.pages_from, 2)},
                      {"pages_before", into(syntax.pages_before, 2)},
                      {"rescale", into(syntax.rescale, 2)},
+                     {"signed_zero", into(syntax.signed_zero, 2)},
                      {"digest", into(syntax.digest, 1)}});
 }
 

@@ -214,6 +214,7 @@ class StatementReader {
         return RefreshStatement{pg::table_name(*node.refresh_mat_view_stmt->relation),
                                 node.refresh_mat_view_stmt->skip_data == 0};
       case PG_QUERY__NODE__NODE_MERGE_STMT: throw unsupported("MERGE");
+      case PG_QUERY__NODE__NODE_ALTER_ROLE_SET_STMT: throw unsupported("ALTER ROLE ... SET");
       default: break;
     }
     throw unsupported(statement_name(text_));
@@ -231,7 +232,9 @@ class StatementReader {
 
   StatementBody read_copy(const Node& node) const {
     const PgQuery__CopyStmt& copy = *node.copy_stmt;
-    if (pg::given(copy.filename)) throw unsupported("COPY with a file or program of the server");
+    if (pg::given(copy.filename))
+      throw unsupported("COPY with a file or program of the server")
+          .with_hint("Use psql's \\copy, or COPY with STDIN or STDOUT.");
     std::vector<StatementOption> options = read_options({copy.options, copy.n_options});
     if (copy.is_from != 0) {
       return CopyFromStatement{pg::table_name(*copy.relation), pg::names_of({copy.attlist, copy.n_attlist}), options,

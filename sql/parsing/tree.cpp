@@ -89,7 +89,8 @@ SqlError too_many_dotted_names(std::span<const std::string> names) {
 }
 
 SqlError in_another_database(std::string_view name) {
-  return {SqlState::FeatureNotSupported, "cross-database references are not implemented: {}", name};
+  return SqlError(SqlState::FeatureNotSupported, "cross-database references are not implemented: {}", name)
+      .with_hint("Each source is a schema: write source.table, or source_schema.table for its other schemas.");
 }
 
 }  // namespace sluice::pg

@@ -116,7 +116,7 @@ SELECT i.xmin FROM pgc.item i
 
 SELECT ctid FROM (TABLE pgc.item) i
 
-VALUES (ROW(7, 2.5)), (ROW(NULL, NULL))
+SELECT pair::text FROM (VALUES (ROW(7, 2.5)), (ROW(NULL, NULL))) v (pair)
 
 SELECT DISTINCT pg_typeof(i)::text, row_to_json(r)::text, i = r, (i::pgc.item).id FROM pgc.item i, pgc.item r (x)
 

@@ -1,6 +1,6 @@
 -- Values that the gateway computes for a source, and values that a source would get wrong.
 
--- setup: pg my lite
+-- setup: pg my mysql lite
 CREATE TABLE visits (id bigint PRIMARY KEY, shop int, at timestamp, price double precision, factor double precision);
 INSERT INTO visits VALUES (1, 1, '2024-03-10 01:59:59', 0, -1), (2, 1, '2024-03-10 02:30:00', 0, -2), (3, 2, '2024-03-10 03:15:00', 0, -1),
   (4, 2, '2024-11-03 01:30:00', 0, 1), (5, 3, '2024-11-03 02:00:00', 1.5, -2), (6, 3, '2024-07-01 00:00:00', 3, 1), (7, 4, NULL, NULL, 1);
@@ -12,19 +12,17 @@ SELECT id, CASE WHEN id > 100 THEN current_setting('server_encoding')::int END F
 
 SELECT id FROM {a}.visits WHERE CASE WHEN id > 5 THEN at > 'soon'::text::timestamp ELSE true END
 
--- MariaDB drops the sign of a zero that it stores.
-SELECT shop, sum(price * factor), avg(price * factor) FROM {a}.visits GROUP BY shop ORDER BY shop
+-- MariaDB drops the sign of a zero that it stores or sends. As text, since sums of floats are compared loosely.
+-- plan has (my): Source SQL.*SUM
+SELECT sum(price * factor)::text FROM {a}.visits WHERE shop = 1
 
--- plan has (my): SUM
-SELECT sum(price * factor) FROM {a}.visits WHERE shop = 1
+SELECT shop, (sum(price * factor) FILTER (WHERE id <> 4))::text FROM {a}.visits GROUP BY shop ORDER BY sum(price * factor), shop LIMIT 3
 
-SELECT avg(price * factor) FROM {a}.visits WHERE shop = 1
+SELECT sum(price * factor * 1.234567890123e-300)::text FROM {a}.visits WHERE id = 5 GROUP BY shop ORDER BY sum(price)
 
-SELECT shop, sum(price * factor) FILTER (WHERE id <> 4) AS total FROM {a}.visits GROUP BY shop ORDER BY total, shop LIMIT 3
+SELECT sum(amount)::text FROM (SELECT price * factor AS amount FROM {a}.visits ORDER BY id LIMIT 2) first
 
-SELECT sum(amount) FROM (SELECT price * factor AS amount FROM {a}.visits ORDER BY id LIMIT 2) first
-
-SELECT id, sum(price * factor) OVER (PARTITION BY shop) FROM {a}.visits ORDER BY id LIMIT 5
+SELECT id, (sum(price * factor) OVER (PARTITION BY shop))::text FROM {a}.visits ORDER BY id LIMIT 5
 
 -- MariaDB takes the constant of a merged subquery for never NULL in another subquery.
 SELECT v.id FROM {a}.visits v LEFT JOIN (SELECT id, 2 AS floor FROM {a}.visits WHERE shop = 1) first USING (id)
@@ -72,7 +70,7 @@ INSERT INTO hosts VALUES (1, '10.2.0.0/16'), (2, NULL);
 -- Only its source can read a literal of a type that the gateway lacks.
 SELECT id, coalesce(net, '10.1'), '192.168'::cidr FROM pg.hosts
 
-SELECT id FROM pg.hosts WHERE net IN ('10.2', '10.3') AND net = ANY ('{10.2}') AND net >= '10.2'
+SELECT id FROM pg.hosts WHERE net IN ('10.2.0.0/16', '10.3.0.0/16') AND net = ANY ('{10.2.0.0/16}') AND net >= '10.0.0.0/8'
 
 -- error: 0A000
 SELECT '10.1'::cidr
