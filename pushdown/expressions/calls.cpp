@@ -1,11 +1,13 @@
 #include "pushdown/expressions/calls.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
 #include <array>
 
+#include "core/carried.h"
 #include "core/codec.h"
 #include "core/time/time_zone.h"
 #include "functions/registry.h"
@@ -14,6 +16,7 @@
 #include "pushdown/expressions/conditionals.h"
 #include "pushdown/expressions/digits.h"
 #include "pushdown/expressions/prefixes.h"
+#include "sql/carried_operations.h"
 
 namespace sluice::pushdown {
 namespace {
@@ -234,9 +237,34 @@ Operand retyped(Operand operand, Type type) {
   return operand;
 }
 
+// Only PostgreSQL has carried types, so this is its syntax.
+Operand translate_carried_operation(Scope& scope, const Expr& expr) {
+  scope.require_type(expr->type);
+  const std::string name(expr->function->name);
+  std::vector<Operand> operands;
+  std::vector<std::string> texts;
+  for (const Expr& argument : expr->arguments) {
+    const Operand& operand = operands.emplace_back(translate_operand(scope, argument));
+    // The source must choose the same overload, whatever type it would take a bare number or a sum to have.
+    texts.push_back(absl::StrCat("CAST(", operand.sql, " AS ", cast_name(argument->type.with_typmod(-1)), ")"));
+  }
+  std::string sql;
+  if (name == kCarriedCast) {
+    sql = absl::StrCat("CAST(", texts[0], " AS ", cast_name(expr->type), ")");
+  } else if (absl::ascii_isalpha(name[0])) {
+    sql = absl::StrCat("pg_catalog.", name, "(", absl::StrJoin(texts, ", "), ")");
+  } else {
+    sql = absl::StrCat("(", texts.size() == 2 ? texts[0] : "", " ", name, " ", texts.back(), ")");
+  }
+  Operand result = derived_operand(std::move(sql), expr->type, operands);
+  result.nullable = true;
+  return result;
+}
+
 }  // namespace
 
 Operand translate_call(Scope& scope, const Expr& expr, Use use) {
+  if (is_carried_operation(*expr->function)) return translate_carried_operation(scope, expr);
   const CallSite site = site_of(*expr->function, expr->arguments, expr->type);
   const FunctionRule& rule = choose_rule(scope, site);
   const std::vector<Operand> operands = translate_arguments(scope, rule, site);
@@ -261,6 +289,10 @@ Operand translate_cast(Scope& scope, const Expr& expr) {
   const Type to = expr->type;
   if (from.same_base(to) && (to.typmod < 0 || to.typmod == from.typmod)) {
     return retyped(translate_output(scope, argument), to);
+  }
+  if (has_moment_bounds(from.element()) || has_moment_bounds(to.element())) {
+    // The source reads and prints their bounds in UTC and the ISO style.
+    if (!scope.assume(is_utc) || !scope.assume(has_default_styles)) refuse("the text of a range in this session");
   }
   const CallSite site{kCast, cast_signature(from, to), Immutable, expr->arguments, to};
   if ((from.is_array || to.is_array) && scope.capabilities.functions.contains(site.signature)) {

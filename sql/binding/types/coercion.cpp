@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <string>
 
+#include "core/carried.h"
 #include "core/text/ascii.h"
 #include "sql/binding/types/collations.h"
 #include "sql/binding/types/records.h"
 #include "sql/carried_literal.h"
+#include "sql/carried_operations.h"
 #include "sql/literal_values.h"
 
 namespace sluice::binding {
@@ -17,6 +19,7 @@ using Origin = Operand::Origin;
 // Whether reading the text as a `type` can give another value in the next statement.
 bool changes_between_statements(std::string_view text, Type type) {
   if (is_object_name(type.element()) || type.id == TypeId::Record) return true;
+  type = bound_type_of(type.element()).value_or(type);
   if (type.id < TypeId::Date || type.id > TypeId::TimestampTz) return false;
   const std::string lower = ascii_lower(text);
   constexpr std::string_view kRelative[] = {"now", "today", "tomorrow", "yesterday"};
@@ -97,6 +100,9 @@ Operand coerce_argument(Binding& binding, const Operand& operand, Type type) {
 
 Operand cast_explicitly(Binding& binding, const Operand& operand, Type type, int offset) {
   if (!can_coerce(operand.type(), type, CastContext::Explicit)) {
+    if (const Function* at_source = find_carried_cast(operand.type(), type)) {
+      return operand.with(cast(call(*at_source, {operand.expr}, type.with_typmod(-1)), type));
+    }
     if (operand.type().id == TypeId::Carried || type.id == TypeId::Carried) {
       throw unsupported(fmt::format("a cast from {} to {}", type_name(operand.type()), type_name(type))).at(offset);
     }

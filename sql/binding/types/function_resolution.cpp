@@ -11,6 +11,7 @@
 #include "sql/binding/types/coercion.h"
 #include "sql/binding/types/collations.h"
 #include "sql/binding/types/type_names.h"
+#include "sql/carried_operations.h"
 
 namespace sluice {
 // The names of the functions that PostgreSQL has for its users.
@@ -137,6 +138,16 @@ bool any_carried(std::span<const Type> types) {
   return std::ranges::any_of(types, [](Type type) { return type.id == TypeId::Carried; });
 }
 
+std::optional<ResolvedCall> find_carried_call(Binding& binding, std::string_view name, Operands arguments) {
+  const std::optional<CarriedOperation> found =
+      find_carried_operation(name, types_of(arguments), binding.context.names);
+  if (!found) return std::nullopt;
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    arguments[index] = coerce(binding, arguments[index], found->parameters[index]);
+  }
+  return ResolvedCall{found->function, std::move(arguments), found->result, {}};
+}
+
 }  // namespace
 
 Operand ResolvedCall::as_operand(int offset) const {
@@ -159,7 +170,8 @@ std::optional<ResolvedCall> find_call(Binding& binding, const CallSite& site) {
     for (const std::size_t place : *places) signature.push_back(function->parameters[place]);
   }
   std::vector<std::size_t> best = best_overloads(types_of(site.arguments), signatures);
-  if (best.empty()) return std::nullopt;
+  if (best.empty())
+    return site.argument_names.empty() ? find_carried_call(binding, site.name, site.arguments) : std::nullopt;
   // A variadic function yields to a plain one with the same signature.
   const std::vector<std::size_t> tied = best;
   std::erase_if(best, [&](std::size_t index) {
@@ -208,6 +220,9 @@ std::size_t choose_operator(std::string_view symbol, std::span<const Type> opera
 }
 
 ResolvedCall resolve_operator(Binding& binding, std::string_view symbol, const Operands& operands, int offset) {
+  if (any_carried(types_of(operands))) {
+    if (std::optional<ResolvedCall> carried = find_carried_call(binding, symbol, operands)) return std::move(*carried);
+  }
   std::vector<const Function*> functions;
   std::vector<Signature> signatures;
   for (const Function* function : functions_named(symbol)) {

@@ -14,11 +14,41 @@ constexpr int kMaxNumericDigits = 1000;
 constexpr int kAllIntervalFields = 0x7FFF;
 constexpr int kAnyIntervalPrecision = 0xFFFF;
 
-constexpr std::string_view kMissingTypes[] = {
-    "bit",       "varbit",    "money",     "inet",         "cidr",         "macaddr",   "macaddr8", "point",
-    "line",      "lseg",      "box",       "path",         "polygon",      "circle",    "tsvector", "tsquery",
-    "int4range", "int8range", "numrange",  "tsrange",      "tstzrange",    "daterange", "pg_lsn",   "tid",
-    "cid",       "xid8",      "regconfig", "regcollation", "regdictionary"};
+constexpr std::string_view kMissingTypes[] = {"bit",
+                                              "varbit",
+                                              "money",
+                                              "inet",
+                                              "cidr",
+                                              "macaddr",
+                                              "macaddr8",
+                                              "point",
+                                              "line",
+                                              "lseg",
+                                              "box",
+                                              "path",
+                                              "polygon",
+                                              "circle",
+                                              "tsvector",
+                                              "tsquery",
+                                              "int4range",
+                                              "int8range",
+                                              "numrange",
+                                              "tsrange",
+                                              "tstzrange",
+                                              "daterange",
+                                              "pg_lsn",
+                                              "tid",
+                                              "cid",
+                                              "xid8",
+                                              "regconfig",
+                                              "regcollation",
+                                              "regdictionary",
+                                              "int4multirange",
+                                              "int8multirange",
+                                              "nummultirange",
+                                              "tsmultirange",
+                                              "tstzmultirange",
+                                              "datemultirange"};
 
 template <class... Args>
 SqlError bad_modifier(fmt::format_string<Args...> format, Args&&... args) {
