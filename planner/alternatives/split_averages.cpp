@@ -25,9 +25,12 @@ Plan split_averages(const Plan& plan, RewriteContext& context) {
     count.function = find_function("count", {types::Any});
     count.result = context.columns.make(types::Int8, "count");
     calls.insert(calls.end(), {sum, count});
-    averages.push_back(
-        {call.result, sluice::call(*find_function("/", {type, type}),
-                                   {cast(column_ref(sum.result), type), cast(column_ref(count.result), type)}, type)});
+    Expr total = cast(column_ref(sum.result), type);
+    // An average starts from +0, and a sum from its first value, which may be -0.
+    if (type.is(TypeId::Float8))
+      total = sluice::call(*find_function("+", {type, type}), {total, constant(Value(type, Datum::of(0.0)))}, type);
+    averages.push_back({call.result, sluice::call(*find_function("/", {type, type}),
+                                                  {total, cast(column_ref(count.result), type)}, type)});
   }
   if (averages.empty()) return nullptr;
   aggregate.calls = std::move(calls);

@@ -19,11 +19,11 @@ std::optional<std::string> source_only_use(const Operator& op) {
   };
   for_each_expression(op, [&](const Expr& root) {
     contains(root, [&](const Expr& expr) {
-      if (needs_source(expr) && expr->kind == ExprKind::Call) {
-        name = fmt::format("function {}", expr->function->name);
-      } else if (needs_source(expr)) {
-        note(expr->arguments[0]->type);
-      }
+      if (!needs_source(expr)) return false;
+      if (expr->kind == ExprKind::Call) name = fmt::format("function {}", expr->function->name);
+      // A carried type says more than the name of an operator or a cast does.
+      note(expr->type);
+      for (const Expr& argument : expr->arguments) note(argument->type);
       return false;
     });
   });

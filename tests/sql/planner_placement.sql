@@ -2,26 +2,27 @@
 
 -- setup: pg
 CREATE TABLE sale (id int PRIMARY KEY, shop_id int NOT NULL, region int NOT NULL, item int NOT NULL, amount numeric(8,2), day date, note text);
-INSERT INTO sale SELECT g, g % 500, g % 4, g % 20011, g % 1000 / 10.0, DATE '2020-01-01' + g % 700,
-    repeat(md5(g::text), 6) FROM generate_series(1, 120000) g;
-CREATE INDEX ON sale(shop_id);
-CREATE INDEX ON sale(region, item);
-CREATE TABLE device(id int PRIMARY KEY, address inet);
-INSERT INTO device VALUES(1, '10.0.0.1'), (2, '9.0.0.0/8'), (3, NULL);
-CREATE TABLE review(shop_id int NOT NULL, body text);
+INSERT INTO sale SELECT g, g % 500, g % 4, g % 20011, g % 1000 / 10.0, DATE '2020-01-01' + g % 700, repeat(md5(g::text), 6) FROM generate_series(1, 120000) g;
+CREATE INDEX ON sale (shop_id);
+CREATE INDEX ON sale (region, item);
+CREATE TABLE device (id int PRIMARY KEY, address inet);
+INSERT INTO device VALUES (1, '10.0.0.1'), (2, '9.0.0.0/8'), (3, NULL);
+CREATE TABLE review (shop_id int NOT NULL, body text);
 INSERT INTO review SELECT g % 500, repeat(md5(g::text), 55) FROM generate_series(1, 8000) g;
-SET default_statistics_target = 500;
---reads every row, so that the plans do not depend on a sample ANALYZE sale, review;
+SET default_statistics_target = 500;  -- reads every row, so that the plans do not depend on a sample
+ANALYZE sale, review;
 
---source : my CREATE TABLE shop(id int PRIMARY KEY, city varchar(20) NOT NULL, size int NOT NULL);
+-- source: my
+CREATE TABLE shop (id int PRIMARY KEY, city varchar(20) NOT NULL, size int NOT NULL);
 INSERT INTO shop SELECT seq, concat('city', seq % 5), seq * 7 % 500 FROM seq_0_to_499;
-CREATE TABLE visit(id int PRIMARY KEY, sale_id int NOT NULL, day date NOT NULL, KEY(sale_id));
+CREATE TABLE visit (id int PRIMARY KEY, sale_id int NOT NULL, day date NOT NULL, KEY (sale_id));
 INSERT INTO visit SELECT seq, seq * 2, DATE '2020-01-01' + INTERVAL seq % 90 DAY FROM seq_1_to_50000;
 ANALYZE TABLE shop, visit PERSISTENT FOR ALL;
 
---reference : my CREATE TABLE shop(id int PRIMARY KEY, city varchar(20) NOT NULL, size int NOT NULL);
+-- reference: my
+CREATE TABLE shop (id int PRIMARY KEY, city varchar(20) NOT NULL, size int NOT NULL);
 INSERT INTO shop SELECT g, 'city' || g % 5, g * 7 % 500 FROM generate_series(0, 499) g;
-CREATE TABLE visit(id int PRIMARY KEY, sale_id int NOT NULL, day date NOT NULL);
+CREATE TABLE visit (id int PRIMARY KEY, sale_id int NOT NULL, day date NOT NULL);
 INSERT INTO visit SELECT g, g * 2, DATE '2020-01-01' + g % 90 FROM generate_series(1, 50000) g;
 
 -- file modes: default
@@ -145,3 +146,7 @@ JOIN pg.calendar ON calendar.id = day_id GROUP BY 1
 
 -- The product would overflow for the rows that the condition keeps from it.
 SELECT sum(CASE WHEN size < 0 THEN item * 1000000 END), sum(item * 1000000) FILTER (WHERE size < 0) FROM pg.sale JOIN my.shop ON shop.id = shop_id
+
+-- An average of negative zeros is 0, though their sum is -0.
+-- plan has: Source SQL: .*sum\(
+SELECT city, avg(-((region - region)::float8))::text FROM pg.sale JOIN my.shop ON shop.id = shop_id GROUP BY 1
