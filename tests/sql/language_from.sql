@@ -116,6 +116,15 @@ SELECT i.xmin FROM pgc.item i
 
 SELECT ctid FROM (TABLE pgc.item) i
 
+-- error: 0A000
+SELECT i.to_json FROM pgc.item i
+
+-- error: 0A000
+SELECT price(i) FROM pgc.item i
+
+-- error: 0A000
+SELECT ROW(1, 'one') UNION ALL SELECT ROW(2, 2)
+
 SELECT pair::text FROM (VALUES (ROW(7, 2.5)), (ROW(NULL, NULL))) v (pair)
 
 SELECT DISTINCT pg_typeof(i)::text, row_to_json(r)::text, i = r, (i::pgc.item).id FROM pgc.item i, pgc.item r (x)

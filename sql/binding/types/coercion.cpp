@@ -170,7 +170,13 @@ Operand coerce_to_common(Binding& binding, const Operand& operand, Type type, st
                    type_name(type))
         .at(operand.offset);
   }
-  return coerce(binding, operand, type);
+  try {
+    return coerce(binding, operand, type);
+  } catch (const SqlError& error) {
+    // In PostgreSQL each anonymous record has a layout of its own.
+    if (type.id != TypeId::Record || error.state() != SqlState::DatatypeMismatch) throw;
+    throw unsupported(fmt::format("{} of rows whose fields differ in number or type", construct)).at(operand.offset);
+  }
 }
 
 Type unify(Binding& binding, Operands& operands, std::string_view construct) {

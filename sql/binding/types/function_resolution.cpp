@@ -10,6 +10,7 @@
 #include "functions/registry.h"
 #include "sql/binding/types/coercion.h"
 #include "sql/binding/types/collations.h"
+#include "sql/binding/types/records.h"
 #include "sql/binding/types/type_names.h"
 #include "sql/carried_operations.h"
 
@@ -134,6 +135,12 @@ bool only_postgresql_has(const std::string& name) {
   return std::ranges::find(names, name) != names.end();
 }
 
+// PostgreSQL reads f(t) as t.f when there is such a field and no such function.
+bool names_field(const CallSite& site) {
+  if (site.arguments.size() != 1 || !has_fields(site.arguments.front().type())) return false;
+  return std::ranges::count(site.arguments.front().type().detail->fields, site.name, &Field::name) != 0;
+}
+
 bool any_carried(std::span<const Type> types) {
   return std::ranges::any_of(types, [](Type type) { return type.id == TypeId::Carried; });
 }
@@ -189,6 +196,7 @@ std::optional<ResolvedCall> find_call(Binding& binding, const CallSite& site) {
 }
 
 SqlError undefined_function(const CallSite& site) {
+  if (names_field(site)) return unsupported(fmt::format("the notation {0}(t) for t.{0}", site.name)).at(site.offset);
   if (any_carried(types_of(site.arguments)) || only_postgresql_has(site.name))
     return unsupported("function " + describe(site)).at(site.offset);
   return SqlError(SqlState::UndefinedFunction, "function {} does not exist", describe(site))
