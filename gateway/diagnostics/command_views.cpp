@@ -78,7 +78,9 @@ void add_source_queries(SystemRows& rows, const Request& reader, const CommandFa
 void add_request(SystemRows& rows, const Request& reader, const CommandFacts& command, const char* waiting_for) {
   std::string backends;
   for (const SourceQueryFacts& query : command.source_queries) {
-    if (!query.elapsed) backends += fmt::format("{}{}:{}", backends.empty() ? "" : ", ", query.source, query.backend);
+    if (query.elapsed) continue;
+    backends += (backends.empty() ? "" : ", ") + query.source;
+    if (query.backend != 0) backends += fmt::format(":{}", query.backend);
   }
   add_command(rows, reader, command);
   rows.set({{"total_ms", shown_ms(Clock::now() - command.started)}, {"backends", null_if_empty(backends)}});
@@ -116,14 +118,21 @@ void list_grants(SystemRows& rows, const Request& reader) {
 }
 // clang-format on
 
+// As the log gives them.
+Traces latest_first(const Request& reader) {
+  Traces traces = reader.gateway().history().all();
+  std::reverse(traces.begin(), traces.end());
+  return traces;
+}
+
 void list_recent_commands(SystemRows& rows, const Request& reader) {
-  for_each_visible(reader.gateway().history().all(), reader, [&](const CommandFacts& command) {
+  for_each_visible(latest_first(reader), reader, [&](const CommandFacts& command) {
     if (command.elapsed) add_past_command(rows, reader, command);
   });
 }
 
 void list_recent_source_commands(SystemRows& rows, const Request& reader) {
-  for_each_visible(reader.gateway().history().all(), reader,
+  for_each_visible(latest_first(reader), reader,
                    [&](const CommandFacts& command) { add_source_queries(rows, reader, command, /*may_run=*/true); });
 }
 

@@ -1,7 +1,6 @@
 #include "gateway/diagnostics/plan_review.h"
 
 #include <algorithm>
-#include <string_view>
 #include <utility>
 
 #include "core/text/utf8.h"
@@ -17,31 +16,23 @@ constexpr std::size_t kMostNotes = 10;
 constexpr std::size_t kMostOperators = 200;
 constexpr std::size_t kKeptTextBytes = 1024;
 
-std::string node_title(const PhysicalNode& node) {
-  static constexpr std::string_view kTitles[] = {
-      "Source Scan", "Seq Scan", "Values", "Filter", "Project",    "Join", "Aggregate",   "WindowAgg",      "Sort",
-      "Top-N",       "Limit",    "Unique", "SetOp",  "ProjectSet", "With", "Shared Scan", "Recursive Union"};
-  static_assert(std::size(kTitles) == std::variant_size_v<PhysicalOperator>);
-  const std::string title(kTitles[node.op.index()]);
-  const auto* scan = node.as<SourceScan>();
-  return scan != nullptr ? title + " on " + scan->source->name : title;
-}
-
 void add_operators(const PhysicalPlan& plan, const PhysicalNode& node, std::optional<std::uint32_t> parent,
                    const RunProfile& profile, std::vector<OperatorFacts>& operators) {
   if (operators.size() == kMostOperators) return;
   const auto* scan = node.as<SourceScan>();
-  const std::string detail = describe_details(plan, node);
+  NodeOutline outline = outline_of(plan, node);
   NodeProfile ran = profile[node.id];
   ran.first_sql = std::string(clip_to_bytes(ran.first_sql, kKeptTextBytes));
-  operators.push_back({node.id, parent, node_title(node), std::string(clip_to_bytes(detail, kKeptTextBytes)),
+  operators.push_back({node.id, parent, std::move(outline.title),
+                       std::string(clip_to_bytes(outline.details, kKeptTextBytes)),
                        scan != nullptr ? scan->source->name : "", node.rows, std::move(ran)});
   for (const Step& input : node.inputs) add_operators(plan, *input, node.id, profile, operators);
 }
 
 class Reviewer {
  public:
-  Reviewer(const RunProfile& profile, PlanReview& review) : profile_(profile), review_(review) {}
+  Reviewer(const PhysicalPlan& plan, const RunProfile& profile, PlanReview& review)
+      : plan_(plan), profile_(profile), review_(review) {}
 
   // Says whether an estimate at or below `node` is far off. The errors above such a node follow from its own.
   bool review(const PhysicalNode& node, bool ran_to_end) {
@@ -61,9 +52,10 @@ class Reviewer {
         review_.index_advice[scan->source->name].push_back(advice);
       }
     }
+    const std::string title = node.not_pushed.empty() ? "" : outline_of(plan_, node).title;
     for (const NotPushed& work : node.not_pushed) {
-      review_.not_pushed.push_back({node_title(node), std::string(clip_to_bytes(work.text(), kKeptTextBytes)),
-                                    work.obstacle.empty(), rows_in, ran.rows});
+      review_.not_pushed.push_back(
+          {title, std::string(clip_to_bytes(work.text(), kKeptTextBytes)), work.obstacle.empty(), rows_in, ran.rows});
     }
     return inherited || judge_estimate(node, ran, ran_to_end);
   }
@@ -72,14 +64,16 @@ class Reviewer {
   bool judge_estimate(const PhysicalNode& node, const NodeProfile& ran, bool ran_to_end) {
     if (ran.loops == 0) return false;
     const auto* scan = node.as<SourceScan>();
-    const PlanReview::Misestimate miss = {node_title(node), scan != nullptr ? scan->source->name : "", node.rows,
-                                          static_cast<double>(ran.rows) / static_cast<double>(ran.loops), node.guessed};
+    PlanReview::Misestimate miss = {"", scan != nullptr ? scan->source->name : "", node.rows,
+                                    static_cast<double>(ran.rows) / static_cast<double>(ran.loops), node.guessed};
     if (miss.factor() < kFarOff || std::max(miss.actual, miss.estimated) < kManyRows) return false;
     if (miss.actual < miss.estimated && !ran_to_end) return false;
+    miss.node = outline_of(plan_, node).title;
     if (!review_.worst_estimate || miss.factor() > review_.worst_estimate->factor()) review_.worst_estimate = miss;
     return true;
   }
 
+  const PhysicalPlan& plan_;
   const RunProfile& profile_;
   PlanReview& review_;
 };
@@ -92,7 +86,7 @@ double PlanReview::Misestimate::factor() const {
 
 PlanReview review_plan(const PhysicalPlan& plan, const RunProfile& profile, bool complete) {
   PlanReview review;
-  Reviewer(profile, review).review(*plan.root, complete);
+  Reviewer(plan, profile, review).review(*plan.root, complete);
   std::stable_sort(review.not_pushed.begin(), review.not_pushed.end(),
                    [](const auto& one, const auto& other) { return one.rows_in > other.rows_in; });
   review.not_pushed.resize(std::min(review.not_pushed.size(), kMostNotes));

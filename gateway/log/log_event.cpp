@@ -1,6 +1,6 @@
 #include "gateway/log/log_event.h"
 
-#include <algorithm>
+#include <array>
 #include <charconv>
 #include <ctime>
 #include <limits>
@@ -36,19 +36,40 @@ std::string_view line_start() {
   return {text, sizeof text - 1};
 }
 
-bool stands_for_itself(char byte) { return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\'; }
+enum class ByteKind : std::uint8_t { Plain, TakesBackslash, Other };
+
+constexpr std::array<ByteKind, 256> kByteKinds = [] {
+  std::array<ByteKind, 256> kinds{};
+  for (std::size_t byte = 0; byte < kinds.size(); ++byte)
+    kinds[byte] = byte >= ' ' && byte <= '~' ? ByteKind::Plain : ByteKind::Other;
+  kinds['"'] = kinds['\\'] = ByteKind::TakesBackslash;
+  return kinds;
+}();
 
 }  // namespace
 
 LogEvent::LogEvent(CommandLog& log, std::string_view event) : log_(log) { add(line_start()).add(event).add("\""); }
 
+// Printable ASCII, which nearly all is, needs no more than this one pass.
 LogEvent& LogEvent::add_text(std::string_view value) {
-  if (std::all_of(value.begin(), value.end(), [](char byte) { return stands_for_itself(byte); }))
-    return add("\"").add(value).add("\"");
-  std::string escaped;
-  escaped.reserve(2 * value.size());
-  append_json_string(is_valid_utf8(value) ? value : "(not UTF-8)", escaped);
-  return add(escaped);
+  const std::size_t start = line_.size();
+  char* place = extend(2 * value.size() + 2);
+  *place++ = '"';
+  for (const char byte : value) {
+    if (const ByteKind kind = kByteKinds[static_cast<unsigned char>(byte)]; kind != ByteKind::Plain) [[unlikely]] {
+      if (kind == ByteKind::Other) {
+        line_.resize(start);
+        std::string escaped;
+        append_json_string(is_valid_utf8(value) ? value : "(not UTF-8)", escaped);
+        return add(escaped);
+      }
+      *place++ = '\\';
+    }
+    *place++ = byte;
+  }
+  *place++ = '"';
+  line_.resize(static_cast<std::size_t>(place - line_.data()));
+  return *this;
 }
 
 LogEvent& LogEvent::add_number(std::uint64_t value) {

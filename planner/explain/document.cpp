@@ -15,6 +15,8 @@ using Json = nlohmann::ordered_json;
 
 double rounded(double value, double unit) { return std::round(value / unit) / (1 / unit); }
 
+Json source_scan_head(const SourceScan& scan) { return {{"Node Type", "Source Scan"}, {"Source", scan.source->name}}; }
+
 class Describer {
  public:
   Describer(const PhysicalPlan& plan, const ExplainRequest& request) : columns_(plan.columns), request_(request) {}
@@ -33,11 +35,12 @@ class Describer {
     return head;
   }
 
-  Json details_of(const PhysicalNode& step) const {
+  Json outline(const PhysicalNode& step) const {
     Json head = Json::object();
     Json details = Json::object();
     std::visit([&](const auto& op) { add(op, head, details); }, step.op);
-    return details;
+    head.update(details);
+    return head;
   }
 
  private:
@@ -84,7 +87,7 @@ class Describer {
   }
 
   void add(const SourceScan& scan, Json& head, Json& details) const {
-    head.update({{"Node Type", "Source Scan"}, {"Source", scan.source->name}});
+    head.update(source_scan_head(scan));
     details["Source SQL"] = scan.translation->describe(request_.bindings);
     if (scan.pages != 0 && request_.secrecy == Secrecy::None) details["Parallel Pages"] = scan.pages;
   }
@@ -212,11 +215,11 @@ std::vector<std::string> notes_on(const PhysicalNode& node) {
   return notes;
 }
 
-nlohmann::ordered_json details_document(const PhysicalPlan& plan, const PhysicalNode& node) {
-  if (node.as<SourceScan>() != nullptr) return Json::object();
+nlohmann::ordered_json outline_document(const PhysicalPlan& plan, const PhysicalNode& node) {
+  if (const auto* scan = node.as<SourceScan>()) return source_scan_head(*scan);
   const EvalContext formats;
   const Bindings none = {formats, {}};
-  return Describer(plan, {none}).details_of(node);
+  return Describer(plan, {none}).outline(node);
 }
 
 nlohmann::ordered_json explain_document(const PhysicalPlan& plan, const ExplainRequest& request) {

@@ -109,10 +109,12 @@ void write_xml(const std::string& name, const Json& value, const std::string& in
 
 }  // namespace
 
-std::string describe_details(const PhysicalPlan& plan, const PhysicalNode& node) {
+NodeOutline outline_of(const PhysicalPlan& plan, const PhysicalNode& node) {
+  Json document = outline_document(plan, node);
+  std::string title = headline(document);
   Lines lines;
-  write_properties(details_document(plan, node), "", lines);
-  return absl::StrJoin(lines, "\n");
+  write_properties(document, "", lines);
+  return {std::move(title), absl::StrJoin(lines, "\n")};
 }
 
 std::vector<std::string> explain(const PhysicalPlan& plan, const ExplainRequest& request) {

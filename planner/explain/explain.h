@@ -43,7 +43,11 @@ std::vector<HintOutcome> hint_outcomes(const PhysicalPlan& plan, std::span<const
 
 // What EXPLAIN says under a node: why it stayed local, and the like.
 std::vector<std::string> notes_on(const PhysicalNode& node);
-// Its conditions and keys, a line each. Empty for a source scan.
-std::string describe_details(const PhysicalPlan& plan, const PhysicalNode& node);
+
+struct NodeOutline {
+  std::string title;    // as EXPLAIN names it
+  std::string details;  // its conditions and keys, a line each; empty for a source scan
+};
+NodeOutline outline_of(const PhysicalPlan& plan, const PhysicalNode& node);
 
 }  // namespace sluice

@@ -177,6 +177,7 @@ def test_the_log_is_searched_and_markup_stays_text(page, client):
     assert eventually(lambda: client.execute("SELECT FROM sys.commands WHERE sqlstate = '22P02'").rowcount)
     page.click("nav a", "Log")
     page.find("td a", MARKUP)
+    assert "sys.commands" in page.all("tbody tr")[0].text  # the latest comes first
     page.keep("log")
     page.type("[name=band]", "<b>bold")
     Select(page.find("[name=show]")).select_by_value("slowest")

@@ -14,7 +14,7 @@ export function operatorsOfExplain(text) {
   const kilobytes = (value) => value && value * 1024;
   const isFigure = (key) => /^(Node Type|Source|Plan|Actual|Guessed|Workers|Disk)|(Cost|Time|Usage)$/.test(key);
   const add = (node, parent) => {
-    const details = Object.entries(node).filter(([key]) => !isFigure(key));
+    const details = Object.entries(node).filter(([key, value]) => !isFigure(key) && !(key === 'Join Type' && value === 'Inner'));
     const id = operators.push({
       node_id: operators.length, parent_id: parent, operator: node['Node Type'], source: node.Source,
       sql: node['Source SQL'], detail: details.map(([key, value]) => `${key}: ${[value].flat().join(', ')}`).join('\n'),
