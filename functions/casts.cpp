@@ -11,6 +11,7 @@
 #include "core/text/identifier.h"
 #include "core/text/strings.h"
 #include "core/text/utf8.h"
+#include "functions/kernel/charged_list.h"
 #include "functions/kernel/vectorise.h"
 #include "functions/registry.h"
 
@@ -101,7 +102,7 @@ Vector cast_elements(const KernelCall& call) {
   return convert_rows(call, [&](Datum bytes, Arena& arena) {
     const ArrayView array(bytes.as<std::string_view>(), from);
     const Vector converted = cast_vector(array_elements(Value(array_of(from), bytes)), to, call.context);
-    std::vector<Element> elements;
+    ChargedList<Element> elements;
     elements.reserve(converted.size());
     for (std::size_t index = 0; index < converted.size(); ++index) {
       elements.push_back(converted.is_null(index) ? Element() : converted.datum(index));

@@ -64,10 +64,12 @@ class Postgres:
     def ns_per_row(self, call: dict[str, Any]) -> float:
         """What the call adds to a scan that counts the rows."""
         table = self.table_of(call["arguments"])
-        # A constant stays untyped, as in a query, unless the whole call would then be folded away.
+        # A constant stays one, as in a query, unless the whole call would then be folded away.
         has_column = any(len(argument["values"]) > 1 for argument in call["arguments"])
         operands = [
-            self.literal(argument["values"][0]) if has_column and len(argument["values"]) == 1 else f"a{index}"
+            f"{self.literal(argument['values'][0])}::{argument['type']}"
+            if has_column and len(argument["values"]) == 1
+            else f"a{index}"
             for index, argument in enumerate(call["arguments"])
         ]
         name = call["name"]

@@ -67,6 +67,8 @@ const Special kSpecials[] = {
     {" power ^ pow exp generate_series", kAnywhere, Numeric, {"1.05", "2", "3.5"}},
     {" like_escape similar_", 1, Text, {"#"}},
     {" like_escape", 1, Bytea, {"#"}},
+    {" similar_", 0, Text, {"%(special|final)%", "Customer_[0-9]+"}},
+    {" xml_is_", 0, Text, {"<order id=\"17\"><item>tea</item></order>", "<note>late &amp; wet</note>"}},
     {" bpchar varchar", 1, Int4, {"64"}},
     {" ~~ !~~ like notlike", 1, Text, {"%special%requests%"}},
     {" ~~ !~~", 1, Bytea, {"%special%requests%"}},

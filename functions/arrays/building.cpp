@@ -31,7 +31,7 @@ bool stack(ArrayDraft& draft, const ArrayView& array) {
 }
 
 string_view construct(const Row& row) {
-  ArrayDraft& draft = ArrayDraft::start(row.arena);
+  ArrayDraft draft(row.arena);
   for (std::size_t i = 0; i < row.size(); ++i) {
     if (!row.type(i).is_array) {
       draft.elements.push_back(row.element(i));
@@ -46,7 +46,7 @@ template <std::size_t ArrayArgument>
 string_view extend(const Row& row) {
   const ArrayView array = row.array(ArrayArgument);
   if (array.rank() > 1) throw SqlError(SqlState::DataException, "argument must be empty or one-dimensional array");
-  ArrayDraft& draft = ArrayDraft::start(row.arena);
+  ArrayDraft draft(row.arena);
   if (ArrayArgument == 1) draft.add_run_of(row.element(0), row.type(0));
   draft.add(array);
   if (ArrayArgument == 0) draft.add_run_of(row.element(1), row.type(1));
@@ -59,7 +59,7 @@ MaybeArray concatenate(const Row& row) {
   if (row.is_null(0) && row.is_null(1)) return std::nullopt;
   const ArrayView left = row.array(0);
   const ArrayView right = row.array(1);
-  ArrayDraft& draft = ArrayDraft::start(row.arena);
+  ArrayDraft draft(row.arena);
   draft.add(left);
   draft.add(right);
   const bool left_leads = left.rank() >= right.rank();
@@ -86,7 +86,7 @@ void copy_slice(const ArrayView& array, std::span<const int64_t> skipped, std::s
 string_view slice(const Row& row) {
   const ArrayView array = row.array(0);
   if (array.rank() == 0 || row.size() / 2 > array.rank()) return "";
-  ArrayDraft& draft = ArrayDraft::start(row.arena);
+  ArrayDraft draft(row.arena);
   std::array<int64_t, kMaxArrayRank> skipped{};
   for (std::size_t i = 0; i < array.rank(); ++i) {
     const Dimension dimension = array.dimension(i);
@@ -107,7 +107,7 @@ string_view trim_array(const Row& row) {
     throw subscript_error(fmt::format("number of elements to trim must be between 0 and {}", length));
   }
   if (row.integer(1) == length) return "";
-  ArrayDraft& draft = ArrayDraft::start(row.arena);
+  ArrayDraft draft(row.arena);
   draft.take_shape(array);
   for (Dimension& dimension : draft.dimensions) dimension.lower_bound = 1;
   draft.dimensions[0].length -= static_cast<int32_t>(row.integer(1));
@@ -138,7 +138,7 @@ string_view fill(const Row& row) {
   if (row.size() > 2 && read_bounds(row, 2, room, &Dimension::lower_bound) != dimensions.size()) {
     throw subscript_error("wrong number of array subscripts");
   }
-  ArrayDraft& draft = ArrayDraft::start(row.arena);
+  ArrayDraft draft(row.arena);
   draft.dimensions.assign(dimensions.begin(), dimensions.end());
   draft.add_run_of(row.element(0), row.type(0), element_count(dimensions));
   return draft.finish(row.call.result_type);
@@ -154,7 +154,7 @@ MaybeArray substitute(const Row& row) {
   }
   if (array.size() == 0) return "";
   const ElementEquality equal(row.type(0));
-  ArrayDraft& draft = ArrayDraft::start(row.arena);
+  ArrayDraft draft(row.arena);
   draft.take_shape(array);
   for (std::size_t i = 0; i < array.size(); ++i) {
     if (const Element element = array.at(i, row.arena); !equal(element, row.element(1))) {
@@ -169,13 +169,15 @@ MaybeArray substitute(const Row& row) {
 }
 
 Element gather_elements(const Collected& group) {
-  ArrayDraft& draft = ArrayDraft::start(group.arena);
+  ArrayDraft draft(group.arena);
+  draft.elements.reserve(group.rows.size());
   for (const RowIndex row : group.rows) draft.elements.push_back(group.element(0, row));
   return Datum::of(draft.finish(group.result_type));
 }
 
 Element gather_arrays(const Collected& group) {
-  ArrayDraft& draft = ArrayDraft::start(group.arena);
+  ArrayDraft draft(group.arena);
+  draft.runs.reserve(group.rows.size());
   for (const RowIndex row : group.rows) {
     const Element element = group.element(0, row);
     if (!element) throw SqlError(SqlState::NullValueNotAllowed, "cannot accumulate null arrays");

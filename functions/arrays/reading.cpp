@@ -6,7 +6,6 @@
 #include "core/cancellation.h"
 #include "core/codec.h"
 #include "core/error.h"
-#include "core/text/strings.h"
 #include "functions/arrays/draft.h"
 #include "functions/arrays/equality.h"
 #include "functions/arrays/families.h"
@@ -132,9 +131,9 @@ std::optional<string_view> positions(const Row& row) {
   if (row.is_null(0)) return std::nullopt;
   const ArrayView array = searched_array(row);
   const ElementEquality equal(row.type(0));
-  ArrayDraft& draft = ArrayDraft::start(row.arena);
+  ArrayDraft draft(row.arena);
   for (std::size_t i = 0; (i = find(array, i, row.element(1), equal, row.arena)) < array.size(); ++i) {
-    draft.elements.emplace_back(Datum::of(array.dimension(0).lower_bound + static_cast<int64_t>(i)));
+    draft.elements.push_back(Datum::of(array.dimension(0).lower_bound + static_cast<int64_t>(i)));
   }
   return draft.finish(row.call.result_type);
 }
@@ -145,7 +144,7 @@ std::optional<string_view> to_string(const Row& row) {
   const Type type = element_type_of(row.type(0)).value_or(Text);
   const Codec::Writer write = codec_for(type).write_text;
   const bool shows_nulls = row.size() > 2 && !row.is_null(2);
-  std::string& out = text_buffer();
+  TextBuffer out;
   string_view separator;
   for (std::size_t i = 0; i < array.size(); ++i) {
     const Element element = array.at(i, row.arena);
@@ -156,7 +155,7 @@ std::optional<string_view> to_string(const Row& row) {
     } else {
       out += row.text(2);
     }
-    check_value_size(out.size());
+    out.check_size();
   }
   return row.arena.store(out);
 }

@@ -10,7 +10,7 @@ using namespace types;
 using std::int64_t;
 
 std::string_view construct_row(const Row& row) {
-  std::vector<Element>& fields = ArrayDraft::start(row.arena).elements;
+  ChargedList<Element> fields;
   for (std::size_t i = 0; i < row.size(); ++i) fields.push_back(row.element(i));
   return make_record(row.arena, row.call.result_type, fields);
 }
@@ -29,9 +29,9 @@ std::string_view enum_range(const Row& row) {
   const auto bound = [&](std::size_t argument, int64_t open) {
     return row.size() == 1 || row.is_null(argument) ? open : row.integer(argument);
   };
-  ArrayDraft& draft = ArrayDraft::start(row.arena);
+  ArrayDraft draft(row.arena);
   for (int64_t label = bound(0, 0); label <= bound(1, label_count(row) - 1); ++label) {
-    draft.elements.emplace_back(Datum::of(label));
+    draft.elements.push_back(Datum::of(label));
   }
   return draft.finish(row.call.result_type);
 }

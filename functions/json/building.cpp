@@ -17,13 +17,14 @@ string_view as_result(string_view text, Type type, Arena& arena) {
 }
 
 string_view to_json(const Row& row) {
-  std::string& out = text_buffer();
+  TextBuffer out;
   JsonWriter(row.call.context, out).write(row.element(0), row.type(0), row.integer(1) != 0 ? ",\n " : ",");
   return as_result(out, row.call.result_type, row.arena);
 }
 
 string_view build_array(const Row& row) {
-  std::string& out = text_buffer() += '[';
+  TextBuffer out;
+  out += '[';
   JsonWriter writer(row.call.context, out);
   for (std::size_t i = 0; i < row.size(); ++i) {
     if (i > 0) out += ", ";
@@ -36,10 +37,9 @@ class ObjectWriter {
  public:
   // `padding` stands inside each brace.
   ObjectWriter(const EvalContext& context, SqlState null_key, string_view padding = "")
-      : out_(text_buffer().append("{").append(padding)),
-        writer_(context, out_),
-        null_key_(null_key),
-        padding_(padding) {}
+      : writer_(context, out_), null_key_(null_key), padding_(padding) {
+    out_.append("{").append(padding);
+  }
 
   void add(const Element& key, Type key_type, const Element& value, Type value_type) {
     if (!key) throw SqlError(null_key_, "null value not allowed for object key");
@@ -52,7 +52,7 @@ class ObjectWriter {
   string_view finish(Type type, Arena& arena) { return as_result(out_.append(padding_).append("}"), type, arena); }
 
  private:
-  std::string& out_;
+  TextBuffer out_;
   JsonWriter writer_;
   SqlState null_key_;
   string_view padding_;
@@ -103,7 +103,8 @@ string_view object_of_texts(const Row& row) {
 
 Element aggregate_array(const Collected& group) {
   const Type type = group.columns[0].type();
-  std::string& out = text_buffer() += '[';
+  TextBuffer out;
+  out += '[';
   JsonWriter writer(group.context, out);
   for (const RowIndex row : group.rows) {
     const Element value = group.element(0, row);
@@ -122,7 +123,7 @@ Element aggregate_object(const Collected& group) {
 }
 
 string_view strip_nulls(Scope& scope, string_view text) {
-  std::string& out = text_buffer();
+  TextBuffer out;
   append_without_null_members(text, out);
   return scope.arena.store(out);
 }

@@ -10,7 +10,7 @@ using types::Bool, types::Int4, types::Json, types::Text;
 
 template <JsonLayout Layout>
 string_view to_text(Scope& scope, string_view bytes) {
-  std::string& out = text_buffer();
+  TextBuffer out;
   append_jsonb_text(Jsonb(bytes), out, Layout);
   return scope.arena.store(out);
 }

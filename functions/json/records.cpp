@@ -3,6 +3,7 @@
 #include "core/codec.h"
 #include "functions/json/document.h"
 #include "functions/json/families.h"
+#include "functions/kernel/charged_list.h"
 #include "functions/kernel/row_kernel.h"
 
 namespace sluice {
@@ -20,7 +21,7 @@ class Populator {
   string_view record(Document object, Type type, const Element& base) {
     if (!type.is(TypeId::Record)) throw SqlError(SqlState::DatatypeMismatch, "first argument must be a row type");
     if (object.kind() != JsonKind::Object) throw invalid_json_argument("cannot make a record of what is not an object");
-    std::vector<Element> values;
+    ChargedList<Element> values;
     for (const Field& field : fields_of(type)) {
       const Element inherited = base ? record_field(base->as<string_view>(), type, values.size(), arena_) : Element();
       const std::optional<Document> member = object.member(field.name);
@@ -51,12 +52,12 @@ class Populator {
       check_rank(dimensions.size());
     }
     if (dimensions.empty()) throw not_an_array();
-    std::vector<Element> elements;
+    ChargedList<Element> elements;
     add_elements(value, element_type, dimensions, elements);
     return make_array(arena_, element_type, elements, dimensions);
   }
 
-  void add_elements(Document value, Type type, std::span<const Dimension> dimensions, std::vector<Element>& elements) {
+  void add_elements(Document value, Type type, std::span<const Dimension> dimensions, ChargedList<Element>& elements) {
     if (dimensions.empty()) {
       elements.push_back(convert(value, type, {}));
       return;

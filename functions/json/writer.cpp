@@ -3,7 +3,6 @@
 #include "core/array_shape.h"
 #include "core/codec.h"
 #include "core/error.h"
-#include "core/text/strings.h"
 #include "functions/json/document.h"
 #include "functions/time/schema_form.h"
 
@@ -31,7 +30,7 @@ void JsonWriter::write(const Element& value, Type type, std::string_view separat
   } else {
     write_scalar(*value, type);
   }
-  check_value_size(out_.size());
+  out_.check_size();
 }
 
 void JsonWriter::write_key(Datum value, Type type) {

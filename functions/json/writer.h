@@ -5,13 +5,14 @@
 
 #include "core/array.h"
 #include "core/eval_context.h"
+#include "functions/kernel/text_buffer.h"
 
 namespace sluice {
 
 // Writes SQL values as to_json() does.
 class JsonWriter {
  public:
-  JsonWriter(const EvalContext& context, std::string& out) : context_(context), out_(out) {}
+  JsonWriter(const EvalContext& context, TextBuffer& out) : context_(context), out_(out) {}
 
   // `separator` stands between the outermost elements or fields.
   void write(const Element& value, Type type, std::string_view separator = ",");
@@ -24,7 +25,7 @@ class JsonWriter {
                    std::string_view separator);
 
   const EvalContext& context_;
-  std::string& out_;
+  TextBuffer& out_;
   std::string text_;
   Arena scratch_;
 };

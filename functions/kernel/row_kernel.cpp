@@ -1,14 +1,12 @@
 #include "functions/kernel/row_kernel.h"
 
 #include "core/codec.h"
-#include "core/text/strings.h"
 #include "functions/casts.h"
 
 namespace sluice {
 
 void Row::append_text(std::size_t argument, std::string& out) const {
   codec_for(type(argument)).write_text(datum(argument), type(argument), call.context, out);
-  check_value_size(out.size());
 }
 
 Vector blank_result(const KernelCall& call) {
@@ -22,14 +20,6 @@ std::vector<Vector> arguments_as_text(const KernelCall& call) {
   std::vector<Vector> texts;
   for (const Vector& argument : call.arguments) texts.push_back(cast_vector(argument, types::Text, call.context));
   return texts;
-}
-
-std::string& text_buffer() {
-  constexpr std::size_t kKeptBytes = std::size_t{64} << 10U;
-  thread_local std::string buffer;
-  buffer.clear();
-  if (buffer.capacity() > kKeptBytes) buffer.shrink_to_fit();
-  return buffer;
 }
 
 }  // namespace sluice

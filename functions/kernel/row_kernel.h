@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/array_shape.h"
+#include "functions/kernel/text_buffer.h"
 #include "functions/kernel/vectorise.h"
 
 namespace sluice {
@@ -24,7 +25,9 @@ struct Row {
   Datum datum(std::size_t argument) const { return call.arguments[argument].datum(index); }
   Element element(std::size_t argument) const { return is_null(argument) ? Element() : datum(argument); }
   ArrayView array(std::size_t argument) const {  // empty when it is NULL
-    return view_array(element(argument).value_or(Datum()), type(argument));
+    const Type whole = type(argument);
+    if (whole.is_array && !is_null(argument)) return {text(argument), whole.element()};
+    return view_array(element(argument).value_or(Datum()), whole);
   }
 
   // These give `absent` when the call has fewer arguments.
@@ -43,9 +46,6 @@ struct Row {
 Vector blank_result(const KernelCall& call);
 
 std::vector<Vector> arguments_as_text(const KernelCall& call);
-
-// An empty string of this thread's, for building one result at a time without allocating.
-std::string& text_buffer();
 
 namespace row_kernel_detail {
 

@@ -6,7 +6,6 @@
 #include <array>
 #include <bit>
 
-#include "core/codec.h"
 #include "core/error.h"
 #include "core/text/ascii.h"
 #include "core/text/characters.h"
@@ -88,7 +87,7 @@ unsigned base64_value(string_view text) {
 
 // PostgreSQL takes more than libraries do: space anywhere, and data after padding.
 string_view decode_base64(string_view text, Arena& arena) {
-  std::string& out = text_buffer();
+  TextBuffer out;
   unsigned bits = 0;
   unsigned symbols = 0;
   unsigned kept_bytes = 3;
@@ -127,9 +126,9 @@ const TextFormat& text_format(string_view name) {
 }
 
 string_view encode(Scope& scope, string_view bytes, string_view format) {
-  std::string& out = text_buffer();
+  TextBuffer out;
   text_format(format).encode(bytes, out);
-  check_value_size(out.size());
+  out.check_size();
   return scope.arena.store(out);
 }
 
@@ -163,12 +162,6 @@ int64_t integer_from_bits(Scope& scope, string_view text, int64_t length) {
   return type.is(TypeId::Int4) ? static_cast<std::int32_t>(bits) : static_cast<int64_t>(bits);
 }
 
-string_view binary_form(Scope& scope, Datum value) {
-  std::string& out = text_buffer();
-  codec_for(scope.argument_type(0)).write_binary(value, scope.argument_type(0), scope.context, out);
-  return scope.arena.store(out);
-}
-
 constexpr Function kFunctions[] = {
     {"integer_from_bits", {Text, Int4}, Int8, Immutable, vectorise<integer_from_bits>, Internal},
     {"get_byte", {Bytea, Int4}, Int4, Immutable, vectorise<get_byte>},
@@ -178,12 +171,6 @@ constexpr Function kFunctions[] = {
     {"bit_count", {Bytea}, Int8, Immutable, vectorise<bit_count>, NeverFails},
     {"to_hex", {Int4}, Text, Immutable, vectorise<to_hex>, NeverFails},
     {"to_hex", {Int8}, Text, Immutable, vectorise<to_hex>, NeverFails},
-    {"int2send", {Int2}, Bytea, Immutable, vectorise<binary_form>, NeverFails},
-    {"int4send", {Int4}, Bytea, Immutable, vectorise<binary_form>, NeverFails},
-    {"int8send", {Int8}, Bytea, Immutable, vectorise<binary_form>, NeverFails},
-    {"float4send", {Float4}, Bytea, Immutable, vectorise<binary_form>, NeverFails},
-    {"float8send", {Float8}, Bytea, Immutable, vectorise<binary_form>, NeverFails},
-    {"uuid_send", {Uuid}, Bytea, Immutable, vectorise<binary_form>, NeverFails},
     {"encode", {Bytea, Text}, Text, Immutable, vectorise<encode>},
     {"decode", {Text, Text}, Bytea, Immutable, vectorise<decode>},
 };

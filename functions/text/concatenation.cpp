@@ -1,6 +1,5 @@
 
 
-#include "core/text/strings.h"
 #include "functions/aggregates/list_accumulator.h"
 #include "functions/kernel/row_kernel.h"
 #include "functions/text/bytes.h"
@@ -15,11 +14,12 @@ using std::string_view;
 string_view concatenate(Scope& scope, string_view left, string_view right) { return join(scope.arena, {left, right}); }
 
 string_view concat_from(const Row& row, std::size_t first, string_view separator) {
-  std::string& out = text_buffer();
+  TextBuffer out;
   string_view pending;
   for (std::size_t argument = first; argument < row.size(); ++argument) {
     if (row.is_null(argument)) continue;
     row.append_text(argument, out += pending);
+    out.check_size();
     pending = separator;
   }
   return row.arena.store(out);
@@ -35,12 +35,13 @@ std::optional<string_view> concat_with_separator(const Row& row) {
 Element string_agg(const Collected& group) {
   const Vector& values = group.columns[0];
   const Vector& separators = group.columns[1];
-  std::string& out = text_buffer();
+  TextBuffer out;
   bool any = false;
   for (const RowIndex row : group.rows) {
     if (values.is_null(row)) continue;
     if (any && !separators.is_null(row)) out += separators.get<string_view>(row);
-    check_value_size((out += values.get<string_view>(row)).size());
+    out += values.get<string_view>(row);
+    out.check_size();
     any = true;
   }
   return any ? Datum::of(group.arena.store(out)) : Element();

@@ -4,6 +4,7 @@
 #include <bit>
 #include <memory>
 
+#include "core/big_endian.h"
 #include "core/collation.h"
 #include "core/error.h"
 #include "core/text/strings.h"
@@ -35,9 +36,9 @@ Vector digest(const KernelCall& call) {
       throw SqlError(SqlState::InternalError, "could not compute {} hash", EVP_MD_get0_name(Algorithm()));
     }
     const string_view raw(reinterpret_cast<const char*>(bytes.data()), size);
-    std::string& hex = text_buffer();
+    TextBuffer hex;
     if (call.result_type.is(TypeId::Text)) append_hex(raw, hex);
-    result.set(row, Datum::of(result.arena().store(hex.empty() ? raw : hex)));
+    result.set(row, Datum::of(result.arena().store(hex.empty() ? raw : string_view(hex))));
   }
   return result;
 }
@@ -54,7 +55,7 @@ class Lookup3 {
       mix();
     }
     for (; bytes.size() >= kBlockBytes; bytes.remove_prefix(kBlockBytes)) {
-      for (std::size_t i = 0; i < kBlockBytes; ++i) add_byte(i, bytes[i]);
+      add_block(bytes.data());
       mix();
     }
     // The lowest byte of the last word is left free.
@@ -70,6 +71,11 @@ class Lookup3 {
 
   void add_byte(std::size_t place, char byte) {
     words_[place / 4] += uint32_t{static_cast<unsigned char>(byte)} << (8 * (place % 4));
+  }
+
+  void add_block(const char* block) {
+    for (std::size_t i = 0; i < words_.size(); ++i)
+      words_[i] += __builtin_bswap32(load_big_endian<uint32_t>(block + 4 * i));
   }
 
   void mix() {

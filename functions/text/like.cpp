@@ -157,9 +157,9 @@ std::string like_escape(Scope& scope, string_view pattern, string_view escape) {
   return out;
 }
 
-std::optional<std::string> similar_escape(const Row& row) {
+std::optional<string_view> similar_escape(const Row& row) {
   if (row.is_null(0)) return std::nullopt;
-  return similar_to_regex(row.text(0), row.size() == 1 || row.is_null(1) ? "\\" : row.text(1));
+  return similar_to_regex(row.text(0), row.size() == 1 || row.is_null(1) ? "\\" : row.text(1), row.arena);
 }
 
 constexpr Function kFunctions[] = {
@@ -178,7 +178,9 @@ constexpr Function kFunctions[] = {
     {"!~~*", {Bpchar, Text}, Bool, Immutable, not_ilike},
     {"!~~*", {Name, Text}, Bool, Immutable, not_ilike},
     {"like", {Text, Text}, Bool, Immutable, like},
+    {"like", {Bytea, Bytea}, Bool, Immutable, like},
     {"notlike", {Text, Text}, Bool, Immutable, not_like},
+    {"notlike", {Bytea, Bytea}, Bool, Immutable, not_like},
     {"like_escape", {Text, Text}, Text, Immutable, vectorise<like_escape>},
     {"like_escape", {Bytea, Bytea}, Bytea, Immutable, vectorise<like_escape>},
     {"similar_to_escape", {Text}, Text, Immutable, strict_rows<similar_escape>},

@@ -10,8 +10,8 @@
 #include "core/scalar_text.h"
 #include "core/text/characters.h"
 #include "core/text/identifier.h"
-#include "core/text/strings.h"
 #include "core/text/utf8.h"
+#include "functions/kernel/charged_list.h"
 #include "functions/kernel/row_kernel.h"
 #include "functions/text/bytes.h"
 #include "functions/text/families.h"
@@ -26,7 +26,7 @@ using std::string_view;
 // Writes format()'s result. A specifier is %[position$][-][width | * | *position$]type.
 class Formatter {
  public:
-  Formatter(const Row& row, std::string& out) : row_(row), rest_(row.text(0)), out_(out) {}
+  Formatter(const Row& row, TextBuffer& out) : row_(row), rest_(row.text(0)), out_(out) {}
 
   void run() {
     while (true) {
@@ -106,7 +106,7 @@ class Formatter {
     }
     const std::string text = converted(take_argument(position), rest_[0]);
     const int64_t padding = std::max<int64_t>(std::abs(width) - static_cast<int64_t>(count_characters(text)), 0);
-    check_value_size(out_.size() + text.size() + padding);
+    out_.check_size(text.size() + padding);
     out_.append(width > 0 ? padding : 0, ' ').append(text).append(width < 0 ? padding : 0, ' ');
   }
 
@@ -123,13 +123,13 @@ class Formatter {
 
   const Row& row_;
   string_view rest_;
-  std::string& out_;
+  TextBuffer& out_;
   std::size_t next_ = 1;
 };
 
 std::optional<string_view> format(const Row& row) {
   if (row.is_null(0)) return std::nullopt;
-  std::string& out = text_buffer();
+  TextBuffer out;
   Formatter(row, out).run();
   return row.arena.store(out);
 }
@@ -151,12 +151,12 @@ string_view parse_ident(Scope& scope, string_view whole, bool strict) {
   const auto invalid = [&] {
     return SqlError(SqlState::InvalidParameterValue, "string is not a valid identifier: \"{}\"", whole);
   };
-  std::vector<Element> names;
+  ChargedList<Element> names;
   for (string_view rest = whole;; rest.remove_prefix(1)) {
     skip_sql_space(rest);
     const std::string name = take_name(rest).value_or("");
     if (name.empty()) throw invalid();
-    names.emplace_back(Datum::of(scope.arena.store(name)));
+    names.push_back(Datum::of(scope.arena.store(name)));
     skip_sql_space(rest);
     if (rest.starts_with('.')) continue;
     if (strict && !rest.empty()) throw invalid();

@@ -1,11 +1,7 @@
 #include "functions/text/similar.h"
 
-#include <absl/strings/ascii.h>
-
-#include <algorithm>
-#include <utility>
-
 #include "core/error.h"
+#include "core/text/strings.h"
 #include "core/text/utf8.h"
 
 namespace sluice {
@@ -36,13 +32,18 @@ class BracketTracker {
   Place place_ = Place::Start;
 };
 
-std::string_view translated(std::string_view character) {
-  constexpr std::pair<char, std::string_view> kChanges[] = {{'%', ".*"},  {'_', "."},   {'(', "(?:"}, {'\\', "\\\\"},
-                                                            {'.', "\\."}, {'^', "\\^"}, {'$', "\\$"}};
-  for (const auto& [from, to] : kChanges) {
-    if (character[0] == from) return to;
+// Empty for a character that means the same in both.
+std::string_view translated(char byte) {
+  switch (byte) {
+    case '%': return ".*";
+    case '_': return ".";
+    case '(': return "(?:";
+    case '\\': return "\\\\";
+    case '.': return "\\.";
+    case '^': return "\\^";
+    case '$': return "\\$";
+    default: return {};
   }
-  return character;
 }
 
 // The part before the group matches as little as it can, and the group as much.
@@ -60,41 +61,40 @@ void check_escape_string(std::size_t characters) {
       .with_hint("Escape string must be empty or one character.");
 }
 
-std::string similar_to_regex(std::string_view pattern, std::string_view escape) {
+std::string_view similar_to_regex(std::string_view pattern, std::string_view escape, Arena& arena) {
+  constexpr std::size_t kMostBytesPerByte = 3;
+  constexpr std::size_t kFrameBytes = 24;  // the anchors and the two separators
   check_escape_string(count_characters(escape));
-  std::string out;
-  out.reserve(2 * pattern.size() + 8);
-  out += "^(?:";
+  char* const start = arena.allocate(kMostBytesPerByte * pattern.size() + kFrameBytes);
+  char* end = start;
+  const auto write = [&](std::string_view text) {
+    for (const char byte : text) *end++ = byte;
+  };
+  write("^(?:");
   BracketTracker bracket;
   int separators = 0;
-  for (bool after_escape = false; !pattern.empty();) {
-    const auto is_plain = [&](char byte) {
-      return (absl::ascii_isalnum(byte) || byte == ' ') && !escape.starts_with(byte);
-    };
-    if (!after_escape && !bracket.inside() && is_plain(pattern[0])) {
-      const std::string_view plain(pattern.begin(), std::find_if_not(pattern.begin(), pattern.end(), is_plain));
-      out += plain;
-      pattern.remove_prefix(plain.size());
-      continue;
-    }
-    const std::string_view character = pattern.substr(0, character_bytes(pattern[0]));
-    pattern.remove_prefix(character.size());
-    if (std::exchange(after_escape, false)) {
-      out +=
-          character == "\"" && !bracket.inside() ? std::string(separator(++separators)) : '\\' + std::string(character);
+  for (std::size_t i = 0; i < pattern.size(); ++i) {
+    const char byte = pattern[i];
+    if (escape.starts_with(byte) && pattern.substr(i).starts_with(escape)) {
+      i += escape.size();
+      if (i == pattern.size()) break;
+      const char escaped[] = {'\\', pattern[i]};
+      write(pattern[i] == '"' && !bracket.inside() ? separator(++separators) : std::string_view(escaped, 2));
       bracket.pass_escape();
-    } else if (character == escape) {
-      after_escape = true;
     } else if (bracket.inside()) {
-      out += character == "\\" ? "\\\\" : character;
-      bracket.pass(character[0]);
+      if (byte == '\\') *end++ = byte;
+      *end++ = byte;
+      bracket.pass(byte);
+    } else if (const std::string_view other = translated(byte); !other.empty()) {
+      write(other);
     } else {
-      if (character == "[") bracket.open();
-      out += translated(character);
+      if (byte == '[') bracket.open();
+      *end++ = byte;
     }
   }
-  out += ")$";
-  return out;
+  write(")$");
+  check_value_size(end - start);
+  return {start, end};
 }
 
 }  // namespace sluice

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <cstddef>
-#include <string>
 #include <string_view>
+
+#include "core/memory.h"
 
 namespace sluice {
 
@@ -10,6 +11,6 @@ namespace sluice {
 void check_escape_string(std::size_t characters);
 
 // The regular expression of a SIMILAR TO pattern. What stands between escaped double quotes is its one group.
-std::string similar_to_regex(std::string_view pattern, std::string_view escape);
+std::string_view similar_to_regex(std::string_view pattern, std::string_view escape, Arena& arena);
 
 }  // namespace sluice

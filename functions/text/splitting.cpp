@@ -1,5 +1,4 @@
 #include <optional>
-#include <vector>
 
 #include "core/error.h"
 #include "core/text/utf8.h"
@@ -33,7 +32,7 @@ string_view split_part(string_view text, string_view separator, int64_t field) {
 }
 
 // Of string_to_array() and string_to_table(). The text is not NULL.
-void split(const Row& row, std::vector<Element>& pieces) {
+void split(const Row& row, ChargedList<Element>& pieces) {
   require_deterministic(row.call, "substring searches");
   const auto add = [&](string_view piece) {
     const bool stands_for_null = row.size() > 2 && !row.is_null(2) && piece == row.text(2);
@@ -56,13 +55,13 @@ void split(const Row& row, std::vector<Element>& pieces) {
 
 std::optional<string_view> string_to_array(const Row& row) {
   if (row.is_null(0)) return std::nullopt;
-  ArrayDraft& draft = ArrayDraft::start(row.arena);
+  ArrayDraft draft(row.arena);
   split(row, draft.elements);
   return draft.finish(kTextArray);
 }
 
 void string_to_table(const Row& row, std::span<VectorBuilder> out) {
-  std::vector<Element> pieces;
+  ChargedList<Element> pieces;
   if (!row.is_null(0)) split(row, pieces);
   for (const Element& piece : pieces) append_element(piece, out[0]);
 }

@@ -37,9 +37,20 @@ int64_t bit_length(string_view text) {
   return 8 * length_in<Unit::Byte>(text);
 }
 
+// Unlike a table, this lets the compiler change many bytes at once.
+constexpr char in_ascii_case(char byte, LetterCase to) {
+  const char first = to == LetterCase::Lower ? 'A' : 'a';
+  const bool changes = static_cast<unsigned char>(byte - first) <= 'z' - 'a';
+  return static_cast<char>(changes ? byte ^ ('a' ^ 'A') : byte);
+}
+
 template <LetterCase To>
 string_view in_case(Scope& scope, string_view text) {
-  std::string& out = text_buffer();
+  if (To != LetterCase::Title && !is_icu(scope.argument_type(0).collation) && is_ascii(text)) {
+    char* place = scope.arena.allocate(text.size());
+    return {place, std::transform(text.begin(), text.end(), place, [](char byte) { return in_ascii_case(byte, To); })};
+  }
+  TextBuffer out;
   change_case(text, To, scope.argument_type(0).collation, out);
   return scope.arena.store(out);
 }
@@ -158,16 +169,17 @@ string_view reverse(Scope& scope, string_view text) {
 string_view replace(Scope& scope, string_view text, string_view from, string_view to) {
   std::size_t found = from.empty() ? kNotFound : find_bytes(text, from);
   if (found == kNotFound) return text;
-  std::string& out = text_buffer();
+  TextBuffer out;
   for (; found != kNotFound; found = find_bytes(text, from)) {
-    check_value_size(out.append(text.substr(0, found)).append(to).size());
+    out.append(text.substr(0, found)).append(to);
+    out.check_size();
     text.remove_prefix(found + from.size());
   }
   return join(scope.arena, {out, text});
 }
 
 string_view translate(Scope& scope, string_view text, string_view from, string_view to) {
-  std::string& out = text_buffer();
+  TextBuffer out;
   const bool single_bytes = is_ascii(from) && is_ascii(to);
   while (!text.empty()) {
     const string_view character = text.substr(0, single_bytes ? 1 : character_bytes(text[0]));
@@ -187,6 +199,7 @@ string_view translate(Scope& scope, string_view text, string_view from, string_v
 string_view apply_length(Scope& scope, string_view text, int64_t typmod, bool is_explicit) {
   if (typmod < length_typmod(0)) return text;
   const Type type = scope.call.result_type.with_typmod(static_cast<std::int32_t>(typmod));
+  if (type.id == TypeId::Bpchar) check_value_size(typmod_length(type.typmod));
   if (is_explicit) text = first_characters(text, typmod_length(type.typmod));
   return codec_for(type).read_text(text, type, scope.context, scope.arena).as<string_view>();
 }

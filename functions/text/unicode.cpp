@@ -85,7 +85,7 @@ string_view normalize(Scope& scope, string_view text, string_view form) {
   if (name == "NFKD") normalizer = icu::Normalizer2::getNFKDInstance(status);
   if (normalizer == nullptr) throw SqlError(SqlState::InvalidParameterValue, "invalid normalization form: {}", form);
   if (is_ascii(text)) return text;
-  std::string& out = text_buffer();
+  TextBuffer out;
   icu::StringByteSink<std::string> sink(&out);
   normalizer->normalizeUTF8(0, {text.data(), static_cast<std::int32_t>(text.size())}, sink, nullptr, status);
   if (U_FAILURE(status) != 0) throw SqlError(SqlState::InternalError, "ICU failed: {}", u_errorName(status));

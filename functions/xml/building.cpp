@@ -100,30 +100,32 @@ void append_attribute_value(string_view text, std::string& out) {
 
 // Its arguments are the name, the number of attributes, their names and values in turn, and the content.
 string_view element(const Row& row) {
-  std::string& out = text_buffer();
+  TextBuffer out;
   (out += '<') += row.text(0);
   const auto first_content = static_cast<std::size_t>(2 + 2 * row.integer(1));
   for (std::size_t i = 2; i < first_content; i += 2) {
     if (row.is_null(i + 1)) continue;
     ((out += ' ') += row.text(i)) += "=\"";
     append_attribute_value(text_of(row, i + 1, Markup::Kept), out);
-    check_value_size((out += '"').size());
+    out += '"';
+    out.check_size();
   }
   bool is_empty = true;
   for (std::size_t i = first_content; i < row.size(); ++i) {
     if (row.is_null(i)) continue;
     if (std::exchange(is_empty, false)) out += '>';
-    check_value_size((out += text_of(row, i)).size());
+    out += text_of(row, i);
+    out.check_size();
   }
   return row.arena.store(out += is_empty ? "/>" : fmt::format("</{}>", row.text(0)));
 }
 
 // Its arguments are names and values in turn.
 MaybeText forest(const Row& row) {
-  std::string& out = text_buffer();
+  TextBuffer out;
   for (std::size_t i = 0; i < row.size(); i += 2) {
     if (!row.is_null(i + 1)) out += fmt::format("<{0}>{1}</{0}>", row.text(i), text_of(row, i + 1));
-    check_value_size(out.size());
+    out.check_size();
   }
   return out.empty() ? MaybeText() : row.arena.store(out);
 }
@@ -133,12 +135,13 @@ string_view joined(std::span<const string_view> values, Arena& arena) {
   const XmlParts first = split_xml_declaration(values.front());
   string_view version = first.version();
   string_view standalone = first.standalone();
-  std::string& out = text_buffer();
+  TextBuffer out;
   for (const string_view value : values) {
     const XmlParts parts = split_xml_declaration(value);
     if (parts.version() != version) version = {};
     if (!standalone.empty() && parts.standalone() != "yes") standalone = parts.standalone();
-    check_value_size((out += parts.rest).size());
+    out += parts.rest;
+    out.check_size();
   }
   std::string declaration;
   append_xml_declaration(version, standalone, declaration);

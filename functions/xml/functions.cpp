@@ -1,4 +1,5 @@
 #include "core/codec.h"
+#include "functions/kernel/charged_list.h"
 #include "functions/kernel/row_kernel.h"
 #include "functions/xml/document.h"
 #include "functions/xml/families.h"
@@ -51,8 +52,9 @@ auto with_selection(const Row& row, Read read) {
     }
     paths.add_namespaces(names);
   }
+  const xml::Expression path = paths.compile(row.text(0), SqlState::InternalError);
   const xml::Document document(row.text(1));
-  return read(paths.select(paths.compile(row.text(0), SqlState::InternalError), document.root(), row.text(1).size()));
+  return read(paths.select(path, document.root(), row.text(1).size()));
 }
 
 bool xpath_exists(const Row& row) {
@@ -62,12 +64,12 @@ bool xpath_exists(const Row& row) {
 string_view xpath(const Row& row) {
   return with_selection(row, [&](const xml::Selection& found) {
     Arena scratch;
-    std::vector<Element> items;
-    for (xmlNode* node : found.nodes()) items.emplace_back(Datum::of(scratch.store(xml::serialise(node))));
+    ChargedList<Element> items;
+    for (xmlNode* node : found.nodes()) items.push_back(Datum::of(scratch.store(xml::serialise(node))));
     if (!found.is_nodes()) {
       const std::optional<double> number = found.number();
       const std::string text = number ? to_text(Value::real(*number), row.call.context) : xml::escaped(found.text());
-      items.emplace_back(Datum::of(scratch.store(text)));
+      items.push_back(Datum::of(scratch.store(text)));
     }
     return make_array(row.arena, Xml, items);
   });

@@ -3,7 +3,6 @@
 
 #include "core/cancellation.h"
 #include "core/codec.h"
-#include "core/text/strings.h"
 #include "functions/kernel/row_kernel.h"
 #include "functions/system/catalog_info.h"
 #include "functions/system/session_info.h"
@@ -64,16 +63,19 @@ std::string xml_file(Scope& scope, std::int64_t table) {
 
 Element column_value(const xml::Selection& found, Type type, const EvalContext& context, Arena& arena) {
   if (found.is_nodes() && found.nodes().empty()) return std::nullopt;
-  std::string text;
+  TextBuffer text;
   if (type.is(TypeId::Xml)) {
-    if (!found.is_nodes()) text = xml::escaped(found.text());
-    for (xmlNode* node : found.nodes()) check_value_size((text += xml::serialise(node)).size());
+    if (!found.is_nodes()) text += xml::escaped(found.text());
+    for (xmlNode* node : found.nodes()) {
+      text += xml::serialise(node);
+      text.check_size();
+    }
   } else if (found.nodes().size() > 1) {
     throw SqlError(SqlState::CardinalityViolation, "more than one value returned by column XPath expression");
   } else if (found.boolean() && info_of(type.id).category == 'N') {
     text.assign(1, found.boolean() == true ? '1' : '0');
   } else {
-    text = found.text();
+    text += found.text();
   }
   return codec_for(type).read_text(text, type, context, arena);
 }

@@ -145,3 +145,5 @@ SELECT '"\u0000"'::jsonpath
 SELECT '"\ud83d"'::jsonpath
 
 SELECT ARRAY['$.a'::jsonpath], pg_typeof('$'::jsonpath), '$.a'::jsonpath::text, to_json('$.a'::jsonpath)
+
+SELECT '[1]'::jsonb @? '$[*] ? (@ == $limit)'

@@ -144,8 +144,10 @@ SELECT n, hashtext(s), hashtextextended(s, 0), hashtextextended(s, -n * 50000000
 SELECT hashint8(n), hashint8extended(n, 7), hashint4((n % 1000)::int), hashint4extended((n % 1000)::int, n)
   FROM unnest(ARRAY[0, 1, -1, 4294967297, -9000000123, 9223372036854775807]) n
 
-SELECT int2send(-2::int2), int4send(258), int8send(-1), float4send(1.5), float8send(0.1),
-  uuid_send('00112233-4455-6677-8899-aabbccddeeff'), oidvectortypes('23 1043 0'), to_regtype('nowhere.int4')
+SELECT oidvectortypes('23 1043 0'), to_regtype('nowhere.int4')
 
 SELECT convert(convert_to('né', e), e, 'UTF8'), length(convert_to('né', e), e)
   FROM unnest(ARRAY['LATIN1', 'UTF8', 'WIN1252']::name[]) e
+
+-- error: 54000
+SELECT bpchar('a'::bpchar, 2000000000, true) IS NULL

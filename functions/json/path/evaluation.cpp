@@ -1,11 +1,9 @@
 #include "functions/json/path/evaluation.h"
 
-#include <absl/container/inlined_vector.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <list>
+#include <memory>
 #include <span>
 #include <utility>
 
@@ -14,6 +12,7 @@
 #include "core/scalar_text.h"
 #include "functions/json/path/moments.h"
 #include "functions/json/path/object_ids.h"
+#include "functions/kernel/charged_list.h"
 #include "functions/text/regex/search.h"
 
 namespace sluice::jsonpath {
@@ -56,7 +55,7 @@ struct Item : Jsonb {
 // Where the items at the end of a chain go.
 struct Sink {
   Wanted wanted = Wanted::All;
-  absl::InlinedVector<Item, 2> items{};
+  ChargedList<Item, 2> items{};
   const Failure* failure = nullptr;
 
   bool fail(const Failure& reason) {
@@ -95,7 +94,7 @@ class Evaluator {
  public:
   Evaluator(bool lax, const Input& input) : lax_(lax), input_(input), arena_(input.arena) {}
 
-  bool run(Steps steps, Item item, Focus focus, Sink& sink) {
+  bool run(Steps steps, const Item& item, const Focus& focus, Sink& sink) {
     if (steps.empty()) {
       sink.items.push_back(item);
       return sink.wanted == Wanted::All || !lax_;
@@ -106,12 +105,12 @@ class Evaluator {
     const bool unwraps = operation == Operation::Member || operation == Operation::AnyMember ||
                          operation == Operation::Filter || (operation >= Operation::Abs && !is_predicate(operation));
     if (!unwraps) return apply(steps, item, focus, sink);
-    return for_unwrapped(item, [&](Item element) { return apply(steps, element, focus, sink); });
+    return for_unwrapped(item, [&](const Item& element) { return apply(steps, element, focus, sink); });
   }
 
  private:
   template <class Visit>
-  static bool for_children(Item container, Visit visit) {
+  static bool for_children(const Item& container, Visit visit) {
     for (std::size_t i = 0; i < container.size(); ++i) {
       if (!visit(container.kind() == JsonKind::Object ? container.value_at(i) : container.child(i))) return false;
     }
@@ -119,13 +118,13 @@ class Evaluator {
   }
 
   template <class Visit>
-  bool for_unwrapped(Item item, Visit visit) const {
+  bool for_unwrapped(const Item& item, Visit visit) const {
     return lax_ && item.kind() == JsonKind::Array ? for_children(item, visit) : visit(item);
   }
 
-  bool apply(Steps steps, Item item, Focus focus, Sink& sink) {
+  bool apply(Steps steps, const Item& item, const Focus& focus, Sink& sink) {
     const Step& step = steps[0];
-    const auto next = [&](Item value) { return run(steps.subspan(1), value, focus, sink); };
+    const auto next = [&](const Item& value) { return run(steps.subspan(1), value, focus, sink); };
     const auto missing = [&](const Failure& reason) { return focus.forgiving || sink.fail(reason); };
     const bool is_array = item.kind() == JsonKind::Array;
     const bool is_object = item.kind() == JsonKind::Object;
@@ -165,7 +164,7 @@ class Evaluator {
     return value && next(*value);
   }
 
-  std::optional<Jsonb> compute(const Step& step, Item item, Focus focus, Sink& sink) {
+  std::optional<Jsonb> compute(const Step& step, const Item& item, const Focus& focus, Sink& sink) {
     if (is_predicate(step.operation)) {
       const Truth truth = test(step, item, focus);
       return truth == Truth::Unknown ? Jsonb::null() : Jsonb::of(truth == Truth::True);
@@ -186,7 +185,12 @@ class Evaluator {
     return Jsonb(builder_.finish(arena_));
   }
 
-  const Moment* to_moment(const Step& step, Item item, Sink& sink) {
+  template <class T>
+  const T* kept(const T& value) {
+    return std::construct_at(static_cast<T*>(arena_.allocate_aligned(sizeof value)), value);
+  }
+
+  const Moment* to_moment(const Step& step, const Item& item, Sink& sink) {
     if (!item.is_string()) {
       sink.fail(kNotAString);
       return nullptr;
@@ -195,10 +199,10 @@ class Evaluator {
                                     ? read_moment(item.scalar())
                                     : read_moment(item.scalar(), Jsonb(step.operands[0][0].text).scalar());
     if (const auto* error = std::get_if<SqlError>(&found)) {
-      sink.fail(failures_.emplace_back(Failure{arena_.store(code_of(error->state())), arena_.store(error->what())}));
+      sink.fail(*kept(Failure{arena_.store(code_of(error->state())), arena_.store(error->what())}));
       return nullptr;
     }
-    return &moments_.emplace_back(std::get<Moment>(found));
+    return kept(std::get<Moment>(found));
   }
 
   template <class Visit>
@@ -219,21 +223,20 @@ class Evaluator {
   }
 
   Jsonb variable(const std::string& name) const {
-    if (!input_.variables) return Jsonb::null();
-    if (const std::optional<Jsonb> value = input_.variables->member(name)) return *value;
+    if (const auto value = input_.variables ? input_.variables->member(name) : std::nullopt) return *value;
     throw SqlError(SqlState::UndefinedObject, "could not find jsonpath variable {}", quoted(name));
   }
 
   // An operand's items. In lax mode, arrays stand for their elements.
-  Sink operand(const Chain& chain, Item item, Focus focus, Arrays arrays = Arrays::Unwrapped) {
+  Sink operand(const Chain& chain, const Item& item, const Focus& focus, Arrays arrays = Arrays::Unwrapped) {
     Sink found;
     run(chain, item, focus, found);
     const auto is_array = [](Item value) { return value.kind() == JsonKind::Array; };
     if (arrays == Arrays::Kept || std::none_of(found.items.begin(), found.items.end(), is_array)) return found;
-    const auto wrapped = found.items;
-    found.items.clear();
+    const auto wrapped = std::move(found.items);
+    found.items = {};
     for (const Item value : wrapped) {
-      for_unwrapped(value, [&](Item element) { return run({}, element, focus, found); });
+      for_unwrapped(value, [&](const Item& element) { return run({}, element, focus, found); });
     }
     return found;
   }
@@ -246,9 +249,10 @@ class Evaluator {
     return std::nullopt;
   }
 
-  std::optional<Jsonb> calculate(const Step& step, Item item, Focus focus, Sink& sink) {
+  std::optional<Jsonb> calculate(const Step& step, const Item& item, const Focus& focus, Sink& sink) {
     const Sink lefts = operand(step.operands[0], item, focus);
-    const Sink rights = lefts.failure != nullptr ? lefts : operand(step.operands[1], item, focus);
+    const Sink rights =
+        lefts.failure != nullptr ? Sink{.failure = lefts.failure} : operand(step.operands[1], item, focus);
     const std::optional<NumericValue> right = only_number(rights, kNotOneNumber, sink);
     const std::optional<NumericValue> left = right ? only_number(lefts, kNotOneNumber, sink) : std::nullopt;
     if (!left || !right) return std::nullopt;
@@ -263,7 +267,7 @@ class Evaluator {
     }
   }
 
-  bool apply_sign(Steps steps, Item item, Focus focus, Sink& sink) {
+  bool apply_sign(Steps steps, const Item& item, const Focus& focus, Sink& sink) {
     const Sink found = operand(steps[0].operands[0], item, focus);
     if (found.failure != nullptr) return sink.fail(*found.failure);
     return std::all_of(found.items.begin(), found.items.end(), [&](Item value) {
@@ -275,7 +279,7 @@ class Evaluator {
     });
   }
 
-  std::optional<Jsonb> round(const Step& step, Item item) {
+  std::optional<Jsonb> round(const Step& step, const Item& item) {
     if (item.kind() != JsonKind::Number) return std::nullopt;
     if (step.operation == Operation::Abs) return number(numeric_abs(item.number(arena_), arena_));
     const Rounding direction = step.operation == Operation::Floor ? Rounding::Down : Rounding::Up;
@@ -283,7 +287,7 @@ class Evaluator {
   }
 
   // A number is only checked, and keeps its digits.
-  std::optional<Jsonb> to_double(Item item) {
+  std::optional<Jsonb> to_double(const Item& item) {
     if (item.kind() != JsonKind::Number && !item.is_string()) return std::nullopt;
     double value = 0;
     try {
@@ -295,7 +299,7 @@ class Evaluator {
     return item.kind() == JsonKind::Number ? item.json() : number(numeric_from_double(value, arena_));
   }
 
-  std::optional<std::int64_t> index_of(const Chain& chain, Item item, Focus focus, Sink& sink) {
+  std::optional<std::int64_t> index_of(const Chain& chain, const Item& item, const Focus& focus, Sink& sink) {
     const std::optional<NumericValue> value =
         only_number(operand(chain, item, focus, Arrays::Kept), kBadSubscript, sink);
     if (!value) return std::nullopt;
@@ -305,7 +309,7 @@ class Evaluator {
     return std::nullopt;
   }
 
-  bool subscript(Steps steps, Item item, Focus focus, Sink& sink) {
+  bool subscript(Steps steps, const Item& item, Focus focus, Sink& sink) {
     const bool is_array = item.kind() == JsonKind::Array;
     focus.last_index = is_array ? static_cast<std::int64_t>(item.size()) - 1 : 0;
     const std::vector<Chain>& bounds = steps[0].operands;
@@ -321,7 +325,7 @@ class Evaluator {
     return true;
   }
 
-  bool descend(Steps steps, Item item, std::int64_t depth, Focus focus, Sink& sink) {
+  bool descend(Steps steps, const Item& item, std::int64_t depth, const Focus& focus, Sink& sink) {
     const JsonNesting level;
     const Step& step = steps[0];
     const bool wants_leaves = step.first_level == kLastLevel && step.last_level == kLastLevel;
@@ -331,7 +335,7 @@ class Evaluator {
     return for_children(item, [&](Item child) { return descend(steps, child, depth + 1, focus, sink); });
   }
 
-  Truth test(const Step& step, Item item, Focus focus) {
+  Truth test(const Step& step, const Item& item, const Focus& focus) {
     const auto inner = [&](std::size_t index) { return test(step.operands[index][0], item, focus); };
     if (step.operation > Operation::Exists) return test_pairs(step, item, focus);
     if (step.operation == Operation::Exists) {
@@ -348,7 +352,7 @@ class Evaluator {
     }
   }
 
-  Truth compare(Operation operation, Item left, Item right) const {
+  Truth compare(Operation operation, const Item& left, const Item& right) const {
     if (left.moment != nullptr && right.moment != nullptr) {
       const auto order = compare_moments(*left.moment, *right.moment, input_.uses_time_zone, input_.context);
       return order ? satisfies(operation, *order) : Truth::Unknown;
@@ -360,7 +364,7 @@ class Evaluator {
     return is_container(left.kind()) ? Truth::Unknown : satisfies(operation, compare_jsonb(left.json(), right.json()));
   }
 
-  Truth test_pair(const Step& step, Item left, Item right) const {
+  Truth test_pair(const Step& step, const Item& left, const Item& right) const {
     check_cancelled(input_.context.cancellation);
     if (step.operation >= Operation::Equal) return compare(step.operation, left, right);
     if (!left.is_string()) return Truth::Unknown;
@@ -372,16 +376,17 @@ class Evaluator {
   }
 
   // One true pair decides in lax mode, and one unknown pair in strict mode.
-  Truth test_pairs(const Step& step, Item item, Focus focus) {
+  Truth test_pairs(const Step& step, const Item& item, const Focus& focus) {
     const Sink lefts = operand(step.operands[0], item, focus);
     if (lefts.failure != nullptr) return Truth::Unknown;
     const Arrays arrays = step.operation == Operation::StartsWith ? Arrays::Kept : Arrays::Unwrapped;
-    const Sink rights = step.operation == Operation::LikeRegex ? Sink{Wanted::All, {Item(Jsonb::null())}}
-                                                               : operand(step.operands[1], item, focus, arrays);
+    const bool has_right = step.operation != Operation::LikeRegex;
+    Sink rights = has_right ? operand(step.operands[1], item, focus, arrays) : Sink{};
+    if (!has_right) rights.items.push_back(Jsonb::null());
     if (rights.failure != nullptr) return Truth::Unknown;
     Truth result = Truth::False;
-    for (const Item left : lefts.items) {
-      for (const Item right : rights.items) {
+    for (const Item& left : lefts.items) {
+      for (const Item& right : rights.items) {
         const Truth truth = test_pair(step, left, right);
         if (truth == (lax_ ? Truth::True : Truth::Unknown)) return truth;
         result = std::max(result, truth);
@@ -394,8 +399,6 @@ class Evaluator {
   const Input& input_;
   Arena& arena_;
   JsonbBuilder builder_;
-  std::list<Moment> moments_;
-  std::list<Failure> failures_;
   std::optional<ObjectIds> ids_;
 };
 
@@ -416,7 +419,9 @@ Result evaluate(const Path& path, const Input& input, Wanted wanted) {
   Sink sink{wanted};
   Evaluator evaluator(path.lax, input);
   evaluator.run(path.chain, input.document, {input.document, -1, path.lax}, sink);
-  Result result{{sink.items.begin(), sink.items.end()}, std::nullopt};
+  Result result;
+  result.items.reserve(sink.items.size());
+  for (const Item& item : sink.items) result.items.push_back(item.json());
   if (sink.failure != nullptr)
     result.error = SqlError(SqlState{pack_sql_state(sink.failure->code)}, "{}", sink.failure->message);
   return result;

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include "core/error.h"
 #include "core/eval_context.h"
 #include "core/json/jsonb.h"
 #include "core/json/path.h"
+#include "functions/kernel/charged_list.h"
 
 namespace sluice::jsonpath {
 
@@ -19,7 +19,7 @@ struct Input {
 };
 
 struct Result {
-  std::vector<Jsonb> items;       // those found before the error, if there is one
+  ChargedList<Jsonb, 2> items;    // those found before the error, if there is one
   std::optional<SqlError> error;  // of the kind that `silent` suppresses; others are thrown
 };
 

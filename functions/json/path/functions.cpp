@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "core/text/strings.h"
 #include "functions/json/document.h"
 #include "functions/json/families.h"
 #include "functions/json/path/evaluation.h"
@@ -47,7 +48,8 @@ std::optional<bool> exists(const Row& row) {
 
 template <Zones Use>
 std::optional<bool> match(const Row& row) {
-  const std::vector<Jsonb> items = evaluate(row, Use).items;
+  const jsonpath::Result result = evaluate(row, Use);
+  const auto& items = result.items;
   if (items.size() == 1 && items[0].kind() == JsonKind::Boolean) return items[0].is_true();
   if (is_silent(row) || (items.size() == 1 && items[0].kind() == JsonKind::Null)) return std::nullopt;
   throw SqlError(SqlState::SingletonJsonItemRequired, "single boolean result is expected");
@@ -60,17 +62,23 @@ void query(const Row& row, std::span<VectorBuilder> out) {
 
 template <Zones Use>
 string_view query_array(const Row& row) {
-  const std::vector<Jsonb> items = evaluate(row, Use).items;
+  const jsonpath::Result result = evaluate(row, Use);
+  std::size_t bytes = 0;
+  for (const Jsonb item : result.items) bytes += item.bytes().size();
+  check_value_size(bytes);
+  MemoryCharge charge;  // items may lie within one another, so together they can be far larger than the document
+  if (bytes > row.text(0).size()) charge.set(bytes);
   JsonbBuilder& builder = JsonbBuilder::reused();
   builder.open(JsonKind::Array);
-  for (const Jsonb item : items) builder.add(item);
+  for (const Jsonb item : result.items) builder.add(item);
   builder.close();
   return builder.finish(row.arena);
 }
 
 template <Zones Use>
 std::optional<string_view> query_first(const Row& row) {
-  const std::vector<Jsonb> items = evaluate(row, Use).items;
+  const jsonpath::Result result = evaluate(row, Use);
+  const auto& items = result.items;
   if (items.empty()) return std::nullopt;
   return items[0].bytes();
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/cancellation.h"
+#include "core/memory.h"
 #include "functions/text/regex/syntax.h"
 
 namespace sluice::regex {
@@ -37,7 +38,8 @@ struct Subject {
   std::string_view text;
   const Cancellation* cancellation;
   mutable std::map<const Node*, Positions>
-      lookarounds{};  // where each one that has been settled for all the text matches
+      lookarounds{};              // where each one that has been settled for all the text matches
+  mutable MemoryCharge charge{};  // for those
 };
 
 // Where a match may end, as byte positions.

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <unordered_set>
-#include <vector>
 
 #include "core/text/characters.h"
 #include "core/text/utf8.h"
+#include "functions/kernel/charged_list.h"
 
 namespace sluice::regex {
 namespace {
@@ -113,7 +113,7 @@ class Dissection {
     // Where no count or back reference tells two ways to one place apart, it is tried once.
     const bool memoryless = part.node->max == kUnbounded && !body.traits.has_back_reference;
     std::unordered_set<std::size_t> dead_ends;
-    std::vector<Candidates> rounds;
+    ChargedList<Candidates> rounds;
     const auto start_round = [&](std::size_t from) {
       // A round may be empty only when the least count cannot be reached otherwise.
       const std::size_t number = rounds.size() + 1;

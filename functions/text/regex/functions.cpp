@@ -1,5 +1,5 @@
-#include "core/text/strings.h"
 #include "core/text/utf8.h"
+#include "functions/kernel/charged_list.h"
 #include "functions/kernel/row_kernel.h"
 #include "functions/text/bytes.h"
 #include "functions/text/call_collation.h"
@@ -76,16 +76,9 @@ std::optional<string_view> first_group(Search search) {
 std::optional<string_view> substring(const Row& row) { return first_group(search_with(row, parse_flags(row, ""))); }
 
 std::optional<string_view> substring_similar(const Row& row) {
-  struct Translation {
-    std::string pattern;
-    std::string escape;
-    std::string regex = similar_to_regex(pattern, escape);
-  };
-  thread_local Translation latest{"", ""};
-  if (latest.pattern != row.text(1) || latest.escape != row.text(2)) {
-    latest = {std::string(row.text(1)), std::string(row.text(2))};
-  }
-  return first_group({latest.regex, parse_flags(row, "").options, row.text(0), row.call.context.cancellation});
+  Arena scratch;
+  const string_view pattern = similar_to_regex(row.text(1), row.text(2), scratch);
+  return first_group({pattern, parse_flags(row, "").options, row.text(0), row.call.context.cancellation});
 }
 
 int64_t regexp_count(const Row& row) {
@@ -97,12 +90,22 @@ int64_t regexp_count(const Row& row) {
   return count;
 }
 
-// Moves to the match that the arguments `start` and `n` name. Returns the number of the wanted group, if it matched.
-std::optional<std::size_t> find_group(Search& search, const Row& row, std::size_t group_argument) {
-  search.skip_characters(parameter(row, 2, "start", 1) - 1);
-  int64_t number = parameter(row, group_argument, "subexpr", 0);
-  if (number == 1 && search.group_count() == 0) number = 0;
-  for (int64_t left = parameter(row, 3, "n", 1); left > 0; --left) {
+// The part of a text that regexp_instr() and regexp_substr() are asked for.
+struct Target {
+  int64_t start;
+  int64_t match;  // from 1
+  int64_t group;
+};
+
+Target target_of(const Row& row, std::size_t group_argument) {
+  return {parameter(row, 2, "start", 1), parameter(row, 3, "n", 1), parameter(row, group_argument, "subexpr", 0)};
+}
+
+// Moves to the wanted match. Returns the number of the wanted group, if it matched.
+std::optional<std::size_t> find_group(Search& search, Target target) {
+  search.skip_characters(target.start - 1);
+  const std::size_t number = target.group == 1 && search.group_count() == 0 ? 0 : target.group;
+  for (int64_t left = target.match; left > 0; --left) {
     if (!search.next(number > 0 && left == 1 ? Detail::Groups : Detail::Extent)) return std::nullopt;
   }
   if (!group_text(search, number)) return std::nullopt;
@@ -111,21 +114,23 @@ std::optional<std::size_t> find_group(Search& search, const Row& row, std::size_
 
 int64_t regexp_instr(const Row& row) {
   const bool wants_end = parameter(row, 4, "endoption", 0, 1) == 1;
+  const Target target = target_of(row, 6);
   Search search = search_for("regexp_instr", row, row.text(5));
-  const std::optional<std::size_t> group = find_group(search, row, 6);
+  const std::optional<std::size_t> group = find_group(search, target);
   if (!group) return 0;
   const std::size_t bytes = wants_end ? search.end_of(*group) : search.start_of(*group);
   return static_cast<int64_t>(count_characters(row.text(0).substr(0, bytes))) + 1;
 }
 
 std::optional<string_view> regexp_substr(const Row& row) {
+  const Target target = target_of(row, 5);
   Search search = search_for("regexp_substr", row, row.text(4));
-  const std::optional<std::size_t> group = find_group(search, row, 5);
+  const std::optional<std::size_t> group = find_group(search, target);
   return group ? group_text(search, *group) : std::nullopt;
 }
 
 string_view groups_as_array(const Search& search, Arena& arena) {
-  std::vector<Element> groups;
+  ChargedList<Element> groups;
   groups.reserve(search.group_count());
   for (std::size_t number = search.group_count() > 0 ? 1 : 0; number <= search.group_count(); ++number) {
     groups.push_back(group_text(search, number) ? Datum::of(search.group(number)) : Element());
@@ -147,10 +152,11 @@ void regexp_matches(const Row& row, std::span<VectorBuilder> out) {
   }
 }
 
-void append_replacement(string_view replacement, const Search& search, std::string& out) {
+void append_replacement(string_view replacement, const Search& search, TextBuffer& out) {
   while (true) {
     const std::size_t slash = replacement.find('\\');
-    check_value_size(out.append(replacement.substr(0, slash)).size());
+    out.append(replacement.substr(0, slash));
+    out.check_size();
     if (slash == kNotFound) return;
     const char code = slash + 1 < replacement.size() ? replacement[slash + 1] : '\0';
     const bool names_group = code == '&' || (code >= '1' && code <= '9');
@@ -171,27 +177,28 @@ string_view regexp_replace(const Row& row) {
   const Detail detail = replacement.find('\\') == kNotFound ? Detail::Extent : Detail::Groups;
   Search search = search_with(row, flags);
   search.skip_characters(start - 1);
-  std::string& out = text_buffer();
+  TextBuffer out;
   std::size_t copied = 0;
   for (int64_t number = 1; (only == 0 || number <= only) && search.next(detail); ++number) {
     if (number < only) continue;
-    append_replacement(replacement, search, out += text.substr(copied, search.start_of(0) - copied));
+    out += text.substr(copied, search.start_of(0) - copied);
+    append_replacement(replacement, search, out);
     copied = search.end_of(0);
   }
   return out.empty() ? text.substr(copied) : join(row.arena, {out, text.substr(copied)});
 }
 
-std::vector<Element> split(string_view function, const Row& row) {
+ChargedList<Element> split(string_view function, const Row& row) {
   const string_view text = row.text(0);
-  std::vector<Element> pieces;
+  ChargedList<Element> pieces;
   std::size_t start = 0;
   for (Search search = search_for(function, row, row.text(2)); search.next(Detail::Extent);) {
     // An empty match splits nothing at either end, or right after another match.
     if (search.start_of(0) == text.size() || search.end_of(0) == start) continue;
-    pieces.emplace_back(Datum::of(text.substr(start, search.start_of(0) - start)));
+    pieces.push_back(Datum::of(text.substr(start, search.start_of(0) - start)));
     start = search.end_of(0);
   }
-  pieces.emplace_back(Datum::of(text.substr(start)));
+  pieces.push_back(Datum::of(text.substr(start)));
   return pieces;
 }
 

@@ -1,6 +1,7 @@
 // Runs an automaton over a text, in all its possible states at once.
 
 #include <algorithm>
+#include <climits>
 #include <utility>
 
 #include "core/text/characters.h"
@@ -144,6 +145,7 @@ bool Automaton::looks_around(const State& state, const Subject& subject, std::si
   if (state.reach == kMaxValueBytes && position > 0) {
     Positions& known = subject.lookarounds[&node];
     if (known.empty()) {
+      subject.charge.set(subject.lookarounds.size() * (size / CHAR_BIT));
       known = node.behind ? all_ends(state.inner, subject, {0, size}, size, depth)
                           : all_starts(state.inner, subject, 0, {0, size}, depth);
     }
