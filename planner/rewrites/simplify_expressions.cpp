@@ -7,6 +7,7 @@
 #include "algebra/properties.h"
 #include "core/array.h"
 #include "core/compare.h"
+#include "core/memory.h"
 #include "functions/casts.h"
 #include "planner/inspection.h"
 #include "planner/rewrites/rewrites.h"
@@ -33,6 +34,9 @@ bool is_foldable(const Expr& expr, const RewriteContext& context) {
 }
 
 Expr fold(const Expr& expr, const RewriteContext& context) {
+  // A plan's constants are charged to nobody, so a huge one is left for the run to compute within its limits.
+  constexpr std::size_t kMostBytes = std::size_t{32} << 20U;
+  const MemoryScope bounded(std::make_shared<MemoryAccount>(kMostBytes));
   try {
     const Value value = evaluate_once(expr, {context.request.session});
     return constant(value.is_null() ? Value::null(expr->type) : Value(expr->type, value.datum()));
