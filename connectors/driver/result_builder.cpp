@@ -1,6 +1,7 @@
 #include "connectors/driver/result_builder.h"
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <string>
 #include <utility>
@@ -26,16 +27,19 @@ std::string_view without_zero_fraction(std::string_view number) {
 
 }  // namespace
 
-ValueReader::ValueReader(Type type) : type_(type), codec_(&codec_for(type)), verbatim_(takes_any_text(type)) {}
+ValueReader::ValueReader(Type type) : type_(type), codec_(&codec_for(type)), verbatim_(takes_any_text(type)) {
+  if (!is_integer(type)) return;
+  greatest_ = std::numeric_limits<std::int64_t>::max() >> CHAR_BIT * (sizeof greatest_ - info_of(type.id).length);
+  least_ = -greatest_ - 1;
+}
 
-Datum ValueReader::from_string(std::string_view bytes, Arena& arena) const {
+Datum ValueReader::check_and_convert(std::string_view bytes, Arena& arena) const {
   if (type_.is(TypeId::Bytea)) return Datum::of(arena.store(bytes));
   check_utf8(bytes);
   return from_text(is_integer(type_) || type_.is(TypeId::Bool) ? without_zero_fraction(bytes) : bytes, arena);
 }
 
 Datum ValueReader::convert_integer(std::int64_t value, Arena& arena) const {
-  if (is_integer(type_) && fits_integer(value, type_.id)) return Datum::of(value);
   if (type_.is(TypeId::Bool) && (value == 0 || value == 1)) return Datum::of(value);
   if (type_.is(TypeId::Float8)) return Datum::of(static_cast<double>(value));
   if (type_.is(TypeId::Numeric))

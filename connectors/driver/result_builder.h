@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -32,26 +33,45 @@ class ValueReader {
   Type type() const { return type_; }
   // From PostgreSQL's text or binary form of the type. The text is valid UTF-8.
   Datum from_text(std::string_view text, Arena& arena) const {
-    return verbatim_ ? Datum::of(arena.store(text)) : codec_->read_text(text, type_, kUtc, arena);
+    if (verbatim_) return Datum::of(arena.store(text));
+    if (const std::int64_t number = plain_integer(text); number >= 0) return Datum::of(number);
+    return codec_->read_text(text, type_, kUtc, arena);
   }
   Datum from_binary(std::string_view bytes, Arena& arena) const {
     return codec_->read_binary(bytes, type_, kUtc, arena);
   }
   // From a string of a source that does not vouch for its encoding. It is the content of a bytea.
-  Datum from_string(std::string_view bytes, Arena& arena) const;
+  Datum from_string(std::string_view bytes, Arena& arena) const {
+    const std::int64_t number = plain_integer(bytes);
+    return number >= 0 ? Datum::of(number) : check_and_convert(bytes, arena);
+  }
   Datum from_integer(std::int64_t value, Arena& arena) const {
-    return type_.is(TypeId::Int8) ? Datum::of(value) : convert_integer(value, arena);
+    return value <= greatest_ && value >= least_ ? Datum::of(value) : convert_integer(value, arena);
   }
   Datum from_real(double value, Arena& arena) const;
 
  private:
   static constexpr EvalContext kUtc{};
 
+  // Most integers are a few digits, which cannot overflow. Negative for any other text, and for other types.
+  std::int64_t plain_integer(std::string_view text) const {
+    if (greatest_ < 0 || text.empty() || text.size() > std::numeric_limits<std::int64_t>::digits10) return -1;
+    std::int64_t number = 0;
+    for (const char digit : text) {
+      if (digit < '0' || digit > '9') return -1;
+      number = number * 10 + (digit - '0');
+    }
+    return number <= greatest_ ? number : -1;
+  }
+  Datum check_and_convert(std::string_view bytes, Arena& arena) const;
   Datum convert_integer(std::int64_t value, Arena& arena) const;
 
   Type type_;
   const Codec* codec_;
   bool verbatim_;
+  // Of an integer type. For any other, no number is between them.
+  std::int64_t least_ = 0;
+  std::int64_t greatest_ = -1;
 };
 
 // Collects a result's rows, value by value, into batches.

@@ -1,25 +1,26 @@
 #pragma once
 
 #include <condition_variable>
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <thread>
 
-#include "connectors/odbc/handle.h"
 #include "core/cancellation.h"
 
 namespace sluice {
 
-// While it lives, a cancel reaches the statement. SQLCancel() may block, and does nothing between two calls, so a
+// While it lives, a cancel calls `interrupt`. That may block, and does nothing between two calls of the driver, so a
 // thread of its own repeats it.
 class CancelRelay {
  public:
-  CancelRelay(Cancellation& cancellation, SQLHSTMT statement);
+  CancelRelay(Cancellation& cancellation, std::function<void()> interrupt);
   ~CancelRelay();
 
  private:
-  void run(SQLHSTMT statement);
+  void run();
 
+  std::function<void()> interrupt_;
   std::mutex mutex_;
   std::condition_variable ended_;
   bool done_ = false;

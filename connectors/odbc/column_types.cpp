@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "connectors/driver/result_builder.h"
+
 namespace sluice {
 namespace {
 
@@ -52,6 +54,29 @@ Type type_of(const OdbcColumn& column, std::string_view name, const OdbcProduct&
   if (!type.is(TypeId::Varchar) && !type.is(TypeId::Bpchar)) return type;
   return column.size > 0 && column.size <= kMaxLength ? type.with_typmod(length_typmod(static_cast<int>(column.size)))
                                                       : types::Text;
+}
+
+OdbcColumn describe_column(const OdbcHandle& statement, std::size_t index) {
+  SQLSMALLINT type = 0;
+  SQLULEN size = 0;
+  SQLSMALLINT digits = 0;
+  SQLSMALLINT ignored = 0;
+  SQLCHAR name[512];
+  check_odbc(statement,
+             SQLDescribeCol(statement.get(), index + 1, name, sizeof name, &ignored, &type, &size, &digits, &ignored));
+  return {type, static_cast<long long>(size), digits};
+}
+
+bool is_stored_as(const OdbcColumn& described, Type wanted, const OdbcProduct& product) {
+  const Type given = type_of(described, "", product);
+  if (is_datetime(wanted))
+    return is_datetime(given) ? given.is(TypeId::Date) == wanted.is(TypeId::Date) : is_string(given);
+  if (is_float(wanted)) return is_float(given);
+  if (is_string(wanted)) return given.physical() == Physical::Bytes;
+  if (!is_integer(wanted) && !wanted.is(TypeId::Numeric)) return true;
+  if (wanted.is(TypeId::Numeric) && wanted.typmod < 0) return true;
+  const int scale = is_integer(wanted) ? 0 : typmod_scale(wanted.typmod);
+  return is_integer(given) || given.is(TypeId::Bool) || (given.is(TypeId::Numeric) && described.digits <= scale);
 }
 
 }  // namespace sluice

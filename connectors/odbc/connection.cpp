@@ -14,10 +14,12 @@
 #include "connectors/odbc/refinements.h"
 #include "connectors/odbc/wide_text.h"
 #include "core/text/ascii.h"
-#include "core/text/utf8.h"
+#include "core/text/identifier.h"
 
 namespace sluice {
 namespace {
+
+using Interruption = OdbcProduct::Interruption;
 
 // MySQL's drivers convert text by the character set that they connected with, which must be the session's.
 void require_utf8mb4(const std::string& source, const std::string& settings) {
@@ -62,17 +64,15 @@ OdbcConnection::OdbcConnection(const SourceConfig& config, const std::optional<s
   server_.snapshots = product_.snapshots;
   set_up(config);
   wide_bytes_ = product_.speaks_utf8 ? 0 : find_wide_bytes();
+  if (product_.interruption == Interruption::ThroughSpareStatement) spare_ = new_statement();
+  if (product_.is_postgres) cursor_canceller_.emplace(settings);
   // The driver manager has no way to hand such a driver wide text.
   server_.refinements = refinements_for(handle_, product_, wide_bytes_ != sizeof(char32_t));
 }
 
 void OdbcConnection::connect(const SourceConfig& config, const std::string& settings) {
-  SQLSetConnectAttr(handle_.get(), SQL_ATTR_LOGIN_TIMEOUT, as_attribute(whole_seconds(config.connect_timeout)), 0);
-  if (SQL_SUCCEEDED(SQLDriverConnect(handle_.get(), nullptr, as_argument(settings), SQL_NTS, nullptr, 0, nullptr,
-                                     SQL_DRIVER_NOPROMPT))) {
-    return;
-  }
-  OdbcDiagnostic failure = diagnostic_of(handle_);
+  if (connect_odbc(handle_, settings, whole_seconds(config.connect_timeout))) return;
+  OdbcFailure failure = failure_of(handle_);
   for (const auto& [key, value] : parse_settings(settings)) {
     if (!is_public_setting(key) && value.size() > 3) absl::StrReplaceAll({{value, "..."}}, &failure.message);
   }
@@ -92,7 +92,7 @@ void OdbcConnection::set_up(const SourceConfig& config) {
     const OdbcHandle statement = new_statement();
     const SQLRETURN status = SQLExecDirect(statement.get(), as_argument(sql), SQL_NTS);
     if (!SQL_SUCCEEDED(status) && status != SQL_NO_DATA)
-      throw source_unreachable(source_, diagnostic_of(statement).message);
+      throw source_unreachable(source_, failure_of(statement).message);
   }
 }
 
@@ -108,97 +108,121 @@ std::size_t OdbcConnection::find_wide_bytes() {
   return name[0] != 0 && name[1] != 0 ? sizeof(char16_t) : sizeof(char32_t);
 }
 
-bool OdbcConnection::sends_wide(std::string_view text) const {
-  return wide_bytes_ == sizeof(char16_t) && !is_ascii(text);
-}
-
 OdbcHandle OdbcConnection::new_statement() {
   OdbcHandle statement = allocate_odbc_handle(SQL_HANDLE_STMT, handle_.get());
   if (statement) return statement;
   broken_ = true;
-  throw connection_lost(source_, diagnostic_of(handle_).message);
+  throw connection_lost(source_, failure_of(handle_).message);
 }
 
 void OdbcConnection::start(const SourceQuery& query, Cancellation& cancellation) {
   Connection::start(query, cancellation);
+  try {
+    if (std::exchange(snapshot_unused_, false) && product_.snapshots == Snapshots::Shared) enter_shared_snapshot();
+  } catch (const OdbcFailure& failure) {
+    broken_ = true;
+    throw connection_lost(source_, failure.message);
+  }
   statement_ = new_statement();
 }
 
+std::string OdbcConnection::start_and_share_snapshot(const SourceQuery& query, Cancellation& cancellation) {
+  start(query, cancellation);
+  return snapshot_id_;
+}
+
+// Only a transaction's first statement can do either, since the driver runs the others under savepoints.
+void OdbcConnection::enter_shared_snapshot() {
+  const OdbcHandle statement = new_statement();
+  const bool joins = !snapshot_id_.empty();
+  const std::string sql =
+      joins ? "SET TRANSACTION SNAPSHOT " + quote_literal(snapshot_id_) : "SELECT pg_catalog.pg_export_snapshot()";
+  check_odbc(statement, SQLExecDirect(statement.get(), as_argument(sql), SQL_NTS));
+  if (joins) return;
+  char id[64] = {};
+  SQLLEN length = 0;
+  check_odbc(statement, SQLFetch(statement.get()));
+  check_odbc(statement, SQLGetData(statement.get(), 1, SQL_C_CHAR, id, sizeof id, &length));
+  snapshot_id_ = id;
+}
+
 std::optional<Batch> OdbcConnection::next() {
-  bool more = true;
-  {
-    std::optional<CancelRelay> relay;
-    if (product_.cancels_from_another_thread) relay.emplace(*cancellation_, statement_.get());
-    if (!rowset_) execute();
-    const std::uint64_t before = rowset_->bytes();
-    while (more && !result_.full()) more = rowset_->fetch();
-    bytes_read_ += rowset_->bytes() - before;
-  }
+  RawRows block = read_block();
   cancellation_->check();  // a cancelled query may end as if it were complete
-  if (more) return result_.take();
+  bytes_read_ += block.bytes();
+  decoder_->append(block);
+  if (!block.last) return result_.take();
   close_statement();
   return result_.take_last();
 }
 
-void OdbcConnection::bind_parameters() {
-  parameters_.assign(query_->parameters.size(), {});
-  for (std::size_t index = 0; index < parameters_.size(); ++index) {
-    const Value& value = query_->parameters[index];
-    Parameter& parameter = parameters_[index];
-    const auto bind = [&](SQLSMALLINT c_type, SQLSMALLINT sql_type, const void* data, std::size_t bytes) {
-      parameter.bytes.assign(static_cast<const char*>(data), bytes);
-      parameter.length = value.is_null() ? SQL_NULL_DATA : static_cast<SQLLEN>(bytes);
-      check(SQLBindParameter(statement_.get(), index + 1, SQL_PARAM_INPUT, c_type, sql_type,
-                             std::max<std::size_t>(bytes, 1), 0, parameter.bytes.data(), static_cast<SQLLEN>(bytes),
-                             &parameter.length));
-    };
-    if (is_integer(value.type()) && !product_.binds_bigint()) {
-      const std::string digits = std::to_string(value.as<std::int64_t>());
-      const auto small = static_cast<SQLINTEGER>(value.as<std::int64_t>());
-      small == value.as<std::int64_t>() ? bind(SQL_C_SLONG, SQL_INTEGER, &small, sizeof small)
-                                        : bind(SQL_C_CHAR, SQL_DECIMAL, digits.data(), digits.size());
-      continue;
+// A thread that reads ahead must be interrupted when its query is stopped, so only some products get one.
+RawRows OdbcConnection::read_block() {
+  const bool interruptible = product_.interruption != Interruption::None;
+  try {
+    std::optional<CancelRelay> relay;
+    if (interruptible) relay.emplace(*cancellation_, [this] { interrupt(); });
+    if (!fetcher_) {
+      execute_query();
+    } else if (interruptible && !read_ahead_) {
+      read_ahead_.emplace(*fetcher_);
     }
-    if (is_integer(value.type()) || is_float(value.type())) {
-      const auto bits = value.as<std::int64_t>();
-      is_float(value.type()) ? bind(SQL_C_DOUBLE, SQL_DOUBLE, &bits, sizeof bits)
-                             : bind(SQL_C_SBIGINT, SQL_BIGINT, &bits, sizeof bits);
-      continue;
-    }
-    const std::string_view bytes = value.is_null() ? "" : value.as<std::string_view>();
-    if (value.type().is(TypeId::Bytea)) {
-      bind(SQL_C_BINARY, SQL_VARBINARY, bytes.data(), bytes.size());
-    } else if (sends_wide(bytes)) {
-      const std::u16string units = to_utf16(bytes);
-      bind(SQL_C_WCHAR, SQL_WVARCHAR, units.data(), units.size() * sizeof(char16_t));
-    } else {
-      bind(SQL_C_CHAR, SQL_VARCHAR, bytes.data(), bytes.size());
-    }
+    return read_ahead_ ? read_ahead_->take() : fetcher_->fetch();
+  } catch (const OdbcFailure& failure) {
+    fail(failure);
+  } catch (const OverlongOdbcValue& value) {
+    throw result_.unreadable(value.column, SqlError(SqlState::StringTooLong,
+                                                    "a value is longer than the ODBC driver said that any would be"));
   }
 }
 
-void OdbcConnection::execute() {
-  SQLHSTMT statement = statement_.get();
-  if (!product_.session_has_timeout) {
-    SQLSetStmtAttr(statement, SQL_ATTR_QUERY_TIMEOUT, as_attribute(timeout_seconds_), 0);
-  }
-  bind_parameters();
-  if (const CatalogCall call = std::exchange(catalog_call_, nullptr)) {
-    check(call(statement));
-  } else if (sends_wide(query_->sql)) {
-    std::u16string sql = to_utf16(query_->sql);
-    check(SQLExecDirectW(statement, reinterpret_cast<SQLWCHAR*>(sql.data()), SQL_NTS));
+void OdbcConnection::interrupt() const noexcept {
+  SQLCancel(spare_ ? spare_.get() : statement_.get());
+  if (cursor_canceller_) cursor_canceller_->cancel();
+}
+
+void OdbcConnection::execute(const std::string& sql) {
+  if (goes_as_wide_text(sql, wide_bytes_)) {
+    std::u16string units = to_utf16(sql);
+    check_odbc(statement_, SQLExecDirectW(statement_.get(), reinterpret_cast<SQLWCHAR*>(units.data()), SQL_NTS));
   } else {
-    check(SQLExecDirect(statement, as_argument(query_->sql), SQL_NTS));
+    check_odbc(statement_, SQLExecDirect(statement_.get(), as_argument(sql), SQL_NTS));
   }
-  rowset_.emplace(
-      OdbcRowset::Context{source_, product_, wide_bytes_, [this](SQLRETURN status) { check(status); }, fetch_rows_},
-      statement, *query_, result_);
 }
 
-void OdbcConnection::check(SQLRETURN status) {
-  if (SQL_SUCCEEDED(status)) return;
-  const OdbcDiagnostic failure = diagnostic_of(statement_);
+void OdbcConnection::execute_query() {
+  if (!product_.session_has_timeout)
+    SQLSetStmtAttr(statement_.get(), SQL_ATTR_QUERY_TIMEOUT, as_attribute(timeout_seconds_), 0);
+  parameters_ = OdbcParameters(query_->parameters, product_, wide_bytes_);
+  parameters_.bind_to(statement_);
+  if (cursor_canceller_) cursor_canceller_->name_cursor_of(statement_);
+  const RowDecoder::Context context{source_, product_, wide_bytes_, *query_, result_};
+  if (product_.is_postgres && !query_->columns.empty()) {
+    execute_for_records(context);
+  } else {
+    const CatalogCall call = std::exchange(catalog_call_, nullptr);
+    call ? check_odbc(statement_, call(statement_.get())) : execute(query_->sql);
+    decoder_ = decode_columns(context, statement_);
+  }
+  fetcher_.emplace(statement_, decoder_->bindings(),
+                   RowFetcher::Options{fetch_rows_, query_->expected_rows, product_.rereads_bound_columns});
+}
+
+// The columns' types are checked too. A few rows bring their values twice for that, and many are worth a round trip.
+void OdbcConnection::execute_for_records(const RowDecoder::Context& context) {
+  constexpr double kFewRows = 200;
+  const bool checks = std::ranges::any_of(query_->columns, has_catalog_type);
+  RecordQuery first =
+      query_->expected_rows <= kFewRows ? RecordQuery::RecordsAndColumns : RecordQuery::ColumnsWithoutRows;
+  if (!checks) first = RecordQuery::RecordsAlone;
+  execute(record_query(query_->sql, first));
+  decoder_ = decode_records(context, statement_);
+  if (first != RecordQuery::ColumnsWithoutRows) return;
+  check_odbc(statement_, SQLFreeStmt(statement_.get(), SQL_CLOSE));
+  execute(record_query(query_->sql, RecordQuery::RecordsAlone));
+}
+
+void OdbcConnection::fail(const OdbcFailure& failure) {
   const std::string& code = failure.state;
   broken_ = code.starts_with("08") || code == "HYT01" || code.starts_with("57P");
   cancellation_->check();
@@ -215,27 +239,38 @@ void OdbcConnection::check(SQLRETURN status) {
 }
 
 void OdbcConnection::stop() noexcept {
-  if (rowset_ && !broken_) SQLCancel(statement_.get());
+  constexpr std::chrono::milliseconds kPatience{50};
+  if (read_ahead_ && !read_ahead_->stop(kPatience)) {
+    Cancellation stopping;
+    stopping.cancel(SqlError(SqlState::QueryCanceled, "the query was stopped"));
+    const CancelRelay relay(stopping, [this] { interrupt(); });
+    read_ahead_.reset();
+  }
+  if (fetcher_ && !broken_) SQLCancel(statement_.get());
   close_statement();
   result_.clear();
 }
 
 void OdbcConnection::close_statement() noexcept {
+  read_ahead_.reset();
   statement_.reset();
-  rowset_.reset();
+  fetcher_.reset();
+  decoder_.reset();
   catalog_call_ = nullptr;
   busy_ = false;
 }
 
 // Where a transaction would hold locks to repeat its reads, the source is spared one.
-void OdbcConnection::begin_snapshot(const std::string& /*shared_id*/) noexcept {
-  in_snapshot_ = product_.snapshots != Snapshots::None;
+void OdbcConnection::begin_snapshot(const std::string& shared_id) noexcept {
+  snapshot_id_ = shared_id;
+  snapshot_unused_ = in_snapshot_ = product_.snapshots != Snapshots::None;
   if (in_snapshot_)
     broken_ |=
         !SQL_SUCCEEDED(SQLSetConnectAttr(handle_.get(), SQL_ATTR_AUTOCOMMIT, as_attribute(SQL_AUTOCOMMIT_OFF), 0));
 }
 
 void OdbcConnection::end_snapshot() noexcept {
+  snapshot_unused_ = false;
   if (!std::exchange(in_snapshot_, false)) return;
   broken_ |= !SQL_SUCCEEDED(SQLEndTran(SQL_HANDLE_DBC, handle_.get(), SQL_COMMIT)) ||
              !SQL_SUCCEEDED(SQLSetConnectAttr(handle_.get(), SQL_ATTR_AUTOCOMMIT, as_attribute(SQL_AUTOCOMMIT_ON), 0));

@@ -1,11 +1,15 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 
 #include "connectors/driver/driver.h"
-#include "connectors/odbc/rowset.h"
+#include "connectors/odbc/cursor_canceller.h"
+#include "connectors/odbc/parameters.h"
+#include "connectors/odbc/read_ahead.h"
+#include "connectors/odbc/row_decoder.h"
 
 namespace sluice {
 
@@ -22,6 +26,7 @@ class OdbcConnection final : public Connection {
   void call_next(CatalogCall call) { catalog_call_ = std::move(call); }
 
   void start(const SourceQuery& query, Cancellation& cancellation) override;
+  std::string start_and_share_snapshot(const SourceQuery& query, Cancellation& cancellation) override;
   std::optional<Batch> next() override;
   void stop() noexcept override;
   void begin_snapshot(const std::string& shared_id) noexcept override;
@@ -32,30 +37,34 @@ class OdbcConnection final : public Connection {
   void connect(const SourceConfig& config, const std::string& settings);
   void set_up(const SourceConfig& config);
   std::size_t find_wide_bytes();
-  bool sends_wide(std::string_view text) const;
   OdbcHandle new_statement();
-  void bind_parameters();
-  void execute();
+  void interrupt() const noexcept;  // on another thread
+  void enter_shared_snapshot();
+  void execute(const std::string& sql);
+  void execute_query();
+  void execute_for_records(const RowDecoder::Context& context);
+  RawRows read_block();
   void close_statement() noexcept;
-  void check(SQLRETURN status);
+  [[noreturn]] void fail(const OdbcFailure& failure);
 
   OdbcHandle handle_;
   OdbcProduct product_;
   std::size_t wide_bytes_ = 0;
-  bool in_snapshot_ = false;
   SQLULEN timeout_seconds_;
+  OdbcHandle spare_;  // where a query is interrupted through a statement other than its own
+  std::optional<CursorCanceller> cursor_canceller_;
+  bool in_snapshot_ = false;
+  bool snapshot_unused_ = false;
+  std::string snapshot_id_;
 
-  struct Parameter {
-    std::string bytes;
-    SQLLEN length = 0;
-  };
-
-  // Of the current query. The statement points into the members above it.
+  // Of the current query. Each of the last two uses what is above it.
   CatalogCall catalog_call_;
-  std::vector<Parameter> parameters_;
   ResultBuilder result_;
-  std::optional<OdbcRowset> rowset_;
+  std::unique_ptr<RowDecoder> decoder_;
+  OdbcParameters parameters_;
+  std::optional<RowFetcher> fetcher_;
   OdbcHandle statement_;
+  std::optional<ReadAhead> read_ahead_;
 };
 
 }  // namespace sluice

@@ -4,8 +4,10 @@
 
 #include "connectors/driver/catalog_queries.h"
 #include "connectors/mysql/mysql_driver.h"
+#include "connectors/odbc/column_types.h"
 #include "connectors/odbc/connection.h"
 #include "connectors/odbc/odbc_driver.h"
+#include "connectors/postgres/postgres_driver.h"
 #include "connectors/sqlite/values.h"
 #include "core/text/ascii.h"
 
@@ -195,6 +197,11 @@ SourceDescription describe_odbc(Connection& connection, const SourceConfig& conf
   OdbcCatalog catalog(connection, cancellation);
   if (catalog.product().is_mysql()) return describe_mysql(connection, config, cancellation);
   SourceDescription description;
+  if (catalog.product().is_postgres) {
+    description = describe_postgres(connection, config, cancellation);
+    description.refinements.clear();  // they are of the `postgresql` dialect
+    return description;
+  }
   read_tables(catalog, config, description);
   read_columns(catalog, description);
   for (auto& [name, table] : description.tables) {
@@ -209,16 +216,13 @@ SourceFigures read_odbc_statistics(Connection& connection, const SourceDescripti
                                    Cancellation& cancellation) {
   OdbcCatalog catalog(connection, cancellation);
   if (catalog.product().is_mysql()) return read_mysql_statistics(connection, description, cancellation);
+  if (catalog.product().is_postgres) return read_postgres_statistics(connection, description, cancellation);
   SourceFigures figures;
   for (const auto& entry : description.tables) {
     if (entry.second.kind != TableKind::Table) continue;
     catalog.read_indexes(entry.first, [&](const CatalogRow& row) {
       if (row.integer(6) == SQL_TABLE_STAT && row.number(10) > 0) figures[entry.first].rows = row.number(10);
     });
-  }
-  if (const std::string_view query = catalog.product().row_counts_query; !query.empty()) {
-    catalog.reader().try_read(std::string(query), 3,
-                              [&](const CatalogRow& row) { figures[row.table_name()].rows = row.number(2); });
   }
   return figures;
 }

@@ -24,7 +24,13 @@ SQLHENV odbc_environment() {
   return environment;
 }
 
-OdbcDiagnostic diagnostic_of(const OdbcHandle& handle) {
+bool connect_odbc(const OdbcHandle& connection, const std::string& settings, SQLULEN login_seconds) {
+  SQLSetConnectAttr(connection.get(), SQL_ATTR_LOGIN_TIMEOUT, as_attribute(login_seconds), 0);
+  return SQL_SUCCEEDED(SQLDriverConnect(connection.get(), nullptr, as_argument(settings), SQL_NTS, nullptr, 0, nullptr,
+                                        SQL_DRIVER_NOPROMPT));
+}
+
+OdbcFailure failure_of(const OdbcHandle& handle) {
   char state[6] = {};
   char message[2048] = {};
   SQLINTEGER native = 0;

@@ -16,14 +16,18 @@ using OdbcHandle = std::unique_ptr<void, FreeOdbcHandle>;
 
 OdbcHandle allocate_odbc_handle(SQLSMALLINT kind, SQLHANDLE parent);  // null on failure
 SQLHENV odbc_environment();
+bool connect_odbc(const OdbcHandle& connection, const std::string& settings, SQLULEN login_seconds);
 
 // Why the last call on a handle failed.
-struct OdbcDiagnostic {
+struct OdbcFailure {
   std::string state;
   int native = 0;
   std::string message;
 };
-OdbcDiagnostic diagnostic_of(const OdbcHandle& handle);
+OdbcFailure failure_of(const OdbcHandle& handle);
+inline void check_odbc(const OdbcHandle& handle, SQLRETURN status) {
+  if (!SQL_SUCCEEDED(status)) throw failure_of(handle);
+}
 
 std::string info_text(const OdbcHandle& connection, SQLUSMALLINT item);
 

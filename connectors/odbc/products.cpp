@@ -11,6 +11,7 @@ namespace {
 OdbcProduct mysql_product(const SourceConfig& config, bool is_mariadb) {
   return {.dialect = is_mariadb ? "mariadb" : "mysql",
           .speaks_utf8 = true,
+          .rereads_bound_columns = true,
           .snapshots = Snapshots::OneConnection,
           .driver_settings = {{"charset", "utf8mb4"}},
           .session = mysql_session_statements(config, is_mariadb),
@@ -20,35 +21,31 @@ OdbcProduct mysql_product(const SourceConfig& config, bool is_mariadb) {
 
 // The `postgresql` dialect needs typed and array parameters, which ODBC lacks.
 OdbcProduct postgres_product(const SourceConfig& config) {
-  return {.refinements = R"({"syntax": {"limit": "LIMIT {0}"}})",
-          .snapshots = Snapshots::OneConnection,
+  constexpr std::string_view kRefinements = R"json({"syntax": {"limit": "LIMIT {0}",
+      "pages_from": "{0}.ctid >= '({1},0)'::tid", "pages_before": "{0}.ctid < '({1},0)'::tid"}})json";
+  return {.refinements = kRefinements,
+          .is_postgres = true,
+          .rereads_bound_columns = true,
+          .snapshots = Snapshots::Shared,
           .driver_settings = {{"usedeclarefetch", "1"}, {"fetch", "10000"}},  // or it holds a whole result
           .session = {postgres_settings_query(config, SettingsFor::Session),
-                      "SET default_transaction_isolation = 'repeatable read'"},
-          .default_schema_query = "SELECT current_schema()",
+                      "SET default_transaction_isolation = 'repeatable read'", "SET client_encoding = 'UTF8'"},
           .session_has_timeout = true,
-          .row_counts_query =
-              "SELECT nspname, relname, reltuples FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE "
-              "reltuples > 0",
-          .random_fraction = "random()",
-          .system_schemas = {"pg_catalog"},
-          .types = {{"bool", types::Bool},
-                    {"uuid", types::Uuid},
-                    {"json", types::Json},
-                    {"jsonb", types::Jsonb},
-                    {"timestamptz", types::TimestampTz},
-                    {"interval", types::Interval},
-                    {"text", types::Text},
-                    {"money", types::Text},
-                    {"timetz", types::Text},
-                    {"oid", types::Int8}}};
+          .random_fraction = "random()"};
 }
 
-// Its decimals are floats, and its dates are text.
+// Its decimals are floats, and its dates are text. The driver prints a float with 15 digits, and quote() with all.
+// Its SQLCancel() interrupts the whole connection, and then frees the statement's row under whoever reads it.
 OdbcProduct sqlite_product() {
-  return {.refinements = R"({"syntax": {"limit": "LIMIT {0}"}, "types": {"numeric|date": false}})",
+  constexpr std::string_view kRefinements = R"json({"syntax": {"limit": "LIMIT {0}"}, "types": {"numeric|date": false},
+      "columns": [
+        {"type": "numeric", "native_type": "\\D*\\(\\s*(\\d|1[0-5])\\b.*"},
+        {"type": "float8|numeric", "output": "CASE typeof({0}) WHEN 'real' THEN quote({0}) ELSE {0} END"}]})json";
+  return {.interruption = OdbcProduct::Interruption::ThroughSpareStatement,
+          .refinements = kRefinements,
           .speaks_utf8 = true,
           .has_sqlite_types = true,
+          .rereads_bound_columns = true,
           .snapshots = Snapshots::OneConnection,
           .driver_settings = {{"stepapi", "1"}},  // or it holds a whole result
           .session = {"PRAGMA query_only = ON"}};
@@ -90,7 +87,7 @@ OdbcProduct oracle_product() {
 
 // A driver may claim date literals that its server lacks, or that it reads in another time zone than its columns.
 OdbcProduct unknown_product() {
-  return {.cancels_from_another_thread = false, .refinements = R"({"types": {"date": false}})"};
+  return {.interruption = OdbcProduct::Interruption::None, .refinements = R"({"types": {"date": false}})"};
 }
 
 }  // namespace

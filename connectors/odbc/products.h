@@ -15,18 +15,22 @@ namespace sluice {
 struct OdbcProduct {
   using TypeNames = std::vector<std::pair<std::string_view, Type>>;
 
-  bool cancels_from_another_thread = true;  // the standard allows it, but it crashes some drivers
+  // The standard lets another thread call SQLCancel() on a running statement, but that crashes some drivers.
+  enum class Interruption : std::uint8_t { None, OfStatement, ThroughSpareStatement };
+
+  Interruption interruption = Interruption::OfStatement;
   std::string_view dialect = "ansi";
-  std::string_view refinements = "{}";    // of `ansi`, on top of those from SQLGetInfo
-  bool speaks_utf8 = false;               // in the narrow calls, whatever else its driver offers
-  bool has_sqlite_types = false;          // any column may hold any value, of any length
+  std::string_view refinements = "{}";  // of `ansi`, on top of those from SQLGetInfo
+  bool speaks_utf8 = false;             // in the narrow calls, whatever else its driver offers
+  bool has_sqlite_types = false;        // any column may hold any value, of any length
+  bool is_postgres = false;
+  bool rereads_bound_columns = false;     // SQLGetData() gives the whole of a value that did not fit its buffer
   Snapshots snapshots = Snapshots::None;  // also where a transaction would take locks to repeat its reads
   // Added to the connection string unless it has the key, which is in lower case here.
   std::vector<std::pair<std::string_view, std::string_view>> driver_settings = {};
   std::vector<std::string> session = {};
   std::string_view default_schema_query = {};
-  bool session_has_timeout = false;        // so the driver need not be asked for one
-  std::string_view row_counts_query = {};  // gives schema, table and rows, where SQLStatistics has none
+  bool session_has_timeout = false;  // so the driver need not be asked for one
   std::string_view random_fraction = {};
   std::vector<std::string_view> system_schemas = {};
   TypeNames types = {};  // by lower-case name, where the ODBC type does not say enough

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <vector>
 
 #include "core/error.h"
 
@@ -25,21 +26,29 @@ Text converted(Convert convert, const Unit* units, std::size_t count, std::size_
   return text;
 }
 
+template <class Units>
+Units aligned(std::string_view bytes) {
+  constexpr std::size_t kUnitBytes = sizeof(typename Units::value_type);
+  Units units(bytes.size() / kUnitBytes, 0);
+  bytes.copy(reinterpret_cast<char*>(units.data()), units.size() * kUnitBytes);
+  return units;
+}
+
 }  // namespace
 
 std::u16string to_utf16(std::string_view text) {
   return converted<std::u16string>(u_strFromUTF8, text.data(), text.size(), text.size());
 }
 
-void append_from_wide(std::string_view bytes, std::size_t unit_bytes, std::string& out) {
-  const std::size_t units = bytes.size() / unit_bytes;
+std::string from_wide(std::string_view bytes, std::size_t unit_bytes) {
+  std::u16string units;
   if (unit_bytes == sizeof(char16_t)) {
-    out += converted<std::string>(u_strToUTF8, reinterpret_cast<const char16_t*>(bytes.data()), units, 3 * units);
-    return;
+    units = aligned<std::u16string>(bytes);
+  } else {
+    const auto characters = aligned<std::vector<UChar32>>(bytes);
+    units = converted<std::u16string>(u_strFromUTF32, characters.data(), characters.size(), 2 * characters.size());
   }
-  const auto narrow =
-      converted<std::u16string>(u_strFromUTF32, reinterpret_cast<const UChar32*>(bytes.data()), units, 2 * units);
-  out += converted<std::string>(u_strToUTF8, narrow.data(), narrow.size(), 4 * units);
+  return converted<std::string>(u_strToUTF8, units.data(), units.size(), 3 * units.size());
 }
 
 }  // namespace sluice

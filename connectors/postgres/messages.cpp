@@ -6,7 +6,7 @@
 
 #include "catalog/type_spelling.h"
 #include "connectors/driver/source_errors.h"
-#include "core/scalar_text.h"
+#include "connectors/postgres/result_text.h"
 
 namespace sluice {
 namespace {
@@ -19,11 +19,6 @@ std::string_view take_string(BigEndianReader& reader) {
   const std::string_view text = reader.take(std::min(reader.rest().find('\0'), reader.rest().size()));
   reader.take(1);
   return text;
-}
-
-// The client's time zone need not be the source session's.
-bool stays_text(const SourceColumn& column) {
-  return column.may_stay_text && !column.retyped && column.type.id != TypeId::TimestampTz;
 }
 
 // Text is what a backend writes fastest, but for these types.
@@ -40,16 +35,6 @@ void append_parameter(std::string& out, const Value& value) {
   const Codec& codec = codec_for(value.type());
   (is_storable(value.type().id) ? codec.write_binary : codec.write_text)(value.datum(), value.type(), {}, out);
   store_big_endian<std::uint32_t>(out.data() + start - sizeof(std::uint32_t), out.size() - start);
-}
-
-// Most keys are this: a few digits, which cannot overflow.
-bool read_short_integer(std::string_view text, TypeId id, std::int64_t& number) {
-  if (text.empty() || text.size() > std::numeric_limits<std::int64_t>::digits10) return false;
-  for (const char digit : text) {
-    if (digit < '0' || digit > '9') return false;
-    number = number * 10 + (digit - '0');
-  }
-  return fits_integer(number, id);
 }
 
 bool is_exact_number(Type type) { return is_integer(type) || type.is(TypeId::Numeric); }
@@ -210,8 +195,7 @@ void begin_result(std::string_view source, const SourceQuery& query, std::span<c
   for (std::size_t index = 0; index < query.columns.size(); ++index) {
     const SourceColumn& column = query.columns[index];
     if (!fits(fields[index], column)) throw column_changed(source, column);
-    const Type type = stays_text(column) ? types::Unknown : column.type;
-    result.add_column(type, column.retyped ? type : type.with_typmod(-1), comes_in_binary(column));
+    add_postgres_column(column, result, comes_in_binary(column));
   }
 }
 
@@ -225,20 +209,12 @@ void read_data_row(std::string_view source, const SourceQuery& query, std::strin
       continue;
     }
     const std::string_view value = reader.take(length);
-    if (std::int64_t number = 0;
-        is_integer(column.reader.type()) && read_short_integer(value, column.reader.type().id, number)) {
-      column.values.append_stored(Datum::of(number));
-      continue;
-    }
     try {
       Arena& arena = column.arena();
       column.values.append_stored(column.binary ? column.reader.from_binary(value, arena)
                                                 : column.reader.from_text(value, arena));
     } catch (const SqlError& error) {
-      const SourceColumn& failed = query.columns[&column - result.columns().data()];
-      // The source wrote the value as its own type, so that type is not the one in the catalog: an enum has grown.
-      if (!failed.retyped && error.state() == SqlState::InvalidTextRepresentation) throw column_changed(source, failed);
-      throw unreadable_value(source, failed, error);
+      throw_unreadable_postgres_value(source, query.columns[&column - result.columns().data()], error);
     }
   }
   result.end_rows(1, body.size());

@@ -2,38 +2,37 @@
 
 #include "core/array.h"
 #include "core/codec.h"
+#include "core/text/identifier.h"
 
 namespace sluice {
 namespace {
 
 constexpr std::string_view kRelations = R"(
-  WITH relations AS (
+  relations AS (
     SELECT c.oid, n.nspname, c.relname, c.relkind, c.relhassubclass, c.reltuples, c.relpages, c.relnatts,
       c.relhasrules OR c.relrowsecurity AS rewritten
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-    WHERE c.relkind IN ('r', 'v', 'm', 'p', 'f') AND n.nspname = ANY ($1)
+    WHERE c.relkind IN ('r', 'v', 'm', 'p', 'f') AND n.nspname IN (SELECT name FROM schemas)
       AND has_any_column_privilege(c.oid, 'SELECT')))";
 
 constexpr std::size_t kNameColumns = 2;
-
-std::string query_with(std::string_view rest) {
-  return fmt::format("{} SELECT r.nspname, r.relname, {}", kRelations, rest);
-}
 
 }  // namespace
 
 RelationReader::RelationReader(CatalogReader& reader, const std::vector<std::string>& schemas) : reader_(reader) {
   VectorBuilder names(types::Name);
   for (const std::string& schema : schemas) names.append(Datum::of(std::string_view(schema)));
-  schemas_ = array_value(names.finish());
+  // Not a parameter, since ODBC has none that are arrays.
+  start_ = fmt::format("WITH schemas (name) AS (SELECT unnest({}::name[])), {} SELECT r.nspname, r.relname, ",
+                       quote_literal(to_text(array_value(names.finish()))), kRelations);
 }
 
 void RelationReader::read(std::string_view rest, std::size_t columns, const CatalogReader::Visitor& visit) {
-  reader_.read(query_with(rest), kNameColumns + columns, visit, {schemas_});
+  reader_.read(start_ + std::string(rest), kNameColumns + columns, visit);
 }
 
 void RelationReader::try_read(std::string_view rest, std::size_t columns, const CatalogReader::Visitor& visit) {
-  reader_.try_read(query_with(rest), kNameColumns + columns, visit, {schemas_});
+  reader_.try_read(start_ + std::string(rest), kNameColumns + columns, visit);
 }
 
 std::string column_names_sql(std::string_view relation, std::string_view numbers) {

@@ -14,7 +14,7 @@ namespace sluice {
 inline constexpr std::string_view kImpatient = "(SELECT set_config('lock_timeout', '100ms', true)) <> ''";
 
 // Queries on the readable relations of some schemas of a PostgreSQL source. Each row begins with the schema and name of
-// one; `rest` has the other `columns`, and the FROM clause, in which `relations r` may stand.
+// one; `rest` has the other `columns`, and the FROM clause, in which `relations` and `schemas` may stand.
 class RelationReader {
  public:
   RelationReader(CatalogReader& reader, const std::vector<std::string>& schemas);
@@ -24,7 +24,7 @@ class RelationReader {
 
  private:
   CatalogReader& reader_;
-  Value schemas_;
+  std::string start_;  // of each query
 };
 
 // SQL for the array of the names of a relation's columns, from SQL for its oid and for their numbers.

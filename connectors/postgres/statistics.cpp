@@ -32,7 +32,7 @@ void read_sizes(RelationReader& relations, SourceFigures& figures) {
 void read_column_figures(RelationReader& relations, SourceFigures& figures) {
   relations.read(R"(r.attname, r.n_distinct, r.null_frac, r.avg_width, r.correlation, r.most_common_vals::text,
       r.most_common_freqs, r.histogram_bounds::text
-    FROM (SELECT schemaname AS nspname, tablename AS relname, * FROM pg_stats WHERE schemaname = ANY ($1)) r
+    FROM (SELECT schemaname AS nspname, tablename AS relname, * FROM pg_stats WHERE schemaname IN (SELECT name FROM schemas)) r
     ORDER BY r.inherited)",
                  8, [&](const CatalogRow& row) {
                    TableFigures& table = figures[row.table_name()];

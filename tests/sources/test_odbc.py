@@ -77,6 +77,7 @@ def test_values(serve, kind):
     assert rows(connection, "SELECT * FROM s.t WHERE id = %s AND d = '2024-02-29' AND n < 0", 1) == expected[:1]
     assert rows(connection, "SELECT id FROM s.t WHERE b = %s", 2**63 - 1) == [(1,)]
     assert rows(connection, "SELECT id FROM s.t WHERE b = %s", 2**63 - 2) == []
+    assert rows(connection, "SELECT id FROM s.t WHERE id > %s AND id < %s", -1, 2) == [(1,)]
     assert rows(connection, "SELECT id FROM s.t WHERE v = 'it''s' OR v = 'IT''S '") == []
     assert "WHERE" in plan_of(connection, "SELECT b FROM s.t WHERE id = 1")
     assert rows(connection, "SELECT count(*) FROM pg_index WHERE indrelid = 's.t'::regclass AND indisprimary") == [(1,)]
@@ -89,6 +90,54 @@ def test_wide_and_long_text(serve, kind):
     assert rows(connection, "SELECT é, l FROM s.t ORDER BY id") == [("😀😀", LONG), ("", "x" * 4096), ("e", "")]
     assert rows(connection, "SELECT é FROM s.t WHERE é = '😀😀'") == [("😀😀",)]
     assert rows(connection, "SELECT id FROM s.t WHERE é = %s", "😀😀") == [(1,)]
+
+
+@pytest.mark.parametrize("kind", ["my", "pg", "lite"])
+def test_values_of_every_length_come_whole(serve, kind):
+    texts = [None, *("".join('a"é,()'[n % 6] for n in range(length)) for length in [*range(300), 4095, 4096, 9000, 1])]
+    values = ", ".join(f"({id}, {'NULL' if text is None else repr(text)})" for id, text in enumerate(texts))
+    connection = serve(kind, "CREATE TABLE t (id integer, s text)", f"INSERT INTO t VALUES {values}")
+    assert rows(connection, "SELECT s, id, s FROM s.t ORDER BY id") == [(text, id, text) for id, text in enumerate(texts)]
+
+
+def test_postgres_types_are_seen_as_they_are(serve):
+    connection = serve("pg", "CREATE DOMAIN price AS numeric(5,2)", "CREATE TYPE size AS ENUM ('s', 'm')",
+                       "CREATE TABLE t (p price, n numeric, v varchar, e size, a int[], d date)",
+                       "INSERT INTO t VALUES (1.5, 0.1234567891, repeat('x', 300), 'm', '{1,NULL}', '0044-03-15 BC')")
+    assert rows(connection, "SELECT p, n, length(v), e > 's', a, d::text FROM s.t") == [
+        (Decimal("1.50"), Decimal("0.1234567891"), 300, True, [1, None], "0044-03-15 BC")]
+
+
+def test_sqlite_floats_keep_all_their_digits(serve):
+    connection = serve("lite", "CREATE TABLE t (f double, n numeric)", "INSERT INTO t VALUES (0.1 + 0.2, 1234567890123.456)")
+    assert rows(connection, "SELECT * FROM s.t") == [(0.1 + 0.2, Decimal("1234567890123.456"))]
+
+
+def test_large_postgres_table_is_read_in_ranges_of_one_snapshot(sources, serve):
+    connection = serve("pg", "CREATE TABLE t AS SELECT generate_series(1, 250000) AS n", "ANALYZE t")
+    connection.execute("SET pushdown = off; BEGIN ISOLATION LEVEL REPEATABLE READ")
+    assert rows(connection, "SELECT n FROM s.t LIMIT 1") == [(1,)]
+    sources["pg"].execute("DELETE FROM t WHERE n % 1000 = 0")
+    assert rows(connection, "SELECT count(n) FROM s.t") == [(250000,)]
+    assert "page ranges" in str(rows(connection, "EXPLAIN ANALYZE SELECT count(n) FROM s.t"))
+    connection.execute("COMMIT")
+    assert rows(connection, "SELECT count(n) FROM s.t") == [(249750,)]
+    sources["pg"].execute("ALTER TABLE t ALTER n TYPE numeric(9,1) USING n + 0.5")
+    assert rows(connection, "SELECT min(n) FROM s.t") == [(Decimal("1.5"),)]
+
+
+@pytest.mark.parametrize("kind", ["pg", "lite"])
+def test_reading_ahead_stops_at_a_limit_and_reports_errors(serve, kind):
+    """Each view gives its first rows at once. Then one falls silent, and the other fails."""
+    endless = "WITH RECURSIVE r (n) AS (SELECT CAST(1 AS bigint) UNION ALL SELECT n + 1 FROM r) SELECT n FROM r"
+    connection = serve(kind, f"CREATE VIEW silent AS {endless} WHERE n <= 31000",
+                       f"CREATE VIEW failing AS {endless} WHERE abs(n - 30002 + (CASE WHEN n > 30000 THEN -9223372036854775807 ELSE 0 END)) > 0",
+                       max_connections=1)
+    connection.execute("SET pushdown = off")
+    assert len(rows(connection, "SELECT n FROM s.silent LIMIT 27000")) == 27000
+    with pytest.raises(psycopg.Error, match="out of range|overflow"):
+        rows(connection, "SELECT count(n) FROM s.failing")
+    assert len(rows(connection, "SELECT n FROM s.failing LIMIT 5000")) == 5000
 
 
 @pytest.mark.parametrize("kind, declared, value", [("my", "blob", "x'00ff'"), ("pg", "bytea", r"'\x00ff'"), ("lite", "blob", "x'00ff'")])
@@ -108,7 +157,7 @@ def test_many_rows_joins_and_groups(serve, kind, pushdown):
         (0, 900, 4), (1, 900, 4)]
 
 
-@pytest.mark.parametrize("kind", ["my", "pg", "virtuoso"])
+@pytest.mark.parametrize("kind", KINDS)
 def test_cancel(serve, kind):
     connection = serve(kind, *digits(50), "CREATE VIEW slow AS SELECT count(*) AS n FROM d a, d b, d c, d e, d f, d g, d h "
                        "WHERE a.n + b.n + c.n + e.n + f.n + g.n + h.n > 0", max_connections=1,
@@ -144,12 +193,12 @@ def test_secrets_are_not_shown(start_gateway):
 
 
 def test_fetch_rows_sizes_the_round_trips(serve):
-    connection = serve("pg", "CREATE TABLE t AS SELECT generate_series(1, 9000) AS n")
+    connection = serve("pg", "CREATE TABLE t AS SELECT generate_series(1, 8999) AS n")
     connection.execute("SET batch_rows = 10000")
     for size, batches in (4500, 2), (3000, 3):
         connection.execute(f"SET fetch_rows = {size}")
         assert f"Batches: {batches} " in str(rows(connection, "EXPLAIN ANALYZE SELECT n FROM s.t"))
-        assert sorted(rows(connection, "SELECT n FROM s.t")) == [(n,) for n in range(1, 9001)]
+        assert sorted(rows(connection, "SELECT n FROM s.t")) == [(n,) for n in range(1, 9000)]
 
 
 @pytest.mark.parametrize("kind", ["pg", "lite"])

@@ -11,6 +11,7 @@ import pytest
 
 from harness.certificates import Authority
 from harness.databases import MysqlDatabase
+from harness.drivers import odbc_string
 from harness.gateway import ADMINS
 from harness.processes import eventually
 from harness.queries import rows, sqlstate
@@ -68,6 +69,22 @@ def test_users_have_connections_of_their_own_within_one_cap(sources, start_gatew
     admin = gateway.connect()
     assert rows(admin, "SELECT name FROM s.who") == [(urlsplit(sources[kind].url).username,)]
     assert rows(admin, "SELECT connections FROM sys.sources")[0][0] <= most
+
+
+@pytest.mark.parametrize("kind", SERVERS)
+def test_odbc_server_logs_in_with_each_users_mapping(sources, start_gateway, account, kind):
+    sources[kind].execute(WHO[kind])
+    theirs = account(kind)
+    gateway = start_gateway({})
+    admin = gateway.connect()
+    admin.execute(f"""CREATE SERVER s FOREIGN DATA WRAPPER odbc_fdw OPTIONS (url 'odbc:{odbc_string(sources[kind].url)}');
+                      CREATE USER ana PASSWORD 'ana'; CREATE USER bo PASSWORD 'bo'; GRANT SELECT ON s.who TO ana, bo;
+                      CREATE USER MAPPING FOR ana SERVER s OPTIONS (user '{theirs}', password '{theirs}');
+                      CREATE USER MAPPING FOR bo SERVER s OPTIONS (user '{theirs}', password 'x}};PWD={theirs}')""")
+    assert rows(gateway.connect(user="ana", password="ana"), "SELECT name FROM s.who") == [(theirs,)]
+    assert sqlstate(gateway.connect(user="bo", password="bo"), "SELECT name FROM s.who") == "08001"
+    assert rows(admin, "SELECT name FROM s.who") == [(urlsplit(sources[kind].url).username,)]
+    assert "pwd" not in str(rows(admin, "SELECT srvoptions FROM pg_foreign_server")).lower()
 
 
 @pytest.mark.parametrize("kind", SERVERS)
