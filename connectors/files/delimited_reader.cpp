@@ -1,6 +1,9 @@
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "connectors/files/delimited_syntax.h"
 #include "connectors/files/record_reader.h"
@@ -33,6 +36,19 @@ bool looks_like_totals(const std::vector<RawField>& fields) {
          std::any_of(fields.begin(), fields.end(), is_blank);
 }
 
+// Each of its values is a word, and stands above a number or a date.
+bool looks_like_units(const std::vector<RawField>& fields, const std::vector<RawField>& below,
+                      const std::optional<std::string>& null) {
+  bool has_unit = false;
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    if (is_blank(fields[i]) || fields[i].text == null) continue;
+    const bool starts_as_number = absl::ascii_isdigit(trim_spaces(fields[i].text).front());
+    if (starts_as_number || looks_like_data(fields[i]) || i >= below.size() || !looks_like_data(below[i])) return false;
+    has_unit = true;
+  }
+  return has_unit;
+}
+
 class DelimitedReader final : public RecordReader {
  public:
   DelimitedReader(const DataFile& file, const Options& options, Cancellation& cancellation)
@@ -54,6 +70,7 @@ class DelimitedReader final : public RecordReader {
     }
     read_header();
     pass(first.bytes + 1, true);
+    may_meet_units_ = names().size() > 1;
   }
 
   bool next(std::uint64_t end) override {
@@ -63,14 +80,7 @@ class DelimitedReader final : public RecordReader {
       split(record);
       pass(record.bytes + 1, record.has_quotes);
       if (std::all_of(fields_.begin(), fields_.end(), is_blank) && !(record.has_quotes && cells_.size() == 1)) continue;
-      if (options_.keeps_totals != true && looks_like_totals(fields_)) {
-        if (options_.keeps_totals == false) continue;
-        throw error("this looks like a row of totals; say totals=skip or totals=keep");
-      }
-      if (options_.keeps_repeated_headers != true && repeats_header()) {
-        if (options_.keeps_repeated_headers == false) continue;
-        throw error("this row repeats the header; say repeated_headers=skip or repeated_headers=keep");
-      }
+      if (is_left_out()) continue;
       fill_cells();
       return true;
     }
@@ -82,6 +92,7 @@ class DelimitedReader final : public RecordReader {
       const RecordExtent record = find_next();
       if (input_.window().empty()) break;
       pass(record.bytes + 1, record.has_quotes);
+      may_meet_units_ = false;
     }
   }
 
@@ -129,6 +140,28 @@ class DelimitedReader final : public RecordReader {
     for (const RawField& field : fields_) add_name(trim_spaces(field.text));
   }
 
+  // As data, a row of units below the header would make text of its columns of numbers.
+  bool is_row_of_units() {
+    const std::string_view rest = input_.window();
+    std::vector<RawField> below;
+    return split_record(rest.substr(0, find_record(rest, dialect_).bytes), dialect_.delimiter, scratch_, below) &&
+           looks_like_units(fields_, below, options_.null);
+  }
+
+  // Whether to leave out a row that may not be data. `keeps` is what the option of that name says.
+  bool skips(std::optional<bool> keeps, std::string_view option, std::string_view doubt) const {
+    if (!keeps) throw error(fmt::format("{0}; say {1}=skip or {1}=keep", doubt, option));
+    return !*keeps;
+  }
+
+  bool is_left_out() {
+    const bool is_first = std::exchange(may_meet_units_, false);
+    if (looks_like_totals(fields_)) return skips(options_.keeps_totals, "totals", "this looks like a row of totals");
+    if (repeats_header())
+      return skips(options_.keeps_repeated_headers, "repeated_headers", "this row repeats the header");
+    return is_first && is_row_of_units() && skips(options_.keeps_units, "units", "this looks like a row of units");
+  }
+
   // As where files were joined end to end.
   bool repeats_header() const {
     return names().size() > 1 && std::ranges::equal(names(), fields_, {}, {}, &RawField::text);
@@ -137,7 +170,9 @@ class DelimitedReader final : public RecordReader {
   void fill_cells() {
     // Spreadsheets add empty fields at the end.
     if (fields_.size() < cells_.size() || !std::all_of(fields_.begin() + std::ssize(cells_), fields_.end(), is_blank)) {
-      throw error(fmt::format("the row has {} fields, and the first row {}", fields_.size(), cells_.size()));
+      const std::string found =
+          fields_.size() == 1 ? "only " + excerpt(fields_[0].text) : fmt::format("{} fields", fields_.size());
+      throw error(fmt::format("the row has {}, and the first row {} fields", found, cells_.size()));
     }
     for (std::size_t i = 0; i < cells_.size(); ++i) {
       std::string_view text = fields_[i].text;
@@ -148,6 +183,7 @@ class DelimitedReader final : public RecordReader {
 
   Dialect dialect_;
   bool space_after_delimiter_ = false;
+  bool may_meet_units_ = false;
   std::uint64_t next_line_ = 1;
   std::vector<RawField> fields_;
 };

@@ -2,34 +2,12 @@
 
 #include <algorithm>
 
+#include "connectors/files/json_syntax.h"
 #include "connectors/files/record_reader.h"
 #include "core/json/json_text.h"
 
 namespace sluice::files {
 namespace {
-
-// The length of the string, object or array that `text` starts with, or of what precedes the next punctuation.
-// npos if `text` ends first.
-std::size_t value_bytes(std::string_view text) {
-  std::size_t depth = 0;
-  bool in_string = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char byte = text[i];
-    if (in_string) {
-      i += byte == '\\' ? 1 : 0;
-      in_string = byte != '"' && byte != '\n';
-      if (!in_string && depth == 0) return i + 1;
-    } else if (byte == '"') {
-      in_string = true;
-    } else if (byte == '{' || byte == '[') {
-      ++depth;
-    } else if (byte == '}' || byte == ']' || (byte == ',' && depth == 0)) {
-      if (depth <= 1) return i + depth;
-      --depth;
-    }
-  }
-  return std::string_view::npos;
-}
 
 class JsonReader final : public RecordReader {
  public:
@@ -41,35 +19,36 @@ class JsonReader final : public RecordReader {
   }
 
   bool next(std::uint64_t end) override {
-    const std::optional<std::string_view> text = next_object(end);
-    if (!text) return false;
+    if (!find_object(end)) return false;
     clear_cells();
-    try {
-      validate_json(*text, JsonEscapes::Decodable);
-    } catch (const SqlError& cause) {
-      throw error(cause.detail().empty() ? cause.what() : "invalid JSON: " + cause.detail(), cause.state());
+    if (const std::size_t bytes = split_json_object(input_.window(), scratch_, members_); bytes > 0) {
+      for (const JsonMember& member : members_) cell_named(member.key) = member.value;
+      take(bytes);
+    } else {
+      parse_object(take_value());
     }
-    JsonText(*text).for_each_member(scratch_,
-                                    [&](std::string_view key, JsonText value) { cell_named(key) = cell_of(value); });
     return true;
   }
 
   void skip_to(std::uint64_t offset) override {
-    while (next_object(offset)) continue;
+    while (find_object(offset)) take_value();
   }
 
  private:
-  Cell cell_of(JsonText value) {
-    switch (value.kind()) {
-      case JsonKind::Null: return {};
-      case JsonKind::String: return {value.string(scratch_), Cell::Kind::String};
-      default: return {value.bytes(), is_container(value.kind()) ? Cell::Kind::Json : Cell::Kind::Literal};
+  void parse_object(std::string_view text) {
+    try {
+      validate_json(text, JsonEscapes::Decodable);
+    } catch (const SqlError& cause) {
+      throw error(cause.detail().empty() ? cause.what() : "invalid JSON: " + cause.detail(), cause.state());
     }
+    JsonText(text).for_each_member(scratch_, [&](std::string_view key, JsonText value) {
+      cell_named(key) = cell_of_json(value.bytes(), scratch_);
+    });
   }
 
   std::string_view take(std::size_t bytes) {
     const std::string_view taken = input_.window().substr(0, bytes);
-    next_line_ += std::count(taken.begin(), taken.end(), '\n');
+    for (std::size_t at = taken.find('\n'); at != std::string_view::npos; at = taken.find('\n', at + 1)) ++next_line_;
     input_.consume(taken.size());
     return taken;
   }
@@ -77,7 +56,10 @@ class JsonReader final : public RecordReader {
   // Passes white space first.
   bool at_end() {
     do {
-      take(input_.window().find_first_not_of(" \t\r\n"));
+      const std::string_view window = input_.window();
+      const auto is_space = [](char byte) { return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t'; };
+      if (const std::size_t spaces = std::find_if_not(window.begin(), window.end(), is_space) - window.begin())
+        take(spaces);
     } while (input_.window().empty() && input_.extend());
     line_ = next_line_;
     return input_.window().empty();
@@ -87,8 +69,8 @@ class JsonReader final : public RecordReader {
 
   std::string_view take_value() {
     at_end();
-    std::size_t bytes = value_bytes(input_.window());
-    while (bytes == std::string_view::npos && input_.extend()) bytes = value_bytes(input_.window());
+    std::size_t bytes = json_value_bytes(input_.window());
+    while (bytes == std::string_view::npos && input_.extend()) bytes = json_value_bytes(input_.window());
     if (bytes != std::string_view::npos) return take(bytes);
     throw error(input_.exhausted()
                     ? "a value is never closed"
@@ -107,24 +89,31 @@ class JsonReader final : public RecordReader {
     throw error("the document has no key " + wanted);
   }
 
-  std::optional<std::string_view> next_object(std::uint64_t end) {
+  // Goes to the start of the next row, if that is before `end`.
+  bool find_object(std::uint64_t end) {
     if (!finished_ && !after_comma_ && in_array_ && accept(']')) {
       finished_ = true;
       if (options_.row.empty() && !at_end()) throw error("text follows the array");
     }
-    if (finished_ || (at_end() && !in_array_)) return std::nullopt;
+    if (finished_ || (at_end() && !in_array_)) return false;
     if (in_array_ && after_object_ && !after_comma_) {
       if (!accept(',')) throw error(R"(expected "," or "]")");
       after_comma_ = true;
     }
     if (at_end()) throw error("the array is never closed");
-    if (input_.offset() >= end) return std::nullopt;
-    if (input_.window()[0] != '{') throw error("a row must be a JSON object");
+    if (input_.offset() >= end) return false;
+    if (input_.window()[0] != '{') throw error(why_no_object());
     after_object_ = true;
     after_comma_ = false;
-    return take_value();
+    return true;
   }
 
+  std::string why_no_object() const {
+    if (after_comma_ && input_.window()[0] == ']') return "JSON allows no comma after an array's last element";
+    return "a row must be a JSON object, not " + excerpt(input_.window());
+  }
+
+  std::vector<JsonMember> members_;
   std::uint64_t next_line_ = 1;
   bool in_array_ = false;
   bool after_object_ = false;

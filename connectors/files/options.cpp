@@ -11,12 +11,16 @@
 namespace sluice::files {
 namespace {
 
-constexpr std::string_view kNames[] = {"delimiter", "header", "skip",        "null",   "encoding",        "row",
-                                       "decimal",   "dates",  "sample_rows", "totals", "repeated_headers"};
+constexpr std::string_view kNames[] = {"delimiter", "header", "skip",        "null",   "encoding",         "row",
+                                       "decimal",   "dates",  "sample_rows", "totals", "repeated_headers", "units"};
 
 void apply(const std::string& name, const std::string& value, Options& options) {
   const auto require = [&](bool holds, std::string_view wanted) {
     if (!holds) throw SqlError(SqlState::ConfigFileError, "the option {} must be {}", quoted(name), wanted);
+  };
+  const auto keeps = [&] {
+    require(value == "keep" || value == "skip", "keep or skip");
+    return value == "keep";
   };
   std::size_t number = 0;
   if (name == "delimiter") {
@@ -37,9 +41,12 @@ void apply(const std::string& name, const std::string& value, Options& options) 
   } else if (name == "dates") {
     require(value == "dmy" || value == "mdy", "dmy or mdy");
     options.conventions.day = value == "dmy" ? DayPlace::First : DayPlace::Second;
-  } else if (name == "totals" || name == "repeated_headers") {
-    require(value == "keep" || value == "skip", "keep or skip");
-    (name == "totals" ? options.keeps_totals : options.keeps_repeated_headers) = value == "keep";
+  } else if (name == "totals") {
+    options.keeps_totals = keeps();
+  } else if (name == "repeated_headers") {
+    options.keeps_repeated_headers = keeps();
+  } else if (name == "units") {
+    options.keeps_units = keeps();
   } else if (name == "null") {
     options.null = value;
   } else if (name == "encoding" || name == "row") {

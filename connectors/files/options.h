@@ -16,6 +16,7 @@ struct Options {
   std::optional<std::size_t> skip;  // lines before the header
   std::optional<bool> keeps_totals;
   std::optional<bool> keeps_repeated_headers;
+  std::optional<bool> keeps_units;
   std::optional<std::string> null;
   std::string encoding;
   std::string row;  // the XML element, or the key of the JSON array, that holds the rows

@@ -67,6 +67,7 @@ class RecordReader {
  private:
   std::vector<std::string> names_;
   std::map<std::string, std::size_t, std::less<>> positions_;
+  std::size_t expected_ = 0;  // the position of the name that is likely to come next
 };
 
 // The arguments must outlive the reader.
@@ -74,6 +75,9 @@ std::unique_ptr<RecordReader> open_records(const DataFile& file, const Options& 
 std::unique_ptr<RecordReader> open_delimited(const DataFile& file, const Options& options, Cancellation& cancellation);
 std::unique_ptr<RecordReader> open_json(const DataFile& file, const Options& options, Cancellation& cancellation);
 std::unique_ptr<RecordReader> open_xml(const DataFile& file, const Options& options, Cancellation& cancellation);
+
+// The start of the first line of `text`, in quotes, for a message.
+std::string excerpt(std::string_view text);
 
 inline constexpr std::string_view kEncodingHint =
     "the text has a zero byte, or is not UTF-8; name its encoding, as in encoding=windows-1252";

@@ -8,6 +8,8 @@ from decimal import Decimal
 import psycopg
 import pytest
 
+from harness.queries import rows, sqlstate
+
 CLEAN = "id,zip,price,day,note\n1,01234,1234.50,2024-01-31,é\n2,99501,0.25,2024-02-01,\n"
 ROWS = [(1, "01234", Decimal("1234.50"), date(2024, 1, 31), "é"), (2, "99501", Decimal("0.25"), date(2024, 2, 1), None)]
 OBJECTS = [
@@ -98,17 +100,23 @@ def test_nested_values(serve):
 
 
 BROKEN = {
-    "short.csv": ("a,b\n1,2\n\n3\n", "line 4: the row has 1 fields"),
+    "short.csv": ("a,b\n1,2\n\n3\n", 'line 4: the row has only "3", and the first row 2 fields'),
     "long.csv": ("a,b\n1,2,3\n4,5,6\n", "line 2: the row has 3 fields"),
     "open.csv": ('a,b\n"x\ny",1\n"z,2\n', "line 4: a quote is never closed"),
     "summed.csv": ("a,b,c\nx,y,1\nTotal,,1\n", "line 3: this looks like a row of totals"),
     "joined.csv": ("a,b\n1,2\na,b\n3,4\n", "line 3: this row repeats the header"),
+    "units.csv": ("a,b,c\n,kg,$\nx,1,2\n", "line 2: this looks like a row of units"),
     "headless.csv": ("1,2\n3,4\n", "header=no"),
     "dates.csv": ("a,b\nx,01/02/2024\n", 'line 2: column "dates.b": "01/02/2024" can be read in two ways; say dates=dmy'),
     "thousands.csv": ("a;b\nx;1.234\n", "decimal=comma"),
     "latin.csv": ("a,b\n1,é\n".encode("latin-1"), "encoding=windows-1252"),
     "cut.csv.gz": (gzip.compress(CLEAN.encode())[:-12], "cut short"),
     "bad.jsonl": ('{"a": 1}\n{"a": x}\n', "line 2: invalid JSON"),
+    "comma.json": ('[{"a": 1},\n]', "line 2: JSON allows no comma after"),
+    "fenced.json": ('```json\n[{"a": 1}]\n```', 'line 1: a row must be a JSON object, not "```json"'),
+    "zeros.jsonl": ('{"a": 01}', "line 1: invalid JSON"),
+    "tab.jsonl": ('{"a": "\t"}', "line 1: invalid JSON"),
+    "nested.jsonl": ('{"a": [1 2]}', "line 1: invalid JSON"),
     "unclosed.json": ('[{"a": 1},\n{"a": 2}', 'line 2: expected ","'),
     "torn.xml": ("<r>\n<o><a>1</b></o></r>", "line 2: Opening and ending tag mismatch"),
 }
@@ -133,6 +141,30 @@ def test_repeated_headers_are_skipped_or_kept(serve):
     assert (ask("TABLE s"), ask("TABLE k")) == ([(1, 2)], [("a", "b")])
 
 
+def test_a_row_of_units_is_skipped_or_kept(serve):
+    content = "a,b\n,kg\nx,1\n"
+    ask = serve({"s.csv": content, "k.csv": content}, "units=skip&k.units=keep")
+    assert (ask("TABLE s"), ask("TABLE k")) == ([("x", 1)], [(None, "kg"), ("x", "1")])
+
+
+def test_json_members_in_any_spelling(serve):
+    ask = serve({"j.jsonl": '{}\n{ "a" :1e2 ,"b":"\\"\\n" , "c" : [ "]" ] }{"c":null,"\\u0061":2,"b":"x","b":"y"}'})
+    assert ask("TABLE j") == [(None, None, None), (100, '"\n', ["]"]), (2, "y", None)]
+
+
+def test_server_and_accounts_of_users(start_gateway, folder):
+    write(folder, {"t.csv": CLEAN})
+    gateway = start_gateway({})
+    with gateway.connect() as admin:
+        admin.execute(f"""CREATE SERVER drop FOREIGN DATA WRAPPER file_fdw OPTIONS (path '{folder}');
+                          CREATE USER ana PASSWORD 'ana'; CREATE USER bo PASSWORD 'bo'; GRANT SELECT ON drop.t TO ana, bo;
+                          CREATE USER MAPPING FOR ana SERVER drop OPTIONS (user 'ana', password 'unused')""")
+        assert sqlstate(admin, f"CREATE SERVER odd FOREIGN DATA WRAPPER sluice OPTIONS (url 'file:{folder}?delimeter=x')") == "F0000"
+    with gateway.connect(user="ana", password="ana") as ana, gateway.connect(user="bo", password="bo") as bo:
+        assert rows(ana, "TABLE drop.t") == ROWS
+        assert sqlstate(bo, "TABLE drop.t") == "42704"  # no mapping
+
+
 def test_late_values_are_errors_unless_pinned(serve):
     files = {"t.csv": "a,b,c\n" + "1,2,2024-01-01\n" * 100 + "n/a,007,2024-01-01 10:00\n", "j.jsonl": '{"a": 1}\n' * 100 + '{"z": 2}'}
     ask = serve(files, "sample_rows=50")
@@ -154,11 +186,11 @@ def test_partitions_that_a_filter_rules_out_are_not_read(serve):
 
 
 def test_large_files_are_read_in_ranges(serve):
-    rows = 400_000
-    ask = serve({"t.csv": "n,s\n" + "".join(f'{n},"x\n{n},""y""\n"\n' for n in range(rows)),
-                 "j.json": json.dumps([{"n": n, "s": "}\n{"} for n in range(rows)])}, "sample_rows=100")
+    count = 400_000
+    ask = serve({"t.csv": "n,s\n" + "".join(f'{n},"x\n{n},""y""\n"\n' for n in range(count)),
+                 "j.json": json.dumps([{"n": n, "s": "}\n{"} for n in range(count)])}, "sample_rows=100")
     for table in "tj":
-        assert ask(f"SELECT count(s), sum(n) FROM {table}") == [(rows, rows * (rows - 1) // 2)]
+        assert ask(f"SELECT count(s), sum(n) FROM {table}") == [(count, count * (count - 1) // 2)]
 
 
 def test_changed_files_are_seen(serve, folder):
