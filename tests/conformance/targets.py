@@ -1,12 +1,16 @@
-"""Each built-in dialect, and the source that it is tried on."""
+"""Each built-in dialect and each connector, and the source that it is tried on."""
 
 import json
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
+from harness.databases import Database, Row
+from harness.drivers import odbc_string
 from harness.federation import Federation
 from harness.servers import Servers
 
@@ -26,18 +30,48 @@ def filled_in_trino(table: str, columns: dict[str, tuple[str, str]], rows: list[
     return f"CREATE TABLE {table} (id, {', '.join(columns)}) AS VALUES {values}"
 
 
+class Folder(Database):
+    def __init__(self, path: Path) -> None:
+        path.mkdir()
+        self.path, self.url = path, f"file:{path}"
+
+    def execute(self, script: str) -> None:
+        raise TypeError("a folder runs no SQL")
+
+    def rows(self, query: str) -> list[Row]:
+        raise TypeError("a folder runs no SQL")
+
+    def drop(self) -> None:
+        shutil.rmtree(self.path)
+
+
+def export(federation: Federation, extension: str, table: str, pinned: dict[str, str]) -> None:
+    """Has the reference write its table as a file. A column's type is inferred, unless `pinned` has one for it."""
+    connection, folder = federation.reference_connection, federation.sources[extension]
+    assert isinstance(folder, Folder)
+    if extension == "csv":
+        with connection.cursor().copy(f"COPY csv.{table} TO STDOUT (FORMAT csv, HEADER)".encode()) as chunks:
+            content = b"".join(chunks)
+    else:
+        content = "\n".join(row[0] for row in connection.execute(f"SELECT to_json(t)::text FROM jsonl.{table} t".encode())).encode()
+    (folder.path / f"{table}.{extension}").write_bytes(content)
+    pins = federation.source_options[extension].setdefault("columns", {})
+    pins |= {f"{table}.{name}": {"type": declared} for name, declared in pinned.items() if declared}
+
+
 @dataclass(frozen=True)
 class Target:
     dialect: str
     source: str
     overrides: dict[str, Any] = field(default_factory=dict, compare=False)
+    through_odbc: bool = False
 
     def __str__(self) -> str:
-        return f"{self.dialect}-{self.source}"
+        return f"{'odbc-' if self.through_odbc else ''}{self.dialect}-{self.source}"
 
     @property
     def is_postgres(self) -> bool:
-        return self.dialect == "postgresql"
+        return self.source in ("pg", "pgc")
 
     @contextmanager
     def federation(self, servers: Servers) -> Iterator[Federation]:
@@ -45,6 +79,10 @@ class Target:
         path.write_text(json.dumps({"extends": self.dialect, "costs": EAGER_COSTS, **self.overrides}))
         with Federation(servers) as federation:
             federation.source_options[self.source] = {"capabilities": str(path)}
+            if self.through_odbc:
+                federation.source_options[self.source]["url"] = f"odbc:{odbc_string(federation.sources[self.source].url)}"
+            if self.dialect == "files":
+                federation.sources[self.source] = Folder(servers.folder / str(self))
             yield federation
 
     def create(self, federation: Federation, table: str, columns: dict[str, tuple[str, str]], rows: list[list[str]],
@@ -53,16 +91,18 @@ class Target:
         def script(side: int, literals: list[list[str]]) -> str:
             declarations = ", ".join(f"{name} {types[side]}" for name, types in columns.items())
             values = ", ".join(f"({number}, {', '.join(row)})" for number, row in enumerate(literals))
-            key = "integer" if (self.dialect, side) == ("sqlite", 0) else "bigint"
+            key = "integer" if (self.source, side) == ("lite", 0) else "bigint"
             return f"CREATE TABLE {table} (id {key} PRIMARY KEY, {declarations}); INSERT INTO {table} VALUES {values};"
 
         for_postgres = [[in_postgres(value) for value in row] for row in rows]
         for_source = [[(stored or {}).get(value, value) for value in row] for row in rows]
-        if self.dialect == "trino":
+        federation.set_up_reference(self.source, script(1, for_postgres))
+        if self.dialect == "files":
+            export(federation, self.source, table, {name: types[0] for name, types in columns.items()})
+        elif self.dialect == "trino":
             federation.sources[self.source].execute(filled_in_trino(table, columns, rows))
         else:
             federation.sources[self.source].execute(script(0, for_postgres if self.is_postgres else for_source))
-        federation.set_up_reference(self.source, script(1, for_postgres))
 
 
 POSTGRES_ICU = Target("postgresql", "pg")
@@ -73,3 +113,11 @@ SQLITE = Target("sqlite", "lite")
 ANSI = Target("ansi", "my", {"syntax": {"identifier_quote": "`"}, "features": {"backslash_escapes": True}})
 TRINO = Target("trino", "trino")
 TARGETS = [POSTGRES, POSTGRES_ICU, MARIADB, MYSQL, SQLITE, ANSI, *([TRINO] if "SLUICE_TEST_TRINO_HOME" in os.environ else [])]
+
+# These add a way to reach rows, and no rule of a dialect.
+ODBC_MARIADB = Target("mariadb", "my", through_odbc=True)
+ODBC_POSTGRES = Target("ansi", "pgc", through_odbc=True)
+ODBC_SQLITE = Target("ansi", "lite", through_odbc=True)
+CSV = Target("files", "csv")
+JSON_LINES = Target("files", "jsonl")
+OTHER_CONNECTORS = [ODBC_MARIADB, ODBC_POSTGRES, ODBC_SQLITE, CSV, JSON_LINES]

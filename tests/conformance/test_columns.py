@@ -7,10 +7,13 @@ import pytest
 
 from conformance.awkward import COMMON, EXOTIC, FINE, TEXTS, TIMESTAMPS, quoted, typed
 from conformance.capability_files import column_rules, rule_for_column
-from conformance.targets import ANSI, MARIADB, MYSQL, POSTGRES, POSTGRES_ICU, SQLITE, TARGETS, TRINO, Target
+from conformance.targets import (ANSI, CSV, JSON_LINES, MARIADB, MYSQL, ODBC_MARIADB, ODBC_POSTGRES, ODBC_SQLITE, OTHER_CONNECTORS,
+                                 POSTGRES, POSTGRES_ICU, SQLITE, TARGETS, TRINO, Target)
 
 # Enough other rows that an index is worth using.
 FILLER_ROWS = 300
+# A connector without a dialect of its own gets one query in so many.
+SAMPLE_STEP = 4
 LATIN = [text for text in TEXTS if all(ord(character) < 256 for character in text)]
 BASIC_PLANE = [text for text in TEXTS if all(ord(character) < 0x10000 for character in text)]
 UNPADDED = [text for text in TEXTS if not text.endswith(" '")]
@@ -89,6 +92,12 @@ KINDS = {
     ANSI: [Kind("int", "int4"), DECIMAL, Kind("date", "date"), mysql_text("utf8mb4_nopad_bin"),
            mysql_text("utf8mb4_general_ci")],
 }
+IN_FILES = [
+    *(Kind("", name, COMMON[name]) for name in ("bool", "int8", "numeric", "text", "date", "timestamp", "timestamptz")),
+    *(Kind(name, name) for name in ("int2", "float4", "float8", "bytea")),
+    Kind("numeric(12,3)", "numeric", seen_as="numeric(12,3)"), Kind("uuid", "uuid", EXOTIC["uuid"]),
+]
+KINDS |= {ODBC_MARIADB: KINDS[MARIADB], ODBC_POSTGRES: KINDS[POSTGRES], ODBC_SQLITE: KINDS[SQLITE], CSV: IN_FILES, JSON_LINES: IN_FILES}
 
 
 def values_of(target: Target, kind: Kind) -> list[str]:
@@ -105,7 +114,7 @@ def probes_of(kind: Kind) -> list[str]:
 @pytest.fixture(scope="module")
 def tables(request, servers):
     target = request.param
-    keys = POSTGRES_ICU if target == POSTGRES else POSTGRES
+    keys = POSTGRES_ICU if target.source == POSTGRES.source else POSTGRES
     with target.federation(servers) as federation:
         source = federation.sources[target.source]
         if target.is_postgres:
@@ -115,7 +124,7 @@ def tables(request, servers):
             rows = [[value] for value in [*values, "NULL", *values[:2], *[values[-2]] * FILLER_ROWS]]
             seen_as = kind.seen_as or kind.type
             target.create(federation, f"t{number}", {"c": (kind.declared, seen_as)}, rows, kind.stored)
-            if kind.indexed and target != TRINO:
+            if kind.indexed and target.dialect not in ("trino", "files"):
                 source.execute(f"CREATE INDEX t{number}_c ON t{number} (c)")
             probes = " UNION ALL ".join(f"SELECT {probe} AS c" for probe in probes_of(kind))
             federation.set_up(keys.source, f"CREATE TABLE keys{number} AS {probes}")
@@ -153,8 +162,8 @@ def queries(table: str, kind: Kind) -> Iterator[str]:
     yield f"SELECT id FROM {few} l WHERE EXISTS (SELECT 1 FROM {table} r WHERE l.c = r.c AND l.id <> r.id)"
 
 
-CASES = [pytest.param(target, target, number, id=f"{target}-{kind.declared}")
-         for target in TARGETS for number, kind in enumerate(KINDS[target])]
+CASES = [pytest.param(target, target, number, id=f"{target}-{kind.declared or kind.type}")
+         for target in [*TARGETS, *OTHER_CONNECTORS] for number, kind in enumerate(KINDS[target])]
 
 
 @pytest.mark.parametrize("tables, target, number", CASES, indirect=["tables"], scope="module")
@@ -162,10 +171,13 @@ def test_column(tables, target, number):
     federation, keys = tables
     kind, table = KINDS[target][number], f"{target.source}.t{number}"
     runs = [(query, "default") for query in queries(table, kind)]
+    if target in OTHER_CONNECTORS:
+        runs = [(runs[0][0], "binary"), *runs[::SAMPLE_STEP]]
     runs += [(f"SELECT t.id FROM {keys}.keys{number} k JOIN {table} t ON t.c = k.c", mode) for mode in ("default", "dependent")]
     problems = [f"{query}\n  {problem}" for query, mode in runs if (problem := federation.difference(query, mode))]
     assert not problems, "\n".join(problems[:4])
-    assert " WHERE " in federation.source_queries(f"SELECT id FROM {table} WHERE c = {probes_of(kind)[1]}")[0]
+    if target in TARGETS:
+        assert " WHERE " in federation.source_queries(f"SELECT id FROM {table} WHERE c = {probes_of(kind)[1]}")[0]
 
 
 @pytest.mark.parametrize("dialect", sorted({target.dialect for target in TARGETS}))
