@@ -5,16 +5,15 @@
 #include <algorithm>
 
 #include "catalog/config_node.h"
-#include "connectors/driver/source_errors.h"
+#include "core/error.h"
 
 namespace sluice {
 namespace {
 
-void require_one_of(std::string_view source, std::string_view kind, const std::string& word,
-                    std::span<const std::string_view> known) {
+void require_one_of(std::span<const std::string_view> known, std::string_view kind, const std::string& word) {
   if (std::find(known.begin(), known.end(), word) != known.end()) return;
-  throw source_unreachable(source, fmt::format("its URL has the unknown {} {}; the nearest valid one is {}", kind,
-                                               quoted(word), quoted(nearest_word(word, known))));
+  throw SqlError(SqlState::ConfigFileError, "there is no {} {}; the nearest is {}", kind, quoted(word),
+                 quoted(nearest_word(word, known)));
 }
 
 }  // namespace
@@ -30,16 +29,12 @@ bool is_local_host(std::string_view host) {
   return inet_pton(AF_INET, std::string(host).c_str(), &address) == 1 && ntohl(address.s_addr) >> 24U == IN_LOOPBACKNET;
 }
 
-void check_option_names(std::string_view source, const SourceUrl& url, std::span<const std::string_view> known) {
-  for (const auto& option : url.options) require_one_of(source, "option", option.first, known);
-}
-
-std::optional<std::string> chosen_tls_mode(std::string_view source, const SourceUrl& url,
-                                           std::span<const std::string_view> known) {
-  const auto mode = url.options.find("sslmode");
-  if (mode == url.options.end()) return std::nullopt;
-  require_one_of(source, "sslmode", mode->second, known);
-  return mode->second;
+void check_url_options(const SourceUrl& url, std::span<const std::string_view> names,
+                       std::span<const std::string_view> tls_modes) {
+  for (const auto& [name, value] : url.options) {
+    require_one_of(names, "option", name);
+    if (name == "sslmode") require_one_of(tls_modes, name, value);
+  }
 }
 
 }  // namespace sluice

@@ -2,9 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
-#include <optional>
 #include <span>
-#include <string>
 #include <string_view>
 
 #include "catalog/config.h"
@@ -31,9 +29,8 @@ constexpr std::int64_t whole_seconds(std::chrono::milliseconds time) {
 // Whether a connection to this host, address or socket path stays on the machine.
 bool is_local_host(std::string_view host);
 
-// These two throw 08001 for a name or a mode that is not `known`.
-void check_option_names(std::string_view source, const SourceUrl& url, std::span<const std::string_view> known);
-std::optional<std::string> chosen_tls_mode(std::string_view source, const SourceUrl& url,
-                                           std::span<const std::string_view> known);
+// Throws F0000 for an option that is not among `names`, or an sslmode that is not among `tls_modes`.
+void check_url_options(const SourceUrl& url, std::span<const std::string_view> names,
+                       std::span<const std::string_view> tls_modes);
 
 }  // namespace sluice

@@ -1,10 +1,10 @@
 #include "connectors/driver/driver.h"
 
+#include <fmt/format.h>
+
 #include <utility>
 #include <vector>
 
-#include "catalog/config_node.h"
-#include "catalog/source_url.h"
 #include "connectors/driver/source_errors.h"
 #include "connectors/files/file_driver.h"
 #include "connectors/mysql/mysql_driver.h"
@@ -16,26 +16,48 @@
 namespace sluice {
 namespace {
 
-constexpr Driver kPostgres{.connect = connect_to_postgres,
+constexpr Driver kPostgres{.check_options = check_postgres_options,
+                           .connect = connect_to_postgres,
                            .describe = describe_postgres,
                            .read_statistics = read_postgres_statistics,
                            .writes = true};
-constexpr Driver kMysql{
-    .connect = connect_to_mysql, .describe = describe_mysql, .read_statistics = read_mysql_statistics, .writes = true};
-constexpr Driver kSqlite{.connect = connect_to_sqlite,
+constexpr Driver kMysql{.check_options = check_mysql_options,
+                        .connect = connect_to_mysql,
+                        .describe = describe_mysql,
+                        .read_statistics = read_mysql_statistics,
+                        .writes = true};
+constexpr Driver kSqlite{.check_options = check_sqlite_options,
+                         .connect = connect_to_sqlite,
                          .describe = describe_sqlite,
                          .read_statistics = read_sqlite_statistics,
                          .writes = true};
-constexpr Driver kFiles{
-    .connect = connect_to_files, .describe = describe_files, .read_statistics = read_file_statistics};
-constexpr Driver kOdbc{.connect = connect_to_odbc, .describe = describe_odbc, .read_statistics = read_odbc_statistics};
-constexpr Driver kTrino{
-    .connect = connect_to_trino, .describe = describe_trino, .read_statistics = read_trino_statistics};
+constexpr Driver kFiles{.check_options = check_file_options,
+                        .connect = connect_to_files,
+                        .describe = describe_files,
+                        .read_statistics = read_file_statistics};
+constexpr Driver kOdbc{.check_options = nullptr,
+                       .connect = connect_to_odbc,
+                       .describe = describe_odbc,
+                       .read_statistics = read_odbc_statistics};
+constexpr Driver kTrino{.check_options = check_trino_options,
+                        .connect = connect_to_trino,
+                        .describe = describe_trino,
+                        .read_statistics = read_trino_statistics};
 
 constexpr std::pair<std::string_view, const Driver*> kSchemes[] = {
     {"postgresql", &kPostgres}, {"postgres", &kPostgres}, {"mysql", &kMysql}, {"mariadb", &kMysql},
     {"sqlite", &kSqlite},       {"file", &kFiles},        {"odbc", &kOdbc},   {"trino", &kTrino},
 };
+
+const Driver& driver_named(const std::string& scheme) {
+  std::vector<std::string_view> known;
+  for (const auto& [name, driver] : kSchemes) {
+    if (name == scheme) return *driver;
+    known.push_back(name);
+  }
+  throw SqlError(SqlState::ConfigFileError, "there is no kind of source called {}; the kinds are {}", quoted(scheme),
+                 fmt::to_string(fmt::join(known, ", ")));
+}
 
 }  // namespace
 
@@ -47,14 +69,14 @@ void Connection::start(const SourceQuery& query, Cancellation& cancellation) {
 }
 
 const Driver& driver_for(const SourceConfig& config) {
-  const std::string scheme = parse_url(config.url).scheme;
-  std::vector<std::string_view> known;
-  for (const auto& [name, driver] : kSchemes) {
-    if (name == scheme) return *driver;
-    known.push_back(name);
+  try {
+    const SourceUrl url = parse_url(config.url);
+    const Driver& driver = driver_named(url.scheme);
+    if (driver.check_options != nullptr) driver.check_options(url);
+    return driver;
+  } catch (const SqlError& error) {
+    throw SqlError(error.state(), "sources.{}.url: {}", config.name, error.what());
   }
-  throw SqlError(SqlState::ConfigFileError, "sources.{}.url: there is no kind of source called {}; the nearest is {}",
-                 config.name, quoted(scheme), quoted(nearest_word(scheme, known)));
 }
 
 }  // namespace sluice

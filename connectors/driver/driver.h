@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "catalog/config.h"
+#include "catalog/source_url.h"
 #include "connectors/driver/description.h"
 #include "core/cancellation.h"
 #include "core/vector.h"
@@ -79,6 +80,7 @@ class Connection {
 
 // One kind of source.
 struct Driver {
+  void (*check_options)(const SourceUrl& url);  // throws F0000; null when a URL has none
   // Blocks, for about the source's connect_timeout at most. Throws PasswordRejected, or 08001.
   std::unique_ptr<Connection> (*connect)(const SourceConfig& config, const std::optional<std::string>& password);
   SourceDescription (*describe)(Connection& connection, const SourceConfig& config, Cancellation& cancellation);
@@ -87,7 +89,7 @@ struct Driver {
   bool writes = false;  // its connections are WritableConnections
 };
 
-// By the scheme of the source's URL. Throws F0000 when there is none.
+// By the scheme of the source's URL. Throws F0000 when there is none, and for an option that it does not take.
 const Driver& driver_for(const SourceConfig& config);
 
 }  // namespace sluice

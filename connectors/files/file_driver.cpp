@@ -92,6 +92,8 @@ std::vector<TablePointer> tables_of(Connection& connection, Cancellation& cancel
 
 }  // namespace
 
+void check_file_options(const SourceUrl& url) { options_for("", url.options); }
+
 std::unique_ptr<Connection> connect_to_files(const SourceConfig& config,
                                              const std::optional<std::string>& /*password*/) {
   return std::make_unique<FileConnection>(config);

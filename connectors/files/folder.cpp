@@ -7,13 +7,21 @@
 #include "connectors/driver/source_errors.h"
 
 namespace sluice::files {
+namespace {
+
+// A user's own account at the source changes its configuration, but not what its files hold.
+bool is_read_alike(const SourceConfig& one, const SourceConfig& other) {
+  return one.url == other.url && one.folder == other.folder && one.columns == other.columns;
+}
+
+}  // namespace
 
 std::shared_ptr<Folder> Folder::of(const SourceConfig& config) {
   static std::mutex mutex;
   static std::map<std::string, std::shared_ptr<Folder>> by_source;
   const std::lock_guard lock(mutex);
   std::shared_ptr<Folder>& folder = by_source[config.name];
-  if (!folder || folder->config_ != config) folder = std::make_shared<Folder>(config);
+  if (!folder || !is_read_alike(folder->config_, config)) folder = std::make_shared<Folder>(config);
   return folder;
 }
 
@@ -21,11 +29,6 @@ Folder::Folder(SourceConfig config) : config_(std::move(config)) {
   SourceUrl url = parse_url(config_.url);
   root_ = std::filesystem::path(config_.folder) / (url.hosts + url.path);
   options_ = std::move(url.options);
-  try {
-    options_for("", options_);
-  } catch (const SqlError& error) {
-    throw source_unreachable(config_.name, error.what());
-  }
 }
 
 std::map<std::string, FileList> Folder::list(Cancellation& cancellation, const std::string* only) const {

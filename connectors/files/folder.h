@@ -22,7 +22,7 @@ struct Snapshot {
 // What all connections to one source share. A table is sampled again only when its files have changed. Thread-safe.
 class Folder {
  public:
-  static std::shared_ptr<Folder> of(const SourceConfig& config);  // throws 08001
+  static std::shared_ptr<Folder> of(const SourceConfig& config);
   explicit Folder(SourceConfig config);
 
   std::vector<TablePointer> tables(Cancellation& cancellation);

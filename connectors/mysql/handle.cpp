@@ -10,6 +10,7 @@
 
 #include "connectors/driver/connecting.h"
 #include "connectors/driver/source_errors.h"
+#include "connectors/mysql/mysql_driver.h"
 
 namespace sluice {
 namespace {
@@ -37,7 +38,7 @@ Address address_of(const std::string& source, const std::string& text) {
 
 std::string tls_mode(const MysqlEndpoint& endpoint, const std::string& host) {
   const auto& options = endpoint.url.options;
-  if (auto mode = chosen_tls_mode(endpoint.source, endpoint.url, kTlsModes)) return *mode;
+  if (options.contains("sslmode")) return options.at("sslmode");
   if (options.contains("sslrootcert")) return "verify-full";
   return is_local_host(host) && !options.contains("sslcert") ? "disable" : "verify-full";
 }
@@ -74,9 +75,10 @@ void set_options(MYSQL* handle, const MysqlEndpoint& endpoint, const std::string
 
 }  // namespace
 
+void check_mysql_options(const SourceUrl& url) { check_url_options(url, kOptions, kTlsModes); }
+
 MysqlHandle MysqlEndpoint::connect(std::chrono::milliseconds timeout) {
   [[maybe_unused]] static const int initialised = mysql_library_init(0, nullptr, nullptr);
-  check_option_names(source, url, kOptions);
   std::string reason;
   for (const std::string& text : std::vector<std::string>(absl::StrSplit(url.hosts, ','))) {
     const Address address = address_of(source, text);

@@ -14,16 +14,17 @@
 
 #include "connectors/driver/connecting.h"
 #include "connectors/driver/source_errors.h"
+#include "connectors/postgres/postgres_driver.h"
 
 namespace sluice {
 namespace {
 
+using ConnectionOptions = std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)>;
 using Keywords = std::map<std::string, std::string>;
 
 // libpq gets the URL without its password, since its messages quote what it cannot parse.
 Keywords parse_hosts(const SourceConfig& config, const std::string& hosts) {
-  const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> parsed(
-      PQconninfoParse(("postgresql://" + hosts).c_str(), nullptr), PQconninfoFree);
+  const ConnectionOptions parsed(PQconninfoParse(("postgresql://" + hosts).c_str(), nullptr), PQconninfoFree);
   if (!parsed) throw source_unreachable(config.name, "the host in its URL is malformed");
   Keywords keywords;
   for (const PQconninfoOption* option = parsed.get(); option->keyword != nullptr; ++option) {
@@ -101,6 +102,16 @@ PGconn* open_connection(const SourceConfig& config, Keywords keywords) {
 }
 
 }  // namespace
+
+void check_postgres_options(const SourceUrl& url) {
+  constexpr std::string_view kTlsModes[] = {"disable", "allow", "prefer", "require", "verify-ca", "verify-full"};
+  const ConnectionOptions all(PQconninfoParse("", nullptr), PQconninfoFree);
+  if (!all) throw std::bad_alloc();
+  std::vector<std::string_view> names;
+  for (const PQconninfoOption* option = all.get(); option->keyword != nullptr; ++option)
+    names.emplace_back(option->keyword);
+  check_url_options(url, names, kTlsModes);
+}
 
 PGconn* log_in_to_postgres(const SourceConfig& config, const std::optional<std::string>& password) {
   return open_connection(config, connection_keywords(config, password));

@@ -4,6 +4,7 @@
 
 namespace sluice {
 
+void check_postgres_options(const SourceUrl& url);
 std::unique_ptr<Connection> connect_to_postgres(const SourceConfig& config, const std::optional<std::string>& password);
 SourceDescription describe_postgres(Connection& connection, const SourceConfig& config, Cancellation& cancellation);
 SourceFigures read_postgres_statistics(Connection& connection, const SourceDescription& description,

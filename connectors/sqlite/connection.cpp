@@ -20,7 +20,6 @@ using std::chrono::milliseconds;
 
 SqliteHandle open_database(const SourceConfig& config) {
   const SourceUrl url = parse_url(config.url);
-  if (!url.options.empty()) throw source_unreachable(config.name, "an SQLite URL takes no options");
   const std::string path = (std::filesystem::path(config.folder) / (url.hosts + url.path)).lexically_normal();
   int status = SQLITE_OK;
   SqliteHandle database = open_sqlite(path, config.writable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY, status);
@@ -261,6 +260,10 @@ class SqliteConnection final : public WritableConnection {
 };
 
 }  // namespace
+
+void check_sqlite_options(const SourceUrl& url) {
+  if (!url.options.empty()) throw SqlError(SqlState::ConfigFileError, "an SQLite URL takes no options");
+}
 
 std::unique_ptr<Connection> connect_to_sqlite(const SourceConfig& config,
                                               const std::optional<std::string>& /*password*/) {

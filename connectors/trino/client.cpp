@@ -10,6 +10,7 @@
 #include "catalog/source_url.h"
 #include "connectors/driver/connecting.h"
 #include "connectors/driver/source_errors.h"
+#include "connectors/trino/trino_driver.h"
 #include "connectors/waiting.h"
 
 namespace sluice {
@@ -31,9 +32,9 @@ std::size_t append_answer(char* bytes, std::size_t /*one*/, std::size_t count, v
 }
 
 // Trino takes a password only over TLS.
-std::string tls_mode(const SourceConfig& config, const SourceUrl& url, bool has_password) {
-  const bool wants_tls = has_password || url.options.contains("sslrootcert");
-  return chosen_tls_mode(config.name, url, kTlsModes).value_or(wants_tls ? "verify-full" : "disable");
+std::string tls_mode(const SourceUrl& url, bool has_password) {
+  if (url.options.contains("sslmode")) return url.options.at("sslmode");
+  return has_password || url.options.contains("sslrootcert") ? "verify-full" : "disable";
 }
 
 // The server names itself as it knows best, which a proxy makes wrong. And credentials are for the configured host
@@ -46,6 +47,8 @@ std::string_view path_of(std::string_view uri) {
 bool is_busy(long status) { return status == 429 || status == 502 || status == 503 || status == 504; }
 
 }  // namespace
+
+void check_trino_options(const SourceUrl& url) { check_url_options(url, kOptions, kTlsModes); }
 
 struct TrinoClient::Handles {
   std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers{nullptr, curl_slist_free_all};
@@ -75,8 +78,7 @@ TrinoClient::TrinoClient(const SourceConfig& config, const std::optional<std::st
       (url.user + url.path).find_first_of("\r\n") != std::string::npos) {
     throw source_unreachable(source_, "its URL must be trino://user@host:port/catalog, with or without /schema");
   }
-  check_option_names(source_, url, kOptions);
-  const std::string tls = tls_mode(config, url, password.has_value());
+  const std::string tls = tls_mode(url, password.has_value());
   origin_ = (tls == "disable" ? "http://" : "https://") + url.hosts;
 
   handles_ = std::make_unique<Handles>();

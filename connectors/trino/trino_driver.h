@@ -4,6 +4,7 @@
 
 namespace sluice {
 
+void check_trino_options(const SourceUrl& url);
 std::unique_ptr<Connection> connect_to_trino(const SourceConfig& config, const std::optional<std::string>& password);
 SourceDescription describe_trino(Connection& connection, const SourceConfig& config, Cancellation& cancellation);
 SourceFigures read_trino_statistics(Connection& connection, const SourceDescription& description,

@@ -62,6 +62,16 @@ def test_unknown_kind_of_source(check):
     assert 'no kind of source called "postgress"' in output
 
 
+@pytest.mark.parametrize("url, expected", [
+    ("file:exports?delimeter=x", 'the nearest is "delimiter"'), ("mysql://u@127.0.0.1/d?sslmod=prefer", 'the nearest is "sslmode"'),
+    ("postgresql://u@127.0.0.1/d?sslmode=required", 'the nearest is "require"'), ("sqlite:a.db?mode=ro", "takes no options"),
+])
+def test_unknown_option_of_a_url(check, url, expected):
+    status, output = check(source(url=url))
+    assert status != 0
+    assert "sources.s.url: " in output and expected in output
+
+
 def test_relative_paths_start_at_the_file(check, tmp_path):
     sqlite3.connect(tmp_path / "s.db").execute("CREATE TABLE t (a int)")
     status, output = check(source(columns={"t.b": {"type": "text"}}))
