@@ -51,13 +51,17 @@ string_view remove_children(Jsonb container, Arena& arena, Predicate is_removed)
 
 // Sorted, and without NULLs.
 std::vector<string_view> listed_keys(const Row& row) {
-  if (!row.type(1).is_array) return {row.text(1)};
-  const ArrayView list = row.array(1);
-  if (list.rank() > 1) throw SqlError(SqlState::ArraySubscriptError, "wrong number of array subscripts");
   std::vector<string_view> keys;
-  keys.reserve(list.size());
-  for (std::size_t i = 0; i < list.size(); ++i) {
-    if (const Element key = list.at(i, row.arena)) keys.push_back(key->as<string_view>());
+  if (row.size() == 2 && row.type(1).is_array) {
+    const ArrayView list = row.array(1);
+    if (list.rank() > 1) throw SqlError(SqlState::ArraySubscriptError, "wrong number of array subscripts");
+    for (std::size_t i = 0; i < list.size(); ++i) {
+      if (const Element key = list.at(i, row.arena)) keys.push_back(key->as<string_view>());
+    }
+  } else {
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      if (!row.is_null(i)) keys.push_back(row.text(i));
+    }
   }
   std::sort(keys.begin(), keys.end());
   return keys;
@@ -68,6 +72,11 @@ string_view remove_keys(const Row& row) {
   return remove_children(container_argument(row, "delete from"), row.arena, [&](std::size_t /*index*/, Jsonb child) {
     return child.kind() == JsonKind::String && std::binary_search(keys.begin(), keys.end(), child.scalar());
   });
+}
+
+std::optional<string_view> remove_any_keys(const Row& row) {
+  if (row.is_null(0)) return std::nullopt;
+  return remove_keys(row);
 }
 
 string_view remove_index(const Row& row) {
@@ -193,6 +202,7 @@ constexpr Function kFunctions[] = {
     {"#-", {kJsonb, kTextArray}, kJsonb, Immutable, strict_rows<remove_path>},
     {"jsonb_concat", {kJsonb, kJsonb}, kJsonb, Immutable, vectorise<concatenate>},
     {"jsonb_delete", {kJsonb, Text}, kJsonb, Immutable, strict_rows<remove_keys>},
+    {"jsonb_delete", {kJsonb, Text, Text}, kJsonb, Immutable, all_rows<remove_any_keys>, Variadic | SeesNulls},
     {"jsonb_delete", {kJsonb, Int4}, kJsonb, Immutable, strict_rows<remove_index>},
     {"jsonb_delete_path", {kJsonb, kTextArray}, kJsonb, Immutable, strict_rows<remove_path>},
     {"jsonb_set", {kJsonb, kTextArray, kJsonb, Bool}, kJsonb, Immutable, strict_rows<set>, 0, {}, kSetNames},

@@ -1,4 +1,8 @@
+#include <absl/container/inlined_vector.h>
+
+#include <algorithm>
 #include <optional>
+#include <span>
 
 #include "core/collation.h"
 #include "core/error.h"
@@ -16,32 +20,39 @@ namespace {
 using namespace types;
 using std::string_view;
 
-// A pattern, cut at each % into segments that match a fixed number of characters.
+// A pattern, cut at each % into segments that match a fixed number of characters. It points into the pattern's text,
+// and seldom allocates, since each row may have its own.
 class LikePattern {
  public:
-  LikePattern(string_view pattern, Unit unit) : unit_(unit), segments_(1) {
-    for (std::size_t i = 0; i < pattern.size(); ++i) {
-      if (pattern[i] == '%') {
-        segments_.emplace_back();
-      } else if (pattern[i] == '_') {
+  LikePattern(string_view pattern, Unit unit) : unit_(unit) {
+    const auto is_special = [](char byte) { return byte == '%' || byte == '_' || byte == '\\'; };
+    for (const char* next = pattern.begin(); next != pattern.end();) {
+      const char* start = next++;
+      if (*start == '%') {
+        end_segment();
+      } else if (*start == '_') {
         add_wildcard();
-      } else if (pattern[i] != '\\' || ++i < pattern.size()) {
-        add_literal(pattern[i]);
-      } else {
+      } else if (*start == '\\' && next == pattern.end()) {
         // PostgreSQL complains only of a text that gets as far as the last escape character.
         ends_with_escape_ = true;
         add_wildcard();
-        segments_.emplace_back();
+        end_segment();
+      } else {
+        if (*start == '\\') start = next++;
+        next = std::find_if(next, pattern.end(), is_special);
+        pieces_.push_back({{start, next}});
       }
     }
+    end_segment();
   }
 
   bool matches(string_view text) const {
-    if (!take_prefix(segments_.front(), text)) return false;
-    if (segments_.size() == 1) return text.empty();
-    if (!take_suffix(segments_.back(), text)) return false;
-    for (std::size_t i = 1; i + 1 < segments_.size(); ++i) {
-      if (!take_through(segments_[i], text)) return false;
+    if (!take_prefix(segment_at(0), text)) return false;
+    const std::size_t last = bounds_.size() - 2;
+    if (last == 0) return text.empty();
+    if (!take_suffix(segment_at(last), text)) return false;
+    for (std::size_t i = 1; i < last; ++i) {
+      if (!take_through(segment_at(i), text)) return false;
     }
     if (!ends_with_escape_) return true;
     throw SqlError(SqlState::InvalidEscapeSequence, "LIKE pattern must not end with escape character");
@@ -49,25 +60,24 @@ class LikePattern {
 
  private:
   struct Piece {
-    std::string literal;
+    string_view literal;
     std::size_t wildcards = 0;  // after the literal
   };
-  using Segment = std::vector<Piece>;
+  using Segment = std::span<const Piece>;
 
-  void add_literal(char byte) {
-    Segment& segment = segments_.back();
-    if (segment.empty() || segment.back().wildcards > 0) segment.emplace_back();
-    segment.back().literal += byte;
+  Segment segment_at(std::size_t index) const {
+    return {pieces_.data() + bounds_[index], pieces_.data() + bounds_[index + 1]};
   }
+  void end_segment() { bounds_.push_back(pieces_.size()); }
 
   void add_wildcard() {
-    if (segments_.back().empty()) segments_.back().emplace_back();
-    ++segments_.back().back().wildcards;
+    if (pieces_.size() == bounds_.back()) pieces_.emplace_back();
+    ++pieces_.back().wildcards;
   }
 
   void drop_first(string_view& text) const { text.remove_prefix(unit_ == Unit::Byte ? 1 : character_bytes(text[0])); }
 
-  bool take_prefix(const Segment& segment, string_view& text) const {
+  bool take_prefix(Segment segment, string_view& text) const {
     for (const Piece& piece : segment) {
       if (!text.starts_with(piece.literal)) return false;
       text.remove_prefix(piece.literal.size());
@@ -79,7 +89,7 @@ class LikePattern {
     return true;
   }
 
-  bool take_suffix(const Segment& segment, string_view& text) const {
+  bool take_suffix(Segment segment, string_view& text) const {
     for (auto piece = segment.rbegin(); piece != segment.rend(); ++piece) {
       for (std::size_t left = piece->wildcards; left > 0; --left) {
         if (text.empty()) return false;
@@ -92,7 +102,7 @@ class LikePattern {
   }
 
   // Removes the first occurrence and what precedes it.
-  bool take_through(const Segment& segment, string_view& text) const {
+  bool take_through(Segment segment, string_view& text) const {
     if (segment.empty()) return true;
     const Piece& first = segment.front();
     for (;; drop_first(text)) {
@@ -107,7 +117,8 @@ class LikePattern {
   }
 
   Unit unit_;
-  std::vector<Segment> segments_;
+  absl::InlinedVector<Piece, 4> pieces_;
+  absl::InlinedVector<std::size_t, 6> bounds_ = {0};  // of the segments, in pieces_
   bool ends_with_escape_ = false;
 };
 
@@ -118,17 +129,18 @@ Vector match_like(const KernelCall& call, Letters letters, bool wanted) {
   const Vector& texts = call.arguments[0];
   const Unit unit = texts.type().is(TypeId::Bytea) ? Unit::Byte : Unit::Character;
   const Collation collation = collation_of(call);
-  std::string lowered;
-  const auto folded = [&](string_view text) -> string_view {
+  std::string lowered_pattern;
+  std::string lowered_text;
+  const auto folded = [&](string_view text, std::string& lowered) -> string_view {
     if (letters == Letters::Exact) return text;
     lowered.clear();
     change_case(text, LetterCase::Lower, collation, lowered);
     return lowered;
   };
   return map_prepared(
-      call, 1, [&](string_view pattern) { return LikePattern(folded(pattern), unit); },
+      call, 1, [&](string_view pattern) { return LikePattern(folded(pattern, lowered_pattern), unit); },
       [&](const LikePattern& pattern, std::size_t row, Arena&) {
-        return pattern.matches(folded(texts.get<string_view>(row))) == wanted;
+        return pattern.matches(folded(texts.get<string_view>(row), lowered_text)) == wanted;
       });
 }
 

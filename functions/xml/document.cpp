@@ -45,24 +45,43 @@ Tree parse(const Parser& parser, std::string_view text, const char* encoding) {
 
 bool has_doctype(std::string_view text) { return text.find("<!DOCTYPE") != std::string_view::npos; }
 
-// Only entities need a tree, which keeps the library from expanding them again and again.
-std::optional<std::string> fault_of_document(std::string_view text) {
-  const Parser parser = new_parser();
-  MemoryCharge charge;
-  if (has_doctype(text)) {
-    charge.set(tree_bytes(text));
-  } else {
-    xmlSAXHandler& events = *parser->sax;
-    events.startElementNs = nullptr;
-    events.endElementNs = nullptr;
-    events.startElement = nullptr;
-    events.endElement = nullptr;
-    events.characters = events.ignorableWhitespace = events.cdataBlock = nullptr;
-    events.comment = nullptr;
-    events.processingInstruction = nullptr;
-  }
+Parser new_parser_without_tree() {
+  Parser parser = new_parser();
+  xmlSAXHandler& events = *parser->sax;
+  events.startElementNs = nullptr;
+  events.endElementNs = nullptr;
+  events.startElement = nullptr;
+  events.endElement = nullptr;
+  events.characters = events.ignorableWhitespace = events.cdataBlock = nullptr;
+  events.comment = nullptr;
+  events.processingInstruction = nullptr;
+  return parser;
+}
+
+std::optional<std::string> fault_found_by(const Parser& parser, std::string_view text) {
   if (parse(parser, text, "UTF-8")) return std::nullopt;
   return describe(parser->lastError);
+}
+
+std::optional<std::string> fault_of_document(std::string_view text) {
+  // Only entities need a tree, which keeps the library from expanding them again and again.
+  if (has_doctype(text)) {
+    MemoryCharge charge;
+    charge.set(tree_bytes(text));
+    return fault_found_by(new_parser(), text);
+  }
+  // Making a parser costs more than a short text does. But one keeps the names that it has seen, so it is renewed.
+  constexpr std::size_t kBytesPerParser = std::size_t{64} << 10U;
+  thread_local Parser parser;
+  thread_local std::size_t bytes_parsed = 0;
+  if (!parser) parser = new_parser_without_tree();
+  std::optional<std::string> fault = fault_found_by(parser, text);
+  bytes_parsed += text.size();
+  if (fault || bytes_parsed > kBytesPerParser) {
+    parser.reset();
+    bytes_parsed = 0;
+  }
+  return fault;
 }
 
 }  // namespace
@@ -122,6 +141,10 @@ std::string Document::text() const {
   return take_text(text);
 }
 
+void require_path(std::string_view path) {
+  if (path.empty()) throw SqlError(SqlState::DataException, "empty XPath expression");
+}
+
 XPath::XPath() {
   initialise();
   context_.reset(allocated(xmlXPathNewContext(nullptr)));
@@ -148,7 +171,7 @@ void XPath::add_namespaces(const ArrayView& names) {
 }
 
 Expression XPath::compile(std::string_view path, SqlState if_invalid) const {
-  if (path.empty()) throw SqlError(SqlState::DataException, "empty XPath expression");
+  require_path(path);
   Expression expression(xmlXPathCtxtCompile(context_.get(), library_text(std::string(path))));
   if (!expression) throw SqlError(if_invalid, "invalid XPath expression");
   return expression;

@@ -44,6 +44,8 @@ class Selection {
 
 using Expression = std::unique_ptr<xmlXPathCompExpr, Deleter<xmlXPathFreeCompExpr>>;
 
+void require_path(std::string_view path);  // throws 22000 for an empty one
+
 // Compiles and evaluates XPath expressions, with the prefixes that they may use.
 class XPath {
  public:

@@ -52,9 +52,9 @@ auto with_selection(const Row& row, Read read) {
     }
     paths.add_namespaces(names);
   }
-  const xml::Expression path = paths.compile(row.text(0), SqlState::InternalError);
+  xml::require_path(row.text(0));
   const xml::Document document(row.text(1));
-  return read(paths.select(path, document.root(), row.text(1).size()));
+  return read(paths.select(paths.compile(row.text(0), SqlState::InternalError), document.root(), row.text(1).size()));
 }
 
 bool xpath_exists(const Row& row) {

@@ -127,3 +127,6 @@ SELECT a @> b, b @> a, a @> (b || '[[1]]'), a @> (b || '[{"k": 2}]'), a @> (b ||
 SELECT d - ARRAY['z', NULL, 'a'], jsonb_concat(d, '{"y": 0}'), jsonb_delete(d, 'a'), jsonb_delete(d -> 'z', 0),
   jsonb_delete_path(d, '{z,1}'), jsonb_contained('{"a": 1}', d), jsonb_object_field(d, 'z'), jsonb_array_element_text(d -> 'z', 1),
   json_object_field_text(d::json, 'm'), json_array_element('[7]', 0) FROM (VALUES ('{"a": 1, "m": "x", "z": [1, "b"]}'::jsonb)) v (d)
+
+SELECT jsonb_delete('{"a": 1, "b": 2, "c": 3}', 'c', NULL, 'a'), jsonb_delete('["a", "b"]', VARIADIC ARRAY['b']),
+  jsonb_delete('{"a": 1}', VARIADIC '{}'::text[])

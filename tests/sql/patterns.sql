@@ -108,3 +108,10 @@ SELECT 'a' ~ '[[.nothing.]]'
 SELECT md5(regexp_replace(repeat('go né ', 300), '(?<=g.*é) (?=.*n)', '_', 'g')),
   regexp_replace('1234567890', '(\d)(?=(\d{3})+$)', '\1,', 'g'),
   length((regexp_match('x' || repeat('né ', 50000), '^(.*)(x|y)(.*)$'))[3])
+
+-- Every short pattern on every short text.
+SELECT p, count(*) FILTER (WHERE s LIKE p), count(*) FILTER (WHERE upper(s) ILIKE p)
+  FROM (SELECT a || b || c || d FROM (SELECT ARRAY['', 'a', 'é', '%', '_', '\%', '\é', '\\']) t (l), unnest(l) a, unnest(l) b,
+    unnest(l) c, unnest(l[1:4]) d) patterns (p),
+  (SELECT a || b || c FROM (SELECT ARRAY['', 'a', 'é', '%', '\']) t (l), unnest(l) a, unnest(l) b, unnest(l) c) texts (s)
+  GROUP BY p
