@@ -63,6 +63,7 @@ class KeyFilterWriter {
 
     const Batch keys = usable_keys(renderer, argument->keys);
     if (keys.rows == 0) return std::string(kAlwaysFalse);
+    if (std::optional<std::string> equality = lone_key(renderer, keys)) return std::move(*equality);
     const bool has_array_key =
         std::ranges::any_of(keys.columns, [](const Vector& column) { return column.type().is_array; });
     return renderer.capabilities().has(Feature::Arrays) && !has_array_key ? arrays(renderer, keys)
@@ -88,6 +89,14 @@ class KeyFilterWriter {
     }
     sort_rows(keys, rows);
     return keys.gather(rows);
+  }
+
+  // A source keeps its plan for an equality with a parameter, while it parses or plans a list anew each time.
+  std::optional<std::string> lone_key(Renderer& renderer, const Batch& keys) const {
+    const Operand& subject = columns_[0].subject;
+    if (keys.rows != 1 || columns_.size() != 1 || !is_integer(subject.type) || !is_integer(keys.columns[0].type()))
+      return std::nullopt;
+    return compare_with_value(renderer, subject, CompareOp::Equal, keys.columns[0].value(0), nullptr, Use::Condition);
   }
 
   // From the first row to the last, for the first `count` columns.

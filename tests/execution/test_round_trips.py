@@ -33,3 +33,14 @@ def test_round_trips_follow_the_dependent_steps(relays, start_gateway):
                 relay.round_trips.clear()
             assert connection.execute(query).fetchall()
             assert 1 <= round_trips_in_series(relays.values()) <= steps + 2, query
+
+
+@pytest.mark.parametrize(("first", "second"), [("my", "pgc"), ("pgc", "my")])
+def test_a_join_on_one_key_sends_the_same_statement_whatever_the_key(relays, start_gateway, first, second):
+    gateway = start_gateway({"sources": {name: {"url": relay.url} for name, relay in relays.items()}})
+    with gateway.connect() as connection:
+        for key in (7, 70, 700):
+            join = f"SELECT b.next FROM {first}.link a JOIN {second}.link b ON b.id = a.next WHERE a.id = {key}"
+            assert connection.execute(join).fetchall() == [(key + 2,)]
+        [(sent,)] = connection.execute("SELECT DISTINCT sql FROM sys.source_commands WHERE source = %s", [second]).fetchall()
+    assert "ANY" not in sent and " IN " not in sent
