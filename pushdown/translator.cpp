@@ -4,6 +4,7 @@
 
 #include "pushdown/expressions/digits.h"
 #include "pushdown/expressions/expressions.h"
+#include "pushdown/native_translation.h"
 #include "pushdown/operators/operators.h"
 
 namespace sluice::pushdown {
@@ -63,6 +64,7 @@ std::shared_ptr<const Translation> translate_statement(Scope& scope, const Plan&
 namespace sluice {
 
 TranslationResult translate(const Plan& fragment, const TranslationContext& context) {
+  if (auto native = pushdown::translate_native(fragment)) return {std::move(native), {}};
   pushdown::Scope scope(context);
   try {
     return {pushdown::translate_statement(scope, fragment), {}};

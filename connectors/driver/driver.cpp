@@ -68,6 +68,15 @@ void Connection::start(const SourceQuery& query, Cancellation& cancellation) {
   busy_ = true;
 }
 
+std::vector<TableColumn> Connection::describe_native(const SourceQuery& /*query*/, Cancellation& /*cancellation*/) {
+  throw unsupported(fmt::format("sys.native on source {}, which has no SQL of its own,", quoted(source_)));
+}
+
+void Connection::start_native(const SourceQuery& query, Cancellation& cancellation) {
+  retire();
+  start(query, cancellation);
+}
+
 const Driver& driver_for(const SourceConfig& config) {
   try {
     const SourceUrl url = parse_url(config.url);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "catalog/config.h"
 #include "catalog/source_url.h"
@@ -42,6 +43,8 @@ class Connection {
   // From start() until the end of the result has been read, which may be along with its last batch, or stop() is done.
   bool busy() const { return busy_; }
   bool broken() const { return broken_; }
+  void retire() { retired_ = true; }  // its pool closes it rather than lend it again
+  bool retired() const { return retired_; }
   std::uint64_t bytes_read() const { return bytes_read_; }  // by all its queries
 
   // For the queries that follow: the most rows to ask for at once, where the driver asks.
@@ -64,6 +67,12 @@ class Connection {
     return {};
   }
 
+  // For a query in the source's own SQL. Gives its columns, without running it where the driver can. The arguments must
+  // live until it returns or, after an error, until stop() is done.
+  virtual std::vector<TableColumn> describe_native(const SourceQuery& query, Cancellation& cancellation);
+  // As start(), for such a query. There is no telling what it does to the session, so the connection is retired.
+  virtual void start_native(const SourceQuery& query, Cancellation& cancellation);
+
   // Whether it can still be used after lying in the pool for so long, as far as that shows without a round trip.
   virtual bool alive(std::chrono::steady_clock::duration idle) = 0;
 
@@ -74,6 +83,7 @@ class Connection {
   Cancellation* cancellation_ = nullptr;
   bool busy_ = false;
   bool broken_ = false;
+  bool retired_ = false;
   std::uint64_t bytes_read_ = 0;
   std::size_t fetch_rows_ = kBatchRows;
 };

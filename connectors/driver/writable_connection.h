@@ -23,14 +23,11 @@ class WritableConnection : public Connection {
 
   void run_to_end(std::string sql);  // a write without values or rows, and like commit() otherwise
 
-  void retire() { retired_ = true; }  // it is left broken by end_snapshot()
-
   // By the last statement, once it has ended. A row that is set to what it held counts.
   std::uint64_t rows_changed() const { return rows_changed_; }
 
  protected:
   std::uint64_t rows_changed_ = 0;
-  bool retired_ = false;
 
  private:
   SourceQuery command_;

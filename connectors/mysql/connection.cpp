@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "connectors/driver/connecting.h"
+#include "connectors/driver/native_statement.h"
 #include "connectors/driver/socket_wait.h"
 #include "connectors/driver/source_errors.h"
 #include "connectors/driver/statement_cache.h"
@@ -19,6 +20,7 @@
 #include "connectors/mysql/errors.h"
 #include "connectors/mysql/handle.h"
 #include "connectors/mysql/mysql_driver.h"
+#include "connectors/mysql/result_columns.h"
 #include "connectors/mysql/session.h"
 #include "connectors/waiting.h"
 #include "core/scheduling.h"
@@ -112,6 +114,25 @@ class MysqlConnection final : public WritableConnection {
     in_snapshot_ = false;
   }
 
+  std::vector<TableColumn> describe_native(const SourceQuery& query, Cancellation& cancellation) override {
+    start(query, cancellation);
+    const Call call(*this, cancellation_);
+    catch_up();
+    fresh_.reset(mysql_stmt_init(handle_.get()));
+    if (!fresh_) throw std::bad_alloc();
+    statement_ = fresh_.get();
+    if (mysql_stmt_prepare(statement_, query.sql.data(), query.sql.size()) != 0) fail_statement();
+    if (mysql_stmt_param_count(statement_) != 0) throw has_parameters();
+    // Some forms of SHOW tell their columns only with their rows.
+    if (is_show(query.sql) && mysql_stmt_field_count(statement_) == 0 &&
+        (mysql_stmt_execute(statement_) != 0 || mysql_stmt_store_result(statement_) != 0)) {
+      fail_statement();
+    }
+    std::vector<TableColumn> columns = result_columns(statement_);
+    end_query();
+    return columns;
+  }
+
   std::optional<Batch> next() override {
     const Call call(*this, cancellation_);
     if (statement_ == nullptr && !execute()) {
@@ -151,7 +172,6 @@ class MysqlConnection final : public WritableConnection {
   void begin_writing(Isolation level) noexcept override { wanted_level_ = level; }
 
   void end_snapshot() noexcept override {
-    broken_ |= retired_;
     wanted_level_.reset();
     writing_ = false;
     if (std::exchange(in_snapshot_, false)) send_unawaited("ROLLBACK");

@@ -7,11 +7,13 @@
 
 #include "catalog/source_url.h"
 #include "connectors/driver/connecting.h"
+#include "connectors/driver/native_statement.h"
 #include "connectors/driver/source_errors.h"
 #include "connectors/mysql/errors.h"
 #include "connectors/odbc/cancel_relay.h"
 #include "connectors/odbc/odbc_driver.h"
 #include "connectors/odbc/refinements.h"
+#include "connectors/odbc/result_columns.h"
 #include "connectors/odbc/wide_text.h"
 #include "core/text/ascii.h"
 #include "core/text/identifier.h"
@@ -146,6 +148,29 @@ void OdbcConnection::enter_shared_snapshot() {
   snapshot_id_ = id;
 }
 
+// Not every product has read-only sessions, so the query runs in a transaction that is rolled back.
+void OdbcConnection::start_native(const SourceQuery& query, Cancellation& cancellation) {
+  begin_transaction();
+  Connection::start_native(query, cancellation);
+  is_native_ = true;
+}
+
+// A driver may run a statement to describe it.
+std::vector<TableColumn> OdbcConnection::describe_native(const SourceQuery& query, Cancellation& cancellation) {
+  require_one_statement(query.sql, /*needs_no_semicolons=*/product_.dialect == "sqlserver");
+  start_native(query, cancellation);
+  std::vector<TableColumn> columns;
+  try {
+    std::optional<CancelRelay> relay;
+    if (product_.interruption != Interruption::None) relay.emplace(cancellation, [this] { interrupt(); });
+    columns = result_columns(statement_, query.sql, product_, wide_bytes_);
+  } catch (const OdbcFailure& failure) {
+    fail(failure);
+  }
+  close_statement();
+  return columns;
+}
+
 std::optional<Batch> OdbcConnection::next() {
   RawRows block = read_block();
   cancellation_->check();  // a cancelled query may end as if it were complete
@@ -197,7 +222,7 @@ void OdbcConnection::execute_query() {
   parameters_.bind_to(statement_);
   if (cursor_canceller_) cursor_canceller_->name_cursor_of(statement_);
   const RowDecoder::Context context{source_, product_, wide_bytes_, *query_, result_};
-  if (product_.is_postgres && !query_->columns.empty()) {
+  if (product_.is_postgres && !is_native_ && !query_->columns.empty()) {
     execute_for_records(context);
   } else {
     const CatalogCall call = std::exchange(catalog_call_, nullptr);
@@ -257,22 +282,26 @@ void OdbcConnection::close_statement() noexcept {
   fetcher_.reset();
   decoder_.reset();
   catalog_call_ = nullptr;
+  is_native_ = false;
   busy_ = false;
 }
 
 // Where a transaction would hold locks to repeat its reads, the source is spared one.
 void OdbcConnection::begin_snapshot(const std::string& shared_id) noexcept {
   snapshot_id_ = shared_id;
-  snapshot_unused_ = in_snapshot_ = product_.snapshots != Snapshots::None;
-  if (in_snapshot_)
-    broken_ |=
-        !SQL_SUCCEEDED(SQLSetConnectAttr(handle_.get(), SQL_ATTR_AUTOCOMMIT, as_attribute(SQL_AUTOCOMMIT_OFF), 0));
+  snapshot_unused_ = product_.snapshots != Snapshots::None;
+  if (snapshot_unused_) begin_transaction();
+}
+
+void OdbcConnection::begin_transaction() noexcept {
+  if (std::exchange(in_snapshot_, true)) return;
+  broken_ |= !SQL_SUCCEEDED(SQLSetConnectAttr(handle_.get(), SQL_ATTR_AUTOCOMMIT, as_attribute(SQL_AUTOCOMMIT_OFF), 0));
 }
 
 void OdbcConnection::end_snapshot() noexcept {
   snapshot_unused_ = false;
   if (!std::exchange(in_snapshot_, false)) return;
-  broken_ |= !SQL_SUCCEEDED(SQLEndTran(SQL_HANDLE_DBC, handle_.get(), SQL_COMMIT)) ||
+  broken_ |= !SQL_SUCCEEDED(SQLEndTran(SQL_HANDLE_DBC, handle_.get(), retired_ ? SQL_ROLLBACK : SQL_COMMIT)) ||
              !SQL_SUCCEEDED(SQLSetConnectAttr(handle_.get(), SQL_ATTR_AUTOCOMMIT, as_attribute(SQL_AUTOCOMMIT_ON), 0));
 }
 

@@ -27,6 +27,8 @@ class OdbcConnection final : public Connection {
 
   void start(const SourceQuery& query, Cancellation& cancellation) override;
   std::string start_and_share_snapshot(const SourceQuery& query, Cancellation& cancellation) override;
+  std::vector<TableColumn> describe_native(const SourceQuery& query, Cancellation& cancellation) override;
+  void start_native(const SourceQuery& query, Cancellation& cancellation) override;
   std::optional<Batch> next() override;
   void stop() noexcept override;
   void begin_snapshot(const std::string& shared_id) noexcept override;
@@ -41,6 +43,7 @@ class OdbcConnection final : public Connection {
   void interrupt() const noexcept;  // on another thread
   void enter_shared_snapshot();
   void execute(const std::string& sql);
+  void begin_transaction() noexcept;
   void execute_query();
   void execute_for_records(const RowDecoder::Context& context);
   RawRows read_block();
@@ -59,6 +62,7 @@ class OdbcConnection final : public Connection {
 
   // Of the current query. Each of the last two uses what is above it.
   CatalogCall catalog_call_;
+  bool is_native_ = false;
   ResultBuilder result_;
   std::unique_ptr<RowDecoder> decoder_;
   OdbcParameters parameters_;

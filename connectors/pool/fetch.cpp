@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "catalog/native_query.h"
 #include "connectors/knowledge/source_keeper.h"
 
 namespace sluice {
@@ -90,6 +91,9 @@ void Fetch::start(bool may_wait) {
   try {
     if (request_.rows_changed != nullptr) {
       dynamic_cast<WritableConnection&>(*lease_).start_write(request_.query, request_.copied, request_.cancellation);
+    } else if (is_native(request_.source)) {
+      claim.sharing = {};
+      lease_->start_native(request_.query, request_.cancellation);
     } else if (const std::unique_lock sharing = std::move(claim.sharing)) {
       session_->shared_id_ = lease_->start_and_share_snapshot(request_.query, request_.cancellation);
     } else {
@@ -131,7 +135,7 @@ std::optional<Batch> Fetch::read() {
 
 // A pooled connection may have died unnoticed. While nothing has been seen of its snapshot, another will do for a read.
 void Fetch::retry_or_rethrow(const SqlError& error) {
-  if (request_.rows_changed != nullptr) throw;
+  if (request_.rows_changed != nullptr || is_native(request_.source)) throw;
   const bool lost = error.state() == SqlState::ConnectionFailure && !request_.cancellation.cancelled();
   if (!lost || command_.rows > 0 || std::exchange(retried_, true) || !session_->may_start_afresh()) throw;
   lease_.reconnect(request_.cancellation);

@@ -237,7 +237,7 @@ std::unique_ptr<Connection> Pool::open_connection(PoolAccount& account) {
 
 void Pool::give_back(std::unique_ptr<Connection> connection, Account account) noexcept {
   if (connection && !connection->broken()) connection->end_snapshot();
-  if (connection && connection->broken()) connection.reset();
+  if (connection && (connection->broken() || connection->retired())) connection.reset();
   const std::lock_guard lock(mutex_);
   if (connection) idle_.push_back({std::move(connection), std::move(account), Clock::now()});
   if (queue_.empty()) {

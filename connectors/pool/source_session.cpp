@@ -48,7 +48,7 @@ void SourceSession::begin(Connection& connection) const {
   }
 }
 
-void SourceSession::use_connection(Cancellation& cancellation, const std::function<void(WritableConnection&)>& use) {
+void SourceSession::borrow_connection(Cancellation& cancellation, const std::function<void(Connection&)>& use) {
   std::unique_lock lock(mutex_);
   while (!running_.empty()) {
     const std::shared_ptr<Fetch> blocker = running_.front();
@@ -61,11 +61,15 @@ void SourceSession::use_connection(Cancellation& cancellation, const std::functi
   if (!lease) throw transaction_lost(pool_->config().name);
   Lease& kept = idle_.emplace_back(std::move(lease));
   try {
-    use(dynamic_cast<WritableConnection&>(*kept));
+    use(*kept);
   } catch (...) {
     kept->stop();
     throw;
   }
+}
+
+void SourceSession::use_connection(Cancellation& cancellation, const std::function<void(WritableConnection&)>& use) {
+  borrow_connection(cancellation, [&](Connection& connection) { use(dynamic_cast<WritableConnection&>(connection)); });
 }
 
 void SourceSession::run_command(std::string sql) {

@@ -46,6 +46,9 @@ class SourceSession : public std::enable_shared_from_this<SourceSession> {
   std::unique_ptr<RowStream> open(FetchRequest request);
   void finish();  // the statement opens no more
 
+  // Between statements: lends its connection, once that is free.
+  void borrow_connection(Cancellation& cancellation, const std::function<void(Connection&)>& use);
+
   // These are for a session that writes, between its statements.
   void run_command(std::string sql);
   void commit();  // throws 08007 when the outcome is unknown

@@ -3,6 +3,7 @@
 
 #include "connectors/driver/catalog_queries.h"
 #include "connectors/driver/connecting.h"
+#include "connectors/driver/native_statement.h"
 #include "connectors/driver/source_errors.h"
 #include "connectors/driver/statement_cache.h"
 #include "connectors/driver/writable_connection.h"
@@ -65,6 +66,26 @@ class PostgresConnection final : public WritableConnection {
     return id;
   }
 
+  std::vector<TableColumn> describe_native(const SourceQuery& query, Cancellation& cancellation) override {
+    send_request(query, cancellation, Purpose::Describe);
+    std::vector<TableColumn> columns;
+    while (busy_) {
+      const PostgresChannel::Message message = await_message(cancellation, silence_limit_);
+      if (!track(message)) continue;
+      if (message.type == 'E') throw_error_response(source_, message.body);
+      if (message.type == 't' && BigEndianReader(message.body).read<std::uint16_t>() != 0) throw has_parameters();
+      if (message.type == 'T') columns = read_result_columns(message.body);
+    }
+    return columns;
+  }
+
+  // It runs under the savepoint of a transaction that is never committed, and is undone before the next query.
+  void start_native(const SourceQuery& query, Cancellation& cancellation) override {
+    if (snapshot_ == Snapshot::None) begin_snapshot({});
+    Connection::start_native(query, cancellation);
+    ran_native_ = true;
+  }
+
   std::optional<Batch> next() override {
     while (busy_) {
       const std::optional<PostgresChannel::Message> message = channel_.take();
@@ -107,6 +128,8 @@ class PostgresConnection final : public WritableConnection {
     write_level_.reset();
     reading_ = false;
     if (std::exchange(snapshot_, Snapshot::None) != Snapshot::Open) return;
+    // Hanging up within the transaction makes a pooler close its backend too, with any lock that is held there.
+    if (retired_ && behind_pooler()) return;
     try {
       send_unawaited("ROLLBACK");
     } catch (const std::exception&) {
@@ -120,7 +143,7 @@ class PostgresConnection final : public WritableConnection {
 
  private:
   enum class Snapshot : std::uint8_t { None, Wanted, Open };
-  enum class Purpose : std::uint8_t { Read, ReadAndShare, Write, Copy };
+  enum class Purpose : std::uint8_t { Read, ReadAndShare, Describe, Write, Copy };
 
   struct Prepared {
     std::string name;
@@ -136,12 +159,13 @@ class PostgresConnection final : public WritableConnection {
     failed_ = false;
     commands_ = 0;
     broken_ = true;  // unless the whole request goes out
+    if (std::exchange(ran_native_, false)) add_command("ROLLBACK TO query");
     if (write_level_) {
-      write_transaction_setup(purpose == Purpose::Read);
+      write_transaction_setup(purpose == Purpose::Read || purpose == Purpose::Describe);
     } else {
       write_setup(purpose == Purpose::ReadAndShare);
     }
-    write_query(query);
+    purpose == Purpose::Describe ? write_description_request(query) : write_query(query);
     if (purpose != Purpose::Copy) write_sync(channel_);
     flush();
   }
@@ -222,6 +246,12 @@ class PostgresConnection final : public WritableConnection {
     write_bind(channel_, statement_name(), query);
     if (!described_) write_describe(channel_);
     write_execute(channel_);
+  }
+
+  void write_description_request(const SourceQuery& query) {
+    prepared_ = nullptr;
+    write_parse(channel_, "", query.sql, {});
+    write_describe_statement(channel_);
   }
 
   std::string_view statement_name() const { return prepared_ != nullptr ? prepared_->name : std::string_view(); }
@@ -335,7 +365,8 @@ class PostgresConnection final : public WritableConnection {
   std::string joined_snapshot_;
   std::optional<Isolation> write_level_;  // while the snapshot is a transaction that may write
   bool reading_ = false;                  // within that
-  int earlier_requests_ = 0;              // whose replies nobody waited for
+  bool ran_native_ = false;
+  int earlier_requests_ = 0;  // whose replies nobody waited for
 
   // Of the current request.
   Prepared* prepared_ = nullptr;

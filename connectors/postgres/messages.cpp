@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "catalog/type_spelling.h"
+#include "connectors/driver/native_statement.h"
 #include "connectors/driver/source_errors.h"
 #include "connectors/postgres/result_text.h"
 
@@ -117,6 +118,11 @@ void write_describe(PostgresChannel& channel) {
   channel.end_message();
 }
 
+void write_describe_statement(PostgresChannel& channel) {
+  append_string(channel.begin_message('D'), "S");
+  channel.end_message();
+}
+
 // With no limit on rows, which would keep the source from running a parallel plan.
 void write_execute(PostgresChannel& channel) {
   std::string& out = channel.begin_message('E');
@@ -177,7 +183,7 @@ std::vector<ResultField> read_row_description(std::string_view body) {
   BigEndianReader reader(body);
   std::vector<ResultField> fields(reader.read<std::uint16_t>());
   for (ResultField& field : fields) {
-    take_string(reader);
+    field.name = take_string(reader);
     field.is_table_column = reader.read<Oid>() != 0;
     reader.read<std::int16_t>();
     field.type = reader.read<Oid>();
@@ -186,6 +192,17 @@ std::vector<ResultField> read_row_description(std::string_view body) {
     reader.read<std::int16_t>();
   }
   return fields;
+}
+
+std::vector<TableColumn> read_result_columns(std::string_view body) {
+  std::vector<TableColumn> columns;
+  for (const ResultField& field : read_row_description(body)) {
+    const std::optional<Type> builtin = builtin_type(field.type);
+    const bool is_known = builtin && is_storable(builtin->id);
+    columns.push_back(result_column(field.name, is_known ? builtin->with_typmod(field.typmod) : types::Text));
+    columns.back().retyped = !is_known;
+  }
+  return columns;
 }
 
 void begin_result(std::string_view source, const SourceQuery& query, std::span<const ResultField> fields,

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "catalog/table.h"
 #include "connectors/driver/result_builder.h"
 #include "connectors/postgres/channel.h"
 
@@ -18,6 +19,7 @@ void write_parse(PostgresChannel& channel, std::string_view name, std::string_vi
                  std::span<const Oid> parameters);
 void write_bind(PostgresChannel& channel, std::string_view name, const SourceQuery& query);
 void write_describe(PostgresChannel& channel);
+void write_describe_statement(PostgresChannel& channel);
 void write_execute(PostgresChannel& channel);
 void write_close(PostgresChannel& channel, std::string_view name);
 void write_command(PostgresChannel& channel, std::string_view sql);  // Parse, Bind and Execute
@@ -28,12 +30,15 @@ void write_sync(PostgresChannel& channel);
 
 // One field of a RowDescription.
 struct ResultField {
+  std::string name;
   Oid type;
   std::int32_t typmod;
   bool is_table_column;
 };
 
 std::vector<ResultField> read_row_description(std::string_view body);
+// The same message as columns. A type that is not built in is read as text.
+std::vector<TableColumn> read_result_columns(std::string_view body);
 // Throws StalePlan unless the fields can be read as the query's columns.
 void begin_result(std::string_view source, const SourceQuery& query, std::span<const ResultField> fields,
                   ResultBuilder& result);

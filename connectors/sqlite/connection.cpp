@@ -4,11 +4,13 @@
 #include <utility>
 
 #include "catalog/source_url.h"
+#include "connectors/driver/native_statement.h"
 #include "connectors/driver/source_errors.h"
 #include "connectors/driver/statement_cache.h"
 #include "connectors/driver/writable_connection.h"
 #include "connectors/sqlite/functions.h"
 #include "connectors/sqlite/handle.h"
+#include "connectors/sqlite/result_columns.h"
 #include "connectors/sqlite/sqlite_driver.h"
 #include "connectors/sqlite/values.h"
 #include "connectors/waiting.h"
@@ -42,6 +44,19 @@ int bind(sqlite3_stmt* statement, int position, const Value& value) {
   if (value.type().is(TypeId::Bytea))
     return sqlite3_bind_blob64(statement, position, bytes.data(), bytes.size(), SQLITE_STATIC);
   return sqlite3_bind_text64(statement, position, bytes.data(), bytes.size(), SQLITE_STATIC, SQLITE_UTF8);
+}
+
+// Whether the text holds no statement. Merely preparing a PRAGMA carries it out, so an empty database is asked.
+bool is_blank(const char* sql) {
+  if (*sql == '\0') return true;
+  int status = SQLITE_OK;
+  const SqliteHandle scratch = open_sqlite(":memory:", SQLITE_OPEN_READONLY, status);
+  sqlite3_set_authorizer(
+      scratch.get(), [](void*, int, const char*, const char*, const char*, const char*) { return SQLITE_DENY; },
+      nullptr);
+  sqlite3_stmt* prepared = nullptr;
+  status = sqlite3_prepare_v2(scratch.get(), sql, -1, &prepared, nullptr);
+  return SqliteStatement(prepared) == nullptr && status == SQLITE_OK;
 }
 
 SqlState state_of(int extended_code) {
@@ -98,6 +113,21 @@ class SqliteConnection final : public WritableConnection {
   }
 
   void commit() override { run_to_end("COMMIT"); }
+
+  std::vector<TableColumn> describe_native(const SourceQuery& query, Cancellation& cancellation) override {
+    start(query, cancellation);
+    enter_transaction();
+    const char* rest = nullptr;
+    const int status = sqlite3_prepare_v2(database_.get(), query.sql.c_str(), -1, &statement_, &rest);
+    fresh_.reset(statement_);
+    check(status);
+    if (!is_blank(rest)) throw several_statements();
+    if (sqlite3_stmt_readonly(statement_) == 0) throw not_a_query();
+    if (sqlite3_bind_parameter_count(statement_) != 0) throw has_parameters();
+    std::vector<TableColumn> columns = result_columns(statement_, [this] { return step(); });
+    stop();
+    return columns;
+  }
 
   std::optional<Batch> next() override {
     bool has_row = statement_ == nullptr ? execute() : step();

@@ -90,6 +90,7 @@ TrinoClient::TrinoClient(const SourceConfig& config, const std::optional<std::st
                             "X-Trino-Client-Capabilities: PARAMETRIC_DATETIME",
                             "Content-Type: text/plain; charset=utf-8",
                             "Expect:"};
+  if (path.size() == 2) handles_->header_lines.push_back("X-Trino-Schema: " + path[1]);
   if (config.statement_timeout.count() > 0) {
     handles_->header_lines.push_back(
         fmt::format("X-Trino-Session: query_max_run_time={}ms", config.statement_timeout.count()));

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "connectors/driver/native_statement.h"
 #include "connectors/driver/result_builder.h"
 #include "connectors/driver/source_errors.h"
 #include "connectors/trino/client.h"
@@ -70,6 +71,16 @@ class TrinoConnection final : public Connection {
     read_page(client_.submit(query.sql, cancellation, query.session_property));
   }
 
+  // Trino names the columns once it has planned the query, which is then cancelled.
+  std::vector<TableColumn> describe_native(const SourceQuery& query, Cancellation& cancellation) override {
+    native_columns_.emplace();
+    start(query, cancellation);
+    while (!described_ && !next_uri_.empty()) read_page(client_.get(next_uri_, cancellation));
+    std::vector<TableColumn> columns = std::move(*native_columns_);
+    stop();
+    return columns;
+  }
+
   std::optional<Batch> next() override {
     while (rows_ == rows_end_ && !next_uri_.empty()) read_page(client_.get(next_uri_, *cancellation_));
     try {
@@ -84,6 +95,7 @@ class TrinoConnection final : public Connection {
 
   void stop() noexcept override {
     if (!next_uri_.empty()) client_.cancel(std::exchange(next_uri_, {}));
+    native_columns_.reset();
     result_.clear();
     busy_ = false;
   }
@@ -142,6 +154,10 @@ class TrinoConnection final : public Connection {
       ++described;
     }
     described_ = true;
+    if (!native_columns_) return;
+    for (const Json column : columns)
+      native_columns_->push_back(
+          result_column(std::string(text_at(column, "/name")), type_of_trino(text_at(column, "/type"))));
   }
 
   void append_row(simdjson::dom::array row) {
@@ -164,6 +180,7 @@ class TrinoConnection final : public Connection {
   // Of the current query.
   std::string next_uri_;
   bool described_ = false;
+  std::optional<std::vector<TableColumn>> native_columns_;  // when only they are wanted
   simdjson::dom::array::iterator rows_;
   simdjson::dom::array::iterator rows_end_;
   ResultBuilder result_;

@@ -6,11 +6,13 @@
 #include <utility>
 
 #include "catalog/grant_index.h"
+#include "catalog/native_query.h"
 #include "catalog/view.h"
 #include "core/text/identifier.h"
 #include "core/time/time_zone.h"
 #include "gateway/model/model_views.h"
 #include "gateway/session/session.h"
+#include "sql/native_queries.h"
 
 namespace sluice {
 namespace {
@@ -169,8 +171,9 @@ std::string ModelEditor::qualified(std::string sql, std::vector<TableReference> 
   for (const TableReference& reference : references) {
     if (reference.table->kind == TableKind::Temporary)
       throw SqlError(SqlState::FeatureNotSupported, "a view or policy must not use temporary tables");
-    if (!reference.qualified && std::exchange(last, reference.offset) != reference.offset)
-      sql.insert(reference.offset, quote_identifier(reference.table->schema) + '.');
+    if (std::exchange(last, reference.offset) == reference.offset) continue;
+    if (is_native(*reference.table)) add_column_definitions(sql, reference);
+    if (!reference.qualified) sql.insert(reference.offset, quote_identifier(reference.table->schema) + '.');
   }
   return sql;
 }

@@ -15,6 +15,7 @@
 #include "gateway/settings/session_settings.h"
 #include "gateway/temporary/temporary_table.h"
 #include "sql/binder.h"
+#include "sql/native_describer.h"
 
 namespace sluice {
 
@@ -27,7 +28,7 @@ struct PhysicalPlan;
 using KeptSettings = std::map<std::string, Settings>;
 
 // One user command, from its text to its last row: what it sees of the session, and how it is stopped and logged.
-class Request final : public SessionInfo, public LocalTables {
+class Request final : public SessionInfo, public LocalTables, public NativeDescriber {
  public:
   // `sql` is its part of `text`.
   Request(Session& session, SharedText text, std::string_view sql);
@@ -92,6 +93,7 @@ class Request final : public SessionInfo, public LocalTables {
   bool stop_backend(std::int32_t pid, bool terminate) override;
   std::vector<Finding> diagnose(std::optional<std::int64_t> request) const override;
   std::unique_ptr<RowStream> scan(const Table& table, std::span<const int> columns) override;
+  Table describe_native(std::string_view source, const std::string& sql) override;  // in query/native_query.cpp
 
  private:
   void steer(std::string_view sql, const KeptSettings& kept);

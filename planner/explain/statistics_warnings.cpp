@@ -6,6 +6,7 @@
 #include <set>
 
 #include "algebra/traversal.h"
+#include "catalog/native_query.h"
 #include "catalog/statistics.h"
 #include "core/error.h"
 #include "planner/estimates/estimate.h"
@@ -62,7 +63,8 @@ std::vector<std::string> statistics_warnings(const Plan& plan, const Settings& s
   std::vector<const Scan*> scans = scans_of(plan);
   std::erase_if(scans, [&](const Scan* scan) {
     const Table& table = *scan->table;
-    return !table.source || (table.statistics && table.statistics->rows && *table.statistics->rows <= fewest_rows);
+    return !table.source || is_native(table) ||
+           (table.statistics && table.statistics->rows && *table.statistics->rows <= fewest_rows);
   });
   if (level == 0 || scans.empty()) return {};
 

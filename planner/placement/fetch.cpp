@@ -5,6 +5,7 @@
 
 #include "algebra/describe.h"
 #include "algebra/properties.h"
+#include "catalog/native_query.h"
 #include "planner/estimates/required_filters.h"
 #include "planner/placement/admitted_keys.h"
 #include "planner/placement/placer.h"
@@ -188,7 +189,9 @@ SourceScan Placer::make_scan(const Remote& remote, std::shared_ptr<const Transla
 
 Option Placer::fetch(const Remote& remote, const ColumnSet& needed, std::string* refusal) {
   const Expr residual = conjunction(remote.residual);
-  const std::vector<Column> output = columns_among(remote.fragment->output, united(needed, columns_read(residual)));
+  const std::vector<Column> output =
+      is_native(*remote.source) ? remote.fragment->output
+                                : columns_among(remote.fragment->output, united(needed, columns_read(residual)));
   TranslationResult result = translate_for(projected(remote.fragment, output), *remote.source);
   if (!result.translation) {
     if (refusal != nullptr) *refusal = std::move(result.reason);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "algebra/properties.h"
+#include "catalog/native_query.h"
 #include "functions/function.h"
 #include "planner/rewrites/foreign_key_joins.h"
 #include "planner/rewrites/rewrites.h"
@@ -30,7 +31,9 @@ Operator without_unneeded(Operator op, const ColumnSet& needed) {
     columns = keep_needed(columns, columns, needed);
   };
   std::visit(Overloaded{
-                 [&](Scan& scan) { trim(scan.columns, scan.positions); },
+                 [&](Scan& scan) {
+                   if (!is_native(*scan.table)) trim(scan.columns, scan.positions);
+                 },
                  [&](SharedScan& scan) { trim(scan.columns, scan.shared_columns); },
                  [&](Values& values) {
                    for (auto& row : values.rows) row = keep_needed(row, values.columns, needed);

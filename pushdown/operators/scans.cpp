@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "catalog/native_query.h"
 #include "pushdown/operators/operators.h"
 
 namespace sluice::pushdown {
@@ -21,6 +22,7 @@ Block translate_scan(Scope& scope, const Scan& scan) {
   const Capabilities& capabilities = scope.capabilities;
   const Table& table = *scan.table;
   if (!table.source || table.source->name != scope.context.source.name) throw Refusal{table.name + " is not its table"};
+  if (is_native(table) || is_native(scope.context.source)) throw Refusal{"a native query is sent as it is written"};
   scope.count_table();
   const std::string alias = scope.next_alias();
   for (std::size_t i = 0; i < scan.columns.size(); ++i) {

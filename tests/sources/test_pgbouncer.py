@@ -64,3 +64,11 @@ def test_postgres_over_verified_tls(connect_through, pooler_url, authority, tmp_
     assert value(connection, LOOKUP) == 10
     distrustful = connect_through("pg", url=verified + Authority(tmp_path).certificate)
     assert "certificate verify failed" in failure(distrustful, "SELECT * FROM s.t")[1]
+
+
+def test_a_native_query_leaves_no_state_at_a_pooler(connect_through, pooler_url):
+    connection = connect_through("pg", url=pooler_url)
+    assert value(connection, "SELECT * FROM sys.native('s', $$SELECT set_config('work_mem', '77MB', false), pg_advisory_lock(1)$$)") == "77MB"
+    with psycopg.connect(pooler_url, prepare_threshold=None) as neighbour:
+        assert value(neighbour, "SHOW work_mem") != "77MB"
+        assert value(neighbour, "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()") == 0

@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/carried.h"
 #include "functions/registry.h"
 #include "sql/binding/expressions/expressions.h"
+#include "sql/binding/queries/native_call.h"
 #include "sql/binding/types/coercion.h"
 #include "sql/binding/types/records.h"
 #include "sql/binding/types/type_names.h"
@@ -134,6 +136,15 @@ Expr record_unless_padded(const std::vector<Target>& columns) {
   return case_when({conjunction(nulls), null_constant(row->type), row}, row->type);
 }
 
+// These aggregates of money are taken of its amounts as numerics, which is exact. Returns its type if this is one.
+std::optional<Type> aggregate_amounts(Binding& binding, CallSite& site) {
+  if (site.arguments.size() != 1 || builtin_carried_name(site.arguments[0].type()) != "money") return std::nullopt;
+  if (site.name != "sum" && site.name != "min" && site.name != "max") return std::nullopt;
+  const Type money = site.arguments[0].type();
+  site.arguments[0] = cast_explicitly(binding, site.arguments[0], types::Numeric, site.offset);
+  return money;
+}
+
 Operand simple_call(Scope& scope, std::string_view name, int offset) {
   return resolve_call(scope.binding, {std::string(name), {}, offset}).as_operand(offset);
 }
@@ -164,6 +175,7 @@ std::vector<Target> defer_set_call(Scope& scope, const ResolvedCall& resolved, i
 }
 
 Operand bind_call(Scope& scope, const PgQuery__FuncCall& node) {
+  if (is_native_call(node)) throw unsupported("sys.native other than as a whole item of FROM").at(node.location);
   CallSite site = bind_call_site(scope, node);
   const std::optional<Operand> array =
       node.func_variadic != 0 ? spread_last_argument(scope.binding, site) : std::nullopt;
@@ -176,12 +188,14 @@ Operand bind_call(Scope& scope, const PgQuery__FuncCall& node) {
     forbid_aggregate_syntax(node, site.name);
     return *converted;
   }
+  const std::optional<Type> money = aggregate_amounts(scope.binding, site);
   const ResolvedCall resolved = resolve_call(scope.binding, site);
   const Function& function = *resolved.function;
   if (function.is<AccumulatorFactory>() || function.is<WindowKernel>()) {
     check_aggregate_syntax(node, function);
-    return node.over != nullptr ? bind_window_call(scope, node, resolved, filter)
-                                : bind_aggregate(scope, node, resolved, filter);
+    const Operand result = node.over != nullptr ? bind_window_call(scope, node, resolved, filter)
+                                                : bind_aggregate(scope, node, resolved, filter);
+    return money ? cast_explicitly(scope.binding, result, *money, node.location) : result;
   }
   forbid_aggregate_syntax(node, site.name);
   // SQL's own syntax may put an argument first: x AT TIME ZONE z.

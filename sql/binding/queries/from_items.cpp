@@ -6,6 +6,7 @@
 #include "sql/binding/expressions/xml.h"
 #include "sql/binding/model/access.h"
 #include "sql/binding/model/stored_sql.h"
+#include "sql/binding/queries/native_call.h"
 #include "sql/binding/queries/queries.h"
 #include "sql/views.h"
 
@@ -64,6 +65,8 @@ FromItem bind_by_kind(Scope& scope, const pg::Node& node, const Namespace& later
       return bind_derived_table(scope, *node.range_subselect);
     }
     case PG_QUERY__NODE__NODE_RANGE_FUNCTION: {
+      if (const PgQuery__FuncCall* call = lone_native_call(*node.range_function))
+        return bind_native_call(scope, *node.range_function, *call);
       const Override visible(scope.visible, lateral);
       return bind_from_function(scope, *node.range_function);
     }
