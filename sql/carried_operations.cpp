@@ -7,6 +7,7 @@
 
 #include "core/carried.h"
 #include "functions/casts.h"
+#include "functions/registry.h"
 #include "functions/source_function.h"
 
 namespace sluice {
@@ -17,10 +18,10 @@ namespace {
 constexpr std::string_view kSame = "same";
 constexpr std::string_view kBound = "bound";
 
-enum class Family : std::uint8_t { None, Money, Network, Range, Bits };
+enum class TypeFamily : std::uint8_t { None, Money, Network, Range, Bits };
 
 struct Overloads {
-  Family family;
+  TypeFamily family;
   std::vector<std::string_view> names;
   std::vector<std::string_view> parameters;
   std::string_view result;
@@ -28,7 +29,7 @@ struct Overloads {
 
 // The first that fits is taken.
 const std::vector<Overloads>& all_overloads() {
-  using enum Family;
+  using enum TypeFamily;
   static const std::vector<Overloads> table = {
       {Money, {"+", "-"}, {kSame, kSame}, kSame},
       {Money, {"/"}, {kSame, kSame}, "float8"},
@@ -82,12 +83,12 @@ const std::map<std::string_view, Function>& functions_by_name() {
   return functions;
 }
 
-Family family_of(Type type) {
+TypeFamily family_of(Type type) {
   const std::string_view name = builtin_carried_name(type);
-  if (name == "money") return Family::Money;
-  if (name == "inet" || name == "cidr") return Family::Network;
-  if (name == "bit" || name == "varbit") return Family::Bits;
-  return bound_type_of(type) ? Family::Range : Family::None;
+  if (name == "money") return TypeFamily::Money;
+  if (name == "inet" || name == "cidr") return TypeFamily::Network;
+  if (name == "bit" || name == "varbit") return TypeFamily::Bits;
+  return bound_type_of(type) ? TypeFamily::Range : TypeFamily::None;
 }
 
 // A source's types are known only where one of its columns has them.
@@ -102,7 +103,7 @@ std::optional<Type> named_type(std::string_view name, Type subject, const NameRe
 // The type in which an argument is passed for a parameter, if it can be.
 std::optional<Type> passed_type(Type argument, std::string_view parameter, Type subject, const NameResolver& names) {
   if (parameter == "inet") {
-    if (family_of(argument) == Family::Network) return argument;  // the source turns a cidr into an inet
+    if (family_of(argument) == TypeFamily::Network) return argument;  // the source turns a cidr into an inet
     if (!argument.is(TypeId::Unknown)) return std::nullopt;
     // No client sees this type, so it needs no oid of its own where the source has no such column.
     TypeDetail inet = *subject.detail;
@@ -141,6 +142,11 @@ std::optional<CarriedOperation> find_carried_operation(std::string_view name, st
   if (std::ranges::count(kRangeConstructors, name) != 0) return range_constructor(name, arguments, names);
   const auto subject = std::ranges::find(arguments, TypeId::Carried, &Type::id);
   if (subject == arguments.end()) return std::nullopt;
+  if ((name == "min" || name == "max") && arguments.size() == 1 && family_of(*subject) == TypeFamily::Network) {
+    // Any overload stands for it, since the planner leaves the extremes of a carried type to its source.
+    const std::optional<Type> inet = named_type("inet", *subject, names);
+    if (inet) return CarriedOperation{find_function(name, {types::AnyEnum}), {*subject}, *inet};
+  }
   for (const Overloads& overloads : all_overloads()) {
     if (overloads.family != family_of(*subject) || overloads.parameters.size() != arguments.size() ||
         std::ranges::count(overloads.names, name) == 0) {
@@ -160,9 +166,9 @@ std::optional<CarriedOperation> find_carried_operation(std::string_view name, st
 
 const Function* find_carried_cast(Type from, Type to) {
   const auto is_long_integer = [](Type type) { return type.is(TypeId::Int4) || type.is(TypeId::Int8); };
-  const bool exists = (family_of(from) == Family::Money && to.is(TypeId::Numeric)) ||
-                      (family_of(to) == Family::Money && (from.is(TypeId::Numeric) || is_long_integer(from))) ||
-                      (family_of(from) == Family::Network && family_of(to) == Family::Network) ||
+  const bool exists = (family_of(from) == TypeFamily::Money && to.is(TypeId::Numeric)) ||
+                      (family_of(to) == TypeFamily::Money && (from.is(TypeId::Numeric) || is_long_integer(from))) ||
+                      (family_of(from) == TypeFamily::Network && family_of(to) == TypeFamily::Network) ||
                       (builtin_carried_name(from) == "bit" && is_long_integer(to));
   return exists ? &functions_by_name().at(kCarriedCast) : nullptr;
 }
