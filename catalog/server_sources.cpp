@@ -59,7 +59,7 @@ std::string take_url(Options& options, const ServerDefinition& server) {
 }
 
 void add_source_key(const std::string& name, const std::string& value, Json& source) {
-  if (is_among(name, {"writable", "updatable", "paused", "requires_credential"})) {
+  if (is_among(name, {"writable", "updatable", "paused"})) {
     const std::optional<bool> flag = parse_bool(value);
     if (!flag) throw SqlError(SqlState::SyntaxError, "{} requires a Boolean value", name);
     source[name == "updatable" ? "writable" : name] = *flag;
