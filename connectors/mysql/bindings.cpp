@@ -115,8 +115,10 @@ void MysqlRow::bind(std::string_view source, const SourceQuery& query, MYSQL_STM
   cells_.resize(std::max(cells_.size(), fields.size()));
   binds_.assign(fields.size(), {});
   for (std::size_t index = 0; index < fields.size(); ++index) {
-    cells_[index].form =
-        form_for(fields[index], index < query.columns.size() ? query.columns[index].type : types::Text);
+    // A retyped value is rounded by being read from its text.
+    const bool as_text =
+        index >= query.columns.size() || (query.columns[index].retyped && query.columns[index].type.typmod >= 0);
+    cells_[index].form = form_for(fields[index], as_text ? types::Text : query.columns[index].type);
     bind_cell(index);
   }
   bind_buffers();

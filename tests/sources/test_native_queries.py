@@ -121,6 +121,7 @@ def test_types_are_those_of_the_tables(serve):
     assert types(native("SELECT * FROM kinds")) == types("s.kinds")
     assert rows(db, f"""SELECT * FROM {native("SELECT 7 DIV 2, 'a' = 'A' COLLATE utf8mb4_general_ci, DATE '2024-02-29', NULL, x'00'")}""") == [
         (3, 1, datetime.date(2024, 2, 29), None, b"\0")]
+    assert value(db, f"""SELECT * FROM {native("SELECT TIMESTAMP '2024-02-29 23:59:59.9'")} t(a timestamp(0))""") == datetime.datetime(2024, 3, 1)
     assert value(db, f"SELECT count(*) FROM {native('SHOW PROCESSLIST')}") > 0
     assert ("items",) in rows(db, f"SELECT * FROM {native('SHOW TABLES')}")
     assert value(db, f"""SELECT "Field" FROM {native('DESCRIBE items')}""") == "id"
