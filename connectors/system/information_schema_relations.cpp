@@ -5,6 +5,7 @@ namespace {
 
 // clang-format off
 constexpr RelationDefinition kRelations[] = {
+    {13241, "administrable_role_authorizations", 'v', "grantee name, role_name name, is_grantable yes_or_no"},
     {13236, "applicable_roles", 'v', "grantee name, role_name name, is_grantable yes_or_no=NO"},
     {13245, "attributes", 'v', "udt_catalog name, udt_schema name, udt_name name, attribute_name name, "
      "ordinal_position int4, attribute_default varchar, is_nullable yes_or_no, data_type varchar, "
@@ -17,14 +18,22 @@ constexpr RelationDefinition kRelations[] = {
     {13250, "character_sets", 'v', "character_set_catalog name, character_set_schema name, character_set_name name, "
      "character_repertoire name, form_of_use name, default_collate_catalog name, default_collate_schema name, "
      "default_collate_name name"},
+    {13255, "check_constraint_routine_usage", 'v', "constraint_catalog name, constraint_schema name, "
+     "constraint_name name, specific_catalog name, specific_schema name, specific_name name"},
     {13260, "check_constraints", 'v', "constraint_catalog name, constraint_schema name, constraint_name name, "
      "check_clause varchar"},
+    {13270, "collation_character_set_applicability", 'v', "collation_catalog name, collation_schema name, "
+     "collation_name name, character_set_catalog name, character_set_schema name, character_set_name name"},
     {13265, "collations", 'v', "collation_catalog name, collation_schema name, collation_name name, "
      "pad_attribute varchar"},
     {13280, "column_domain_usage", 'v', "domain_catalog name, domain_schema name, domain_name name, "
      "table_catalog name, table_schema name, table_name name, column_name name"},
+    {13503, "column_options", 'v', "table_catalog name, table_schema name, table_name name, column_name name, "
+     "option_name name, option_value varchar"},
     {13285, "column_privileges", 'v', "grantor name, grantee name, table_catalog name, table_schema name, "
      "table_name name, column_name name, privilege_type varchar, is_grantable yes_or_no=NO"},
+    {13290, "column_udt_usage", 'v', "udt_catalog name, udt_schema name, udt_name name, table_catalog name, "
+     "table_schema name, table_name name, column_name name"},
     {13295, "columns", 'v', "table_catalog name, table_schema name, table_name name, column_name name, "
      "ordinal_position int4, column_default varchar, is_nullable yes_or_no, data_type varchar, "
      "character_maximum_length int4, character_octet_length int4, numeric_precision int4, "
@@ -43,6 +52,8 @@ constexpr RelationDefinition kRelations[] = {
     {13310, "domain_constraints", 'v', "constraint_catalog name, constraint_schema name, constraint_name name, "
      "domain_catalog name, domain_schema name, domain_name name, is_deferrable yes_or_no=NO, "
      "initially_deferred yes_or_no=NO"},
+    {13315, "domain_udt_usage", 'v', "udt_catalog name, udt_schema name, udt_name name, domain_catalog name, "
+     "domain_schema name, domain_name name"},
     {13320, "domains", 'v', "domain_catalog name, domain_schema name, domain_name name, data_type varchar, "
      "character_maximum_length int4, character_octet_length int4, character_set_catalog name, "
      "character_set_schema name, character_set_name name, collation_catalog name, collation_schema name, "
@@ -50,12 +61,25 @@ constexpr RelationDefinition kRelations[] = {
      "datetime_precision int4, interval_type varchar, interval_precision int4, domain_default varchar, "
      "udt_catalog name, udt_schema name, udt_name name, scope_catalog name, scope_schema name, scope_name name, "
      "maximum_cardinality int4, dtd_identifier name"},
+    {13493, "element_types", 'v', "object_catalog name, object_schema name, object_name name, object_type varchar, "
+     "collection_type_identifier name, data_type varchar, character_maximum_length int4, "
+     "character_octet_length int4, character_set_catalog name, character_set_schema name, character_set_name name, "
+     "collation_catalog name, collation_schema name, collation_name name, numeric_precision int4, "
+     "numeric_precision_radix int4, numeric_scale int4, datetime_precision int4, interval_type varchar, "
+     "interval_precision int4, domain_default varchar, udt_catalog name, udt_schema name, udt_name name, "
+     "scope_catalog name, scope_schema name, scope_name name, maximum_cardinality int4, dtd_identifier name"},
     {13325, "enabled_roles", 'v', "role_name name"},
+    {13511, "foreign_data_wrapper_options", 'v', "foreign_data_wrapper_catalog name, "
+     "foreign_data_wrapper_name name, option_name name, option_value varchar"},
     {13515, "foreign_data_wrappers", 'v', "foreign_data_wrapper_catalog name, foreign_data_wrapper_name name, "
      "authorization_identifier name, library_name varchar, foreign_data_wrapper_language varchar"},
+    {13524, "foreign_server_options", 'v', "foreign_server_catalog name, foreign_server_name name, "
+     "option_name name, option_value varchar"},
     {13528, "foreign_servers", 'v', "foreign_server_catalog name, foreign_server_name name, "
      "foreign_data_wrapper_catalog name, foreign_data_wrapper_name name, foreign_server_type varchar, "
      "foreign_server_version varchar, authorization_identifier name"},
+    {13537, "foreign_table_options", 'v', "foreign_table_catalog name, foreign_table_schema name, "
+     "foreign_table_name name, option_name name, option_value varchar"},
     {13541, "foreign_tables", 'v', "foreign_table_catalog name, foreign_table_schema name, foreign_table_name name, "
      "foreign_server_catalog name, foreign_server_name name"},
     {13227, "information_schema_catalog_name", 'v', "catalog_name name"},
@@ -75,8 +99,29 @@ constexpr RelationDefinition kRelations[] = {
      "match_option varchar=NONE, update_rule varchar, delete_rule varchar"},
     {13344, "role_column_grants", 'v', "grantor name, grantee name, table_catalog name, table_schema name, "
      "table_name name, column_name name, privilege_type varchar, is_grantable yes_or_no=NO"},
+    {13358, "role_routine_grants", 'v', "grantor name, grantee name, specific_catalog name, specific_schema name, "
+     "specific_name name, routine_catalog name, routine_schema name, routine_name name, privilege_type varchar, "
+     "is_grantable yes_or_no"},
     {13421, "role_table_grants", 'v', "grantor name, grantee name, table_catalog name, table_schema name, "
      "table_name name, privilege_type varchar, is_grantable yes_or_no=NO, with_hierarchy yes_or_no"},
+    {13450, "role_udt_grants", 'v', "grantor name, grantee name, udt_catalog name, udt_schema name, udt_name name, "
+     "privilege_type varchar, is_grantable yes_or_no"},
+    {13459, "role_usage_grants", 'v', "grantor name, grantee name, object_catalog name, object_schema name, "
+     "object_name name, object_type varchar, privilege_type varchar, is_grantable yes_or_no"},
+    {13348, "routine_column_usage", 'v', "specific_catalog name, specific_schema name, specific_name name, "
+     "routine_catalog name, routine_schema name, routine_name name, table_catalog name, table_schema name, "
+     "table_name name, column_name name"},
+    {13353, "routine_privileges", 'v', "grantor name, grantee name, specific_catalog name, specific_schema name, "
+     "specific_name name, routine_catalog name, routine_schema name, routine_name name, privilege_type varchar, "
+     "is_grantable yes_or_no"},
+    {13362, "routine_routine_usage", 'v', "specific_catalog name, specific_schema name, specific_name name, "
+     "routine_catalog name, routine_schema name, routine_name name"},
+    {13367, "routine_sequence_usage", 'v', "specific_catalog name, specific_schema name, specific_name name, "
+     "routine_catalog name, routine_schema name, routine_name name, sequence_catalog name, sequence_schema name, "
+     "sequence_name name"},
+    {13372, "routine_table_usage", 'v', "specific_catalog name, specific_schema name, specific_name name, "
+     "routine_catalog name, routine_schema name, routine_name name, table_catalog name, table_schema name, "
+     "table_name name"},
     {13377, "routines", 'v', "specific_catalog name, specific_schema name, specific_name name, routine_catalog name, "
      "routine_schema name, routine_name name, routine_type varchar, module_catalog name, module_schema name, "
      "module_name name, udt_catalog name, udt_schema name, udt_name name, data_type varchar, "
@@ -115,6 +160,8 @@ constexpr RelationDefinition kRelations[] = {
      "self_referencing_column_name name, reference_generation varchar, user_defined_type_catalog name, "
      "user_defined_type_schema name, user_defined_type_name name, is_insertable_into yes_or_no=NO, "
      "is_typed yes_or_no=NO, commit_action varchar"},
+    {13430, "transforms", 'v', "udt_catalog name, udt_schema name, udt_name name, specific_catalog name, "
+     "specific_schema name, specific_name name, group_name name, transform_type varchar"},
     {13435, "triggered_update_columns", 'v', "trigger_catalog name, trigger_schema name, trigger_name name, "
      "event_object_catalog name, event_object_schema name, event_object_table name, event_object_column name"},
     {13440, "triggers", 'v', "trigger_catalog name, trigger_schema name, trigger_name name, "
@@ -122,6 +169,10 @@ constexpr RelationDefinition kRelations[] = {
      "action_order int4, action_condition varchar, action_statement varchar, action_orientation varchar, "
      "action_timing varchar, action_reference_old_table name, action_reference_new_table name, "
      "action_reference_old_row name, action_reference_new_row name, created timestamptz"},
+    {13445, "udt_privileges", 'v', "grantor name, grantee name, udt_catalog name, udt_schema name, udt_name name, "
+     "privilege_type varchar, is_grantable yes_or_no"},
+    {13454, "usage_privileges", 'v', "grantor name, grantee name, object_catalog name, object_schema name, "
+     "object_name name, object_type varchar, privilege_type varchar, is_grantable yes_or_no"},
     {13463, "user_defined_types", 'v', "user_defined_type_catalog name, user_defined_type_schema name, "
      "user_defined_type_name name, user_defined_type_category varchar, is_instantiable yes_or_no, "
      "is_final yes_or_no, ordering_form varchar, ordering_category varchar, ordering_routine_catalog name, "
@@ -131,10 +182,14 @@ constexpr RelationDefinition kRelations[] = {
      "collation_name name, numeric_precision int4, numeric_precision_radix int4, numeric_scale int4, "
      "datetime_precision int4, interval_type varchar, interval_precision int4, source_dtd_identifier name, "
      "ref_dtd_identifier name"},
+    {13550, "user_mapping_options", 'v', "authorization_identifier name, foreign_server_catalog name, "
+     "foreign_server_name name, option_name name, option_value varchar"},
     {13555, "user_mappings", 'v', "authorization_identifier name, foreign_server_catalog name, "
      "foreign_server_name name"},
     {13468, "view_column_usage", 'v', "view_catalog name, view_schema name, view_name name, table_catalog name, "
      "table_schema name, table_name name, column_name name"},
+    {13473, "view_routine_usage", 'v', "table_catalog name, table_schema name, table_name name, "
+     "specific_catalog name, specific_schema name, specific_name name"},
     {13478, "view_table_usage", 'v', "view_catalog name, view_schema name, view_name name, table_catalog name, "
      "table_schema name, table_name name"},
     {13483, "views", 'v', "table_catalog name, table_schema name, table_name name, view_definition varchar, "

@@ -56,10 +56,14 @@ std::string data_type_of(Type type) {
   return type.detail != nullptr ? "USER-DEFINED" : type_name(type);
 }
 
+void set_type_name(SystemRows& rows, const CatalogView& view, Type type) {
+  rows.set({{"udt_catalog", view.database_name()}, {"udt_name", catalog_name_of(type)},
+            {"udt_schema", type.detail != nullptr ? std::string_view(type.detail->schema) : "pg_catalog"}});
+}
+
 void set_type(SystemRows& rows, const CatalogView& view, Type type) {
-  rows.set({{"data_type", data_type_of(type)}, {"udt_catalog", view.database_name()},
-            {"udt_schema", type.detail != nullptr ? std::string_view(type.detail->schema) : "pg_catalog"},
-            {"udt_name", catalog_name_of(type)}});
+  rows.set({{"data_type", data_type_of(type)}});
+  set_type_name(rows, view, type);
 }
 
 void schemata(SystemRows& rows, const CatalogView& view, const Schema& schema) {
@@ -101,6 +105,28 @@ void columns(SystemRows& rows, const TableInView& in) {
     if (type.collation == Collation::Default) continue;
     rows.set({{"collation_catalog", in.view.database_name()}, {"collation_schema", "pg_catalog"},
               {"collation_name", name_of(type.collation)}});
+  }
+}
+
+void column_udt_usage(SystemRows& rows, const TableInView& in) {
+  for (const TableColumn& column : listed_columns(in.table)) {
+    if (!is_listed(in) || !in.view.sees(in.table, column)) continue;
+    add_table(rows, in.view, in.table);
+    rows.set({{"column_name", column.name}});
+    set_type_name(rows, in.view, column.type);
+  }
+}
+
+// A row joins that of its array column by the column's dtd_identifier.
+void element_types(SystemRows& rows, const TableInView& in) {
+  int position = 0;
+  for (const TableColumn& column : listed_columns(in.table)) {
+    ++position;
+    if (!column.type.is_array || !is_listed(in) || !in.view.sees(in.table, column)) continue;
+    rows.add({{"object_catalog", in.view.database_name()}, {"object_schema", in.table.schema},
+              {"object_name", in.table.name}, {"object_type", "TABLE"}, {"collection_type_identifier", position},
+              {"dtd_identifier", fmt::format("a{}", position)}});
+    set_type(rows, in.view, column.type.element());
   }
 }
 
@@ -193,6 +219,13 @@ void character_sets(SystemRows& rows, const CatalogView& view) {
             {"default_collate_catalog", view.database_name()}});
 }
 
+void collation_character_sets(SystemRows& rows, const CatalogView& view) {
+  for (const CollationEntry& entry : builtin_collations()) {
+    rows.add({{"collation_catalog", view.database_name()}, {"collation_schema", "pg_catalog"},
+              {"collation_name", entry.name}, {"character_set_name", "UTF8"}});
+  }
+}
+
 void collations(SystemRows& rows, const CatalogView& view) {
   for (const CollationEntry& entry : builtin_collations()) {
     rows.add({{"collation_catalog", view.database_name()}, {"collation_schema", "pg_catalog"},
@@ -218,6 +251,8 @@ constexpr RowMaker kMakers[] = {
     {"tables", tables},
     {"views", views},
     {"columns", columns},
+    {"column_udt_usage", column_udt_usage},
+    {"element_types", element_types},
     {"table_constraints", table_constraints},
     {"key_column_usage", key_column_usage},
     {"referential_constraints", referential_constraints},
@@ -226,6 +261,7 @@ constexpr RowMaker kMakers[] = {
     {"routines", routines},
     {"parameters", parameters},
     {"character_sets", character_sets},
+    {"collation_character_set_applicability", collation_character_sets},
     {"collations", collations},
     {"information_schema_catalog_name", catalog_name},
     {"applicable_roles", applicable_roles},

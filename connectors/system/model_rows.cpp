@@ -66,15 +66,17 @@ std::vector<ServerRow> servers_of(const CatalogView& view) {
   return servers;
 }
 
-std::string options_of(const ServerRow& server) {
-  std::set<std::string> options;
-  if (server.definition == nullptr || server.definition->options.contains("url"))
-    options.insert("url=" + without_password(server.source.url));
-  if (server.definition == nullptr) return array_text(options);
-  for (const auto& [name, value] : server.definition->options) {
-    if (name != "url") options.insert(fmt::format("{}={}", name, value));
-  }
-  return array_text(options);
+std::map<std::string, std::string> options_of(const ServerRow& server) {
+  std::map<std::string, std::string> options;
+  if (server.definition != nullptr) options = server.definition->options;
+  if (server.definition == nullptr || options.contains("url")) options["url"] = without_password(server.source.url);
+  return options;
+}
+
+std::string options_text(const std::map<std::string, std::string>& options) {
+  std::set<std::string> items;
+  for (const auto& [name, value] : options) items.insert(fmt::format("{}={}", name, value));
+  return array_text(items);
 }
 
 template <class Visitor>
@@ -85,7 +87,7 @@ void for_each_mapping(const CatalogView& view, const Visitor& visit) {
     if (mapped == credentials.end()) continue;
     for (const auto& [role, account] : mapped->second) {
       const Oid oid = view.find_object(ObjectKind::Role, role).value_or(0);
-      visit(server, NamedOid{oid, role}, array_text({"user=" + account.user}));
+      visit(server, NamedOid{oid, role}, account.user);
     }
   }
 }
@@ -184,7 +186,7 @@ void pg_foreign_server(SystemRows& rows, const CatalogView& view) {
   for (const ServerRow& server : servers_of(view)) {
     rows.add({{"oid", server.oid}, {"srvname", server.source.name}, {"srvfdw", server.wrapper},
               {"srvowner", view.owner_named(server.definition != nullptr ? server.definition->owner : "").oid},
-              {"srvoptions", options_of(server)}});
+              {"srvoptions", options_text(options_of(server))}});
   }
 }
 
@@ -199,24 +201,41 @@ void foreign_servers(SystemRows& rows, const CatalogView& view) {
 }
 
 void pg_user_mapping(SystemRows& rows, const CatalogView& view) {
-  for_each_mapping(view, [&](const ServerRow& server, NamedOid role, const std::string& options) {
+  for_each_mapping(view, [&](const ServerRow& server, NamedOid role, const std::string& account) {
     rows.add({{"oid", kFirstDetailOid + rows.size()}, {"umuser", role.oid}, {"umserver", server.oid},
-              {"umoptions", options}});
+              {"umoptions", options_text({{"user", account}})}});
   });
 }
 
 void pg_user_mappings(SystemRows& rows, const CatalogView& view) {
-  for_each_mapping(view, [&](const ServerRow& server, NamedOid role, const std::string& options) {
+  for_each_mapping(view, [&](const ServerRow& server, NamedOid role, const std::string& account) {
     rows.add({{"umid", kFirstDetailOid + rows.size()}, {"srvid", server.oid}, {"srvname", server.source.name},
-              {"umuser", role.oid}, {"usename", role.name}, {"umoptions", options}});
+              {"umuser", role.oid}, {"usename", role.name}, {"umoptions", options_text({{"user", account}})}});
   });
 }
 
 void user_mappings(SystemRows& rows, const CatalogView& view) {
-  for_each_mapping(view, [&](const ServerRow& server, NamedOid role, const std::string& /*options*/) {
+  for_each_mapping(view, [&](const ServerRow& server, NamedOid role, const std::string& /*account*/) {
     rows.add({{"authorization_identifier", role.oid == 0 ? "PUBLIC" : role.name},
               {"foreign_server_catalog", view.database_name()}, {"foreign_server_name", server.source.name}});
   });
+}
+
+void user_mapping_options(SystemRows& rows, const CatalogView& view) {
+  for_each_mapping(view, [&](const ServerRow& server, NamedOid role, const std::string& account) {
+    rows.add({{"authorization_identifier", role.oid == 0 ? "PUBLIC" : role.name},
+              {"foreign_server_catalog", view.database_name()}, {"foreign_server_name", server.source.name},
+              {"option_name", "user"}, {"option_value", account}});
+  });
+}
+
+void foreign_server_options(SystemRows& rows, const CatalogView& view) {
+  for (const ServerRow& server : servers_of(view)) {
+    for (const auto& [name, value] : options_of(server)) {
+      rows.add({{"foreign_server_catalog", view.database_name()}, {"foreign_server_name", server.source.name},
+                {"option_name", name}, {"option_value", value}});
+    }
+  }
 }
 // clang-format on
 
@@ -236,6 +255,8 @@ constexpr RowMaker kMakers[] = {
     {"pg_user_mapping", pg_user_mapping},
     {"pg_user_mappings", pg_user_mappings},
     {"user_mappings", user_mappings},
+    {"user_mapping_options", user_mapping_options},
+    {"foreign_server_options", foreign_server_options},
 };
 
 }  // namespace

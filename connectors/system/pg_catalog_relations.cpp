@@ -18,6 +18,9 @@ constexpr RelationDefinition kRelations[] = {
      "attidentity char!, attgenerated char!, attisdropped bool!, attislocal bool!=t, attinhcount int4!, "
      "attcollation oid!, attacl aclitem[], attoptions text[], attfdwoptions text[], attmissingval anyarray"},
     {1261, "pg_auth_members", 'r', "roleid oid!, member oid!, grantor oid!, admin_option bool!"},
+    {1260, "pg_authid", 'r', "oid oid!, rolname name!, rolsuper bool!, rolinherit bool!=t, rolcreaterole bool!, "
+     "rolcreatedb bool!, rolcanlogin bool!, rolreplication bool!, rolbypassrls bool!, rolconnlimit int4!=-1, "
+     "rolpassword text, rolvaliduntil timestamptz"},
     {12085, "pg_available_extension_versions", 'v', "name name, version text, installed bool, superuser bool, "
      "trusted bool, relocatable bool, schema name, requires name[], comment text"},
     {12081, "pg_available_extensions", 'v', "name name, default_version text, installed_version text, comment text"},
@@ -72,6 +75,7 @@ constexpr RelationDefinition kRelations[] = {
     {3394, "pg_init_privs", 'r', "objoid oid!, classoid oid!, objsubid int4!, privtype char!, initprivs aclitem[]!"},
     {2612, "pg_language", 'r', "oid oid!, lanname name!, lanowner oid!=6171, lanispl bool!, lanpltrusted bool!, "
      "lanplcallfoid oid!, laninline oid!, lanvalidator oid!, lanacl aclitem[]"},
+    {2613, "pg_largeobject", 'r', "loid oid!, pageno int4!, data bytea!"},
     {2995, "pg_largeobject_metadata", 'r', "oid oid!, lomowner oid!, lomacl aclitem[]"},
     {12073, "pg_locks", 'v', "locktype text, database oid, relation oid, page int4, tuple int2, virtualxid text, "
      "transactionid xid, classid oid, objid oid, objsubid int2, virtualtransaction text, pid int4, mode text, "
@@ -109,6 +113,8 @@ constexpr RelationDefinition kRelations[] = {
      "rowfilter text"},
     {3541, "pg_range", 'r', "rngtypid oid!, rngsubtype oid!, rngmultitypid oid!, rngcollation oid!, rngsubopc oid!, "
      "rngcanonical regproc!, rngsubdiff regproc!"},
+    {6000, "pg_replication_origin", 'r', "roident oid!, roname text!"},
+    {12332, "pg_replication_origin_status", 'v', "local_id oid, external_id text, remote_lsn text, local_lsn text"},
     {12257, "pg_replication_slots", 'v', "slot_name name, plugin name, slot_type text, datoid oid, database name, "
      "temporary bool, active bool, active_pid int4, xmin xid, catalog_xmin xid, restart_lsn text, "
      "confirmed_flush_lsn text, wal_status text, safe_wal_size int8, two_phase bool"},
@@ -129,6 +135,8 @@ constexpr RelationDefinition kRelations[] = {
     {12104, "pg_settings", 'v', "name text, setting text, unit text, category text, short_desc text, "
      "extra_desc text, context text, vartype text, source text, min_val text, max_val text, enumvals text[], "
      "boot_val text, reset_val text, sourcefile text, sourceline int4, pending_restart bool=f"},
+    {12005, "pg_shadow", 'v', "usename name, usesysid oid, usecreatedb bool=f, usesuper bool, userepl bool=f, "
+     "usebypassrls bool, passwd text, valuntil timestamptz, useconfig text[]"},
     {1214, "pg_shdepend", 'r', "dbid oid!, classid oid!, objid oid!, objsubid int4!, refclassid oid!, refobjid oid!, "
      "deptype char!"},
     {2396, "pg_shdescription", 'r', "objoid oid!, classoid oid!, description text!"},
@@ -145,10 +153,35 @@ constexpr RelationDefinition kRelations[] = {
      "n_live_tup int8, n_dead_tup int8, n_mod_since_analyze int8, n_ins_since_vacuum int8, last_vacuum timestamptz, "
      "last_autovacuum timestamptz, last_analyze timestamptz, last_autoanalyze timestamptz, vacuum_count int8, "
      "autovacuum_count int8, analyze_count int8, autoanalyze_count int8"},
+    {12266, "pg_stat_database", 'v', "datid oid, datname name, numbackends int4, xact_commit int8, "
+     "xact_rollback int8, blks_read int8, blks_hit int8, tup_returned int8, tup_fetched int8, tup_inserted int8, "
+     "tup_updated int8, tup_deleted int8, conflicts int8, temp_files int8, temp_bytes int8, deadlocks int8, "
+     "checksum_failures int8, checksum_last_failure timestamptz, blk_read_time float8, blk_write_time float8, "
+     "session_time float8, active_time float8, idle_in_transaction_time float8, sessions int8, "
+     "sessions_abandoned int8, sessions_fatal int8, sessions_killed int8, stats_reset timestamptz"},
+    {12317, "pg_stat_progress_basebackup", 'v', "pid int4, phase text, backup_total int8, backup_streamed int8, "
+     "tablespaces_total int8, tablespaces_streamed int8"},
+    {12307, "pg_stat_progress_cluster", 'v', "pid int4, datid oid, datname name, relid oid, command text, "
+     "phase text, cluster_index_relid oid, heap_tuples_scanned int8, heap_tuples_written int8, "
+     "heap_blks_total int8, heap_blks_scanned int8, index_rebuild_count int8"},
+    {12312, "pg_stat_progress_create_index", 'v', "pid int4, datid oid, datname name, relid oid, index_relid oid, "
+     "command text, phase text, lockers_total int8, lockers_done int8, current_locker_pid int8, blocks_total int8, "
+     "blocks_done int8, tuples_total int8, tuples_done int8, partitions_total int8, partitions_done int8"},
+    {12302, "pg_stat_progress_vacuum", 'v', "pid int4, datid oid, datname name, relid oid, phase text, "
+     "heap_blks_total int8, heap_blks_scanned int8, heap_blks_vacuumed int8, index_vacuum_count int8, "
+     "max_dead_tuples int8, num_dead_tuples int8"},
     {12227, "pg_stat_replication", 'v', "pid int4, usesysid oid, usename name, application_name text, "
      "client_addr text, client_hostname text, client_port int4, backend_start timestamptz, backend_xmin xid, "
      "state text, sent_lsn text, write_lsn text, flush_lsn text, replay_lsn text, write_lag interval, "
      "flush_lag interval, replay_lag interval, sync_priority int4, sync_state text, reply_time timestamptz"},
+    {12262, "pg_stat_replication_slots", 'v', "slot_name text, spill_txns int8, spill_count int8, spill_bytes int8, "
+     "stream_txns int8, stream_count int8, stream_bytes int8, total_txns int8, total_bytes int8, "
+     "stats_reset timestamptz"},
+    {12244, "pg_stat_subscription", 'v', "subid oid, subname name, pid int4, relid oid, received_lsn text, "
+     "last_msg_send_time timestamptz, last_msg_receipt_time timestamptz, latest_end_lsn text, "
+     "latest_end_time timestamptz"},
+    {12336, "pg_stat_subscription_stats", 'v', "subid oid, subname name, apply_error_count int8, "
+     "sync_error_count int8, stats_reset timestamptz"},
     {12275, "pg_stat_user_functions", 'v', "funcid oid, schemaname name, funcname name, calls int8, "
      "total_time float8, self_time float8"},
     {12192, "pg_stat_user_indexes", 'v', "relid oid, indexrelid oid, schemaname name, relname name, "
@@ -158,6 +191,20 @@ constexpr RelationDefinition kRelations[] = {
      "n_live_tup int8, n_dead_tup int8, n_mod_since_analyze int8, n_ins_since_vacuum int8, last_vacuum timestamptz, "
      "last_autovacuum timestamptz, last_analyze timestamptz, last_autoanalyze timestamptz, vacuum_count int8, "
      "autovacuum_count int8, analyze_count int8, autoanalyze_count int8"},
+    {12236, "pg_stat_wal_receiver", 'v', "pid int4, status text, receive_start_lsn text, receive_start_tli int4, "
+     "written_lsn text, flushed_lsn text, received_tli int4, last_msg_send_time timestamptz, "
+     "last_msg_receipt_time timestamptz, latest_end_lsn text, latest_end_time timestamptz, slot_name text, "
+     "sender_host text, sender_port int4, conninfo text"},
+    {12196, "pg_statio_all_indexes", 'v', "relid oid, indexrelid oid, schemaname name, relname name, "
+     "indexrelname name, idx_blks_read int8, idx_blks_hit int8"},
+    {12209, "pg_statio_all_sequences", 'v', "relid oid, schemaname name, relname name, blks_read int8, blks_hit int8"},
+    {12170, "pg_statio_all_tables", 'v', "relid oid, schemaname name, relname name, heap_blks_read int8, "
+     "heap_blks_hit int8, idx_blks_read int8, idx_blks_hit int8, toast_blks_read int8, toast_blks_hit int8, "
+     "tidx_blks_read int8, tidx_blks_hit int8"},
+    {12205, "pg_statio_user_indexes", 'v', "relid oid, indexrelid oid, schemaname name, relname name, "
+     "indexrelname name, idx_blks_read int8, idx_blks_hit int8"},
+    {12218, "pg_statio_user_sequences", 'v', "relid oid, schemaname name, relname name, blks_read int8, "
+     "blks_hit int8"},
     {12179, "pg_statio_user_tables", 'v', "relid oid, schemaname name, relname name, heap_blks_read int8, "
      "heap_blks_hit int8, idx_blks_read int8, idx_blks_hit int8, toast_blks_read int8, toast_blks_hit int8, "
      "tidx_blks_read int8, tidx_blks_hit int8"},
@@ -166,6 +213,14 @@ constexpr RelationDefinition kRelations[] = {
     {12053, "pg_stats", 'v', "schemaname name, tablename name, attname name, inherited bool=f, null_frac float4, "
      "avg_width int4, n_distinct float4, most_common_vals anyarray, most_common_freqs float4[], "
      "histogram_bounds anyarray, "
+     "correlation float4, most_common_elems anyarray, most_common_elem_freqs float4[], elem_count_histogram float4[]"},
+    {12058, "pg_stats_ext", 'v', "schemaname name, tablename name, statistics_schemaname name, "
+     "statistics_name name, statistics_owner name, attnames name[], exprs text[], kinds char[], inherited bool, "
+     "n_distinct text, dependencies text, most_common_vals text[], most_common_val_nulls bool[], "
+     "most_common_freqs float8[], most_common_base_freqs float8[]"},
+    {12063, "pg_stats_ext_exprs", 'v', "schemaname name, tablename name, statistics_schemaname name, "
+     "statistics_name name, statistics_owner name, expr text, inherited bool, null_frac float4, avg_width int4, "
+     "n_distinct float4, most_common_vals anyarray, most_common_freqs float4[], histogram_bounds anyarray, "
      "correlation float4, most_common_elems anyarray, most_common_elem_freqs float4[], elem_count_histogram float4[]"},
     {6100, "pg_subscription", 'r', "oid oid!, subdbid oid!, subskiplsn text!, subname name!, subowner oid!, "
      "subenabled bool!, subbinary bool!, substream bool!, subtwophasestate char!, subdisableonerr bool!, "

@@ -59,9 +59,23 @@ void pg_roles(SystemRows& rows, const CatalogView& view) {
 
 void pg_user(SystemRows& rows, const CatalogView& view) {
   for (const Role& role : view.roles()) {
-    if (role.can_login()) rows.add({{"usename", role.name}, {"usesysid", role.oid},
-                                        {"usesuper", role.user->admin}});
+    if (!role.can_login()) continue;
+    rows.add({{"usename", role.name}, {"usesysid", role.oid}, {"usesuper", role.user->admin},
+              {"usebypassrls", role.user->bypasses_policies}, {"valuntil", role.user->valid_until}});
   }
+}
+
+// PostgreSQL shows these two to superusers alone. They never have a password.
+void pg_authid(SystemRows& rows, const CatalogView& view) {
+  if (view.user().admin) pg_roles(rows, view);
+}
+
+void pg_shadow(SystemRows& rows, const CatalogView& view) {
+  if (view.user().admin) pg_user(rows, view);
+}
+
+void pg_stat_database(SystemRows& rows, const CatalogView& view) {
+  for (const NamedOid& database : view.databases()) rows.add({{"datid", database.oid}, {"datname", database.name}});
 }
 
 void pg_auth_members(SystemRows& rows, const CatalogView& view) {
@@ -136,6 +150,9 @@ constexpr RowMaker kMakers[] = {
     {"pg_tablespace", pg_tablespace},
     {"pg_roles", pg_roles},
     {"pg_user", pg_user},
+    {"pg_authid", pg_authid},
+    {"pg_shadow", pg_shadow},
+    {"pg_stat_database", pg_stat_database},
     {"pg_auth_members", pg_auth_members},
     {"pg_group", pg_group},
     {"pg_settings", pg_settings},

@@ -149,6 +149,8 @@ constexpr OutputColumn kOptionColumns[] = {{"option_name", Text}, {"option_value
 constexpr OutputColumn kKeywordColumns[] = {
     {"word", Text}, {"catcode", Char}, {"barelabel", Bool}, {"catdesc", Text}, {"baredesc", Text}};
 constexpr OutputColumn kAncestorColumns[] = {{"relid", RegClass}};
+constexpr OutputColumn kPartitionTreeColumns[] = {
+    {"relid", RegClass}, {"parentrelid", RegClass}, {"isleaf", Bool}, {"level", Int4}};
 constexpr OutputColumn kExtensionColumns[] = {{"name", Name}, {"default_version", Text}, {"comment", Text}};
 constexpr OutputColumn kExtensionVersionColumns[] = {
     {"name", Name},        {"version", Text}, {"superuser", Bool},          {"trusted", Bool},
@@ -209,10 +211,19 @@ constexpr Function kFunctions[] = {
     {"pg_get_function_sqlbody", {ObjectId}, Text, Stable, no_such_object},
     {"pg_get_statisticsobjdef", {ObjectId}, Text, Stable, no_such_object},
     {"pg_get_statisticsobjdef_columns", {ObjectId}, Text, Stable, no_such_object},
+    {"pg_conversion_is_visible", {ObjectId}, Bool, Stable, no_such_object},
+    {"pg_statistics_obj_is_visible", {ObjectId}, Bool, Stable, no_such_object},
+    {"pg_ts_config_is_visible", {ObjectId}, Bool, Stable, no_such_object},
+    {"pg_ts_dict_is_visible", {ObjectId}, Bool, Stable, no_such_object},
+    {"pg_ts_parser_is_visible", {ObjectId}, Bool, Stable, no_such_object},
+    {"pg_ts_template_is_visible", {ObjectId}, Bool, Stable, no_such_object},
+    {"pg_get_statisticsobjdef_expressions", {ObjectId}, kTextArray, Stable, no_such_object},
+    {"pg_get_replica_identity_index", {RegClass}, RegClass, Stable, no_such_object},
     {"pg_relation_filepath", {RegClass}, Text, Stable, no_such_object},
     {"pg_stat_get_numscans", {ObjectId}, Int8, Stable, no_such_object},
     {"pg_partition_root", {RegClass}, RegClass, Immutable, no_such_object},
     {"pg_partition_ancestors", {RegClass}, RegClass, Volatile, no_rows, 0, kAncestorColumns},
+    {"pg_partition_tree", {RegClass}, Record, Volatile, no_rows, 0, kPartitionTreeColumns},
     {"pg_available_extensions", {}, Record, Stable, no_rows, 0, kExtensionColumns},
     {"pg_available_extension_versions", {}, Record, Stable, no_rows, 0, kExtensionVersionColumns},
 };

@@ -10,6 +10,7 @@ namespace sluice {
 Family session_family();
 Family catalog_family();
 Family privilege_family();
+Family access_list_family();
 Family size_family();
 Family diagnosis_family();
 Family information_schema_family();

@@ -98,6 +98,14 @@ std::optional<bool> privilege_on(const Row& row) {
 template <ObjectKind Kind, Extent Of = Extent::Whole>
 constexpr Kernel kHasPrivilege = strict_rows<privilege_on<Kind, Of>>;
 
+// There are no sequences.
+std::optional<bool> on_sequence(const Row& row) {
+  const Oid relation = object_at(row, row.size() - 2, ObjectKind::Relation);
+  const std::optional<std::string> name = catalog_of(row).bare_name(ObjectKind::Relation, relation);
+  if (!name) return std::nullopt;
+  throw SqlError(SqlState::WrongObjectType, "{} is not a sequence", quoted(*name));
+}
+
 std::vector<Function> privilege_functions() {
   std::vector<Function> functions;
   const auto add = [&](string_view name, Kernel kernel, Type object_name = Text) {
@@ -108,6 +116,7 @@ std::vector<Function> privilege_functions() {
   };
   add("has_table_privilege", kHasPrivilege<ObjectKind::Relation>);
   add("has_any_column_privilege", kHasPrivilege<ObjectKind::Relation, Extent::AnyColumn>);
+  add("has_sequence_privilege", strict_rows<on_sequence>);
   add("has_schema_privilege", kHasPrivilege<ObjectKind::Schema>);
   add("has_database_privilege", kHasPrivilege<ObjectKind::Database>);
   add("has_function_privilege", kHasPrivilege<ObjectKind::Function>);

@@ -80,7 +80,7 @@ def test_temporary_tables_are_listed_for_their_session_only(shop):
     (r"\d+ recent", "View definition"), (r"\d orders_pkey", "primary key, btree"), (r"\l+", "UTF8"),
     (r"\df make_date", "year integer, month integer, day integer"), (r"\df+ abs", "immutable"), (r"\du", "{analyst}"),
     (r"\dT int*", "interval"), (r"\do ||", "text"), (r"\dp", "orders"), (r"\da sum", "interval"),
-    (r"\dx", "extensions"),
+    (r"\dx", "extensions"), (r"\dX", "extended statistics"), (r"\dc", "conversions"), (r"\dF", "text search"),
 ])
 def test_psql_describes(shop, command, expected):
     done = subprocess.run(["psql", "-X", shop.url, "-c", command], capture_output=True, text=True, check=False)

@@ -97,3 +97,23 @@ SELECT * FROM pg_timezone_names WHERE name IN ('Asia/Kolkata', 'UTC', 'America/S
 SELECT * FROM pg_timezone_abbrevs
 
 SELECT * FROM pg_get_keywords()
+
+SELECT c.column_name, e.data_type, e.udt_name, e.dtd_identifier
+FROM information_schema.columns c JOIN information_schema.element_types e
+  ON (e.object_schema, e.object_name, e.collection_type_identifier) = (c.table_schema, c.table_name, c.dtd_identifier)
+WHERE c.table_schema = 'pgc'
+
+SELECT table_name, column_name, udt_schema, udt_name FROM information_schema.column_udt_usage WHERE table_schema = 'pgc'
+
+SELECT relname, indexrelname FROM pg_statio_user_indexes WHERE schemaname = 'pgc'
+
+SELECT kind, grantee = 0, grantor = 6171, privilege_type, is_grantable
+FROM unnest('{c,r,s,d,f,l,L,n,p,t,F,S,T}'::"char"[]) kind, aclexplode(acldefault(kind, 6171)) WHERE kind <> 'c'
+
+SELECT acldefault('d', 6171)::text, acldefault('c', 6171)::text
+
+SELECT * FROM aclexplode('{=r*w/pg_database_owner}')
+
+SELECT has_sequence_privilege(1::oid, 'usage'), (SELECT count(*) FROM pg_partition_tree('child'))
+
+SELECT has_sequence_privilege('child', 'usage')
