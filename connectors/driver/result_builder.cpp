@@ -25,6 +25,19 @@ std::string_view without_zero_fraction(std::string_view number) {
   return last != std::string_view::npos && last > 0 && number[last] == '.' ? number.substr(0, last) : number;
 }
 
+// The decimal with the typmod's scale that was stored as this float, if it has 15 digits at most: no other such one is.
+std::optional<NumericValue> short_decimal_of(double value, std::int32_t typmod) {
+  constexpr double kPowersOfTen[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
+  constexpr double kSafeCoefficient = 1e15;
+  const int scale = typmod < 0 ? -1 : typmod_scale(typmod);
+  if (scale < 0 || scale >= std::ssize(kPowersOfTen)) return std::nullopt;
+  const double scaled = value * kPowersOfTen[scale];
+  if (!(std::abs(scaled) < kSafeCoefficient)) return std::nullopt;
+  const auto coefficient = static_cast<std::int64_t>(scaled + std::copysign(0.5, scaled));
+  if (static_cast<double>(coefficient) / kPowersOfTen[scale] != value) return std::nullopt;
+  return NumericValue::small(coefficient, scale);
+}
+
 }  // namespace
 
 ValueReader::ValueReader(Type type) : type_(type), codec_(&codec_for(type)), verbatim_(takes_any_text(type)) {
@@ -35,6 +48,8 @@ ValueReader::ValueReader(Type type) : type_(type), codec_(&codec_for(type)), ver
 
 Datum ValueReader::check_and_convert(std::string_view bytes, Arena& arena) const {
   if (type_.is(TypeId::Bytea)) return Datum::of(arena.store(bytes));
+  // Their input functions accept nothing but ASCII.
+  if (type_.is(TypeId::Numeric) || type_.is(TypeId::Date)) return codec_->read_text(bytes, type_, kUtc, arena);
   check_utf8(bytes);
   return from_text(is_integer(type_) || type_.is(TypeId::Bool) ? without_zero_fraction(bytes) : bytes, arena);
 }
@@ -42,8 +57,10 @@ Datum ValueReader::check_and_convert(std::string_view bytes, Arena& arena) const
 Datum ValueReader::convert_integer(std::int64_t value, Arena& arena) const {
   if (type_.is(TypeId::Bool) && (value == 0 || value == 1)) return Datum::of(value);
   if (type_.is(TypeId::Float8)) return Datum::of(static_cast<double>(value));
-  if (type_.is(TypeId::Numeric))
-    return Datum::of(numeric_apply_typmod(NumericValue::small(value), type_.typmod, arena));
+  if (type_.is(TypeId::Numeric)) {
+    const auto decimal = short_decimal_of(static_cast<double>(value), type_.typmod);
+    return Datum::of(numeric_apply_typmod(decimal.value_or(NumericValue::small(value)), type_.typmod, arena));
+  }
   return from_string(std::to_string(value), arena);
 }
 
@@ -53,6 +70,8 @@ Datum ValueReader::from_real(double value, Arena& arena) const {
   if (is_integer(type_) && std::trunc(value) == value && std::abs(value) < 0x1p63) {
     return from_integer(static_cast<std::int64_t>(value), arena);
   }
+  if (const auto decimal = type_.is(TypeId::Numeric) ? short_decimal_of(value, type_.typmod) : std::nullopt)
+    return Datum::of(numeric_apply_typmod(*decimal, type_.typmod, arena));
   std::string shortest;
   append_float(value, TypeId::Float8, 1, shortest);
   return from_string(shortest, arena);

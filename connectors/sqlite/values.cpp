@@ -1,7 +1,5 @@
 #include "connectors/sqlite/values.h"
 
-#include <absl/strings/ascii.h>
-
 #include <algorithm>
 
 #include "catalog/type_spelling.h"
@@ -11,11 +9,10 @@ namespace sluice {
 namespace {
 
 bool begins_with_iso_date(std::string_view text) {
-  constexpr std::string_view kShape = "0000-00-00";
-  const auto matches = [](char shape, char letter) {
-    return shape == '0' ? absl::ascii_isdigit(letter) : shape == letter;
-  };
-  return text.size() >= kShape.size() && std::equal(kShape.begin(), kShape.end(), text.begin(), matches);
+  constexpr std::size_t kDateBytes = 10;
+  const auto is_digit = [&](std::size_t position) { return static_cast<unsigned char>(text[position] - '0') <= 9; };
+  return text.size() >= kDateBytes && is_digit(0) && is_digit(1) && is_digit(2) && is_digit(3) && text[4] == '-' &&
+         is_digit(5) && is_digit(6) && text[7] == '-' && is_digit(8) && is_digit(9);
 }
 
 }  // namespace
@@ -45,15 +42,20 @@ Type type_of_declaration(std::string_view declared) {
   return name == "date" ? types::Date : types::Text;
 }
 
+void require_iso_date(std::string_view text, Type type) {
+  if (begins_with_iso_date(text)) return;
+  throw SqlError(SqlState::InvalidDatetimeFormat, "invalid input syntax for type {}: {}", type_name(type),
+                 quoted(text));
+}
+
 Datum read_sqlite_value(sqlite3_value* value, const ValueReader& reader, Arena& arena) {
   const int kind = sqlite3_value_type(value);
-  if (is_datetime(reader.type()) && !begins_with_iso_date(bytes_of(value, kind))) {
-    throw SqlError(SqlState::InvalidDatetimeFormat, "invalid input syntax for type {}: {}", type_name(reader.type()),
-                   quoted(bytes_of(value, kind)));
-  }
-  if (kind == SQLITE_INTEGER) return reader.from_integer(sqlite3_value_int64(value), arena);
-  if (kind == SQLITE_FLOAT) return reader.from_real(sqlite3_value_double(value), arena);
-  return reader.from_string(bytes_of(value, kind), arena);
+  const bool is_moment = is_datetime(reader.type());
+  if (kind == SQLITE_INTEGER && !is_moment) return reader.from_integer(sqlite3_value_int64(value), arena);
+  if (kind == SQLITE_FLOAT && !is_moment) return reader.from_real(sqlite3_value_double(value), arena);
+  const std::string_view bytes = bytes_of(value, kind);
+  if (is_moment) require_iso_date(bytes, reader.type());
+  return reader.from_string(bytes, arena);
 }
 
 }  // namespace sluice
