@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "connectors/driver/source_errors.h"
+#include "connectors/mysql/moments.h"
 #include "core/time/calendar.h"
 
 namespace sluice {
@@ -54,13 +55,7 @@ std::optional<Datum> datum_from(const MYSQL_TIME& time, Type type) {
       {time.hour, static_cast<int>(time.minute), static_cast<int>(time.second), static_cast<int>(time.second_part)});
   if (type.is(TypeId::Interval)) return Datum::of(IntervalValue{time.neg != 0 ? -micros : micros, 0, 0});
   const CivilDate date{static_cast<int>(time.year), static_cast<int>(time.month), static_cast<int>(time.day)};
-  if (date.year == 0 || !is_valid_civil(date)) {
-    if (date.year == 0 && date.month == 0 && date.day == 0 && micros == 0) return std::nullopt;
-    throw SqlError(SqlState::DatetimeOverflow, "date/time field value out of range: \"{:04}-{:02}-{:02}\"", date.year,
-                   date.month, date.day);
-  }
-  const std::int64_t days = days_from_civil(date);
-  return Datum::of(type.is(TypeId::Date) ? days : days * kMicrosPerDay + micros);
+  return mysql_moment(date, micros, type);
 }
 
 std::string decimal_from_bits(std::string_view bytes) {

@@ -1,7 +1,7 @@
-#include <charconv>
 #include <cstring>
 
 #include "connectors/driver/source_errors.h"
+#include "connectors/mysql/moments.h"
 #include "connectors/odbc/column_types.h"
 #include "connectors/odbc/row_decoder.h"
 #include "connectors/odbc/wide_text.h"
@@ -18,6 +18,12 @@ T load(std::string_view bytes) {
   T value;
   std::memcpy(&value, bytes.data(), sizeof value);
   return value;
+}
+
+std::optional<Datum> moment_of(const SQL_TIMESTAMP_STRUCT& fields, Type type) {
+  constexpr int kNanosPerMicro = 1000;
+  const ClockTime clock{fields.hour, fields.minute, fields.second, static_cast<int>(fields.fraction) / kNanosPerMicro};
+  return mysql_moment({fields.year, fields.month, fields.day}, micros_from_clock(clock), type);
 }
 
 class ColumnDecoder final : public RowDecoder {
@@ -38,8 +44,8 @@ class ColumnDecoder final : public RowDecoder {
     for (std::size_t row = 0; row < block.rows; ++row) {
       context_.result.append_row([&](std::size_t index, ResultBuilder::Column& column) -> std::size_t {
         const RawRows::Cell cell = block.take();
-        if (cell && !is_zero_date(*cell, column.reader.type())) {
-          column.values.append_stored(datum_of(*cell, bindings_[index].c_type, column));
+        if (const auto datum = cell ? datum_of(*cell, bindings_[index].c_type, column) : std::nullopt) {
+          column.values.append_stored(*datum);
         } else {
           column.values.append_null();
         }
@@ -56,6 +62,8 @@ class ColumnDecoder final : public RowDecoder {
     if (product.binds_bigint() && is_integer(given) && is_integer(wanted)) return {SQL_C_SBIGINT, sizeof(std::int64_t)};
     if (given.is(TypeId::Float4) && wanted.is(TypeId::Float4)) return {SQL_C_FLOAT, sizeof(float)};
     if (is_float(given) && is_float(wanted) && !product.has_sqlite_types) return {SQL_C_DOUBLE, sizeof(double)};
+    if (product.keeps_date_fields && is_datetime(given) && is_datetime(wanted) && wanted.typmod < 0)
+      return {SQL_C_TYPE_TIMESTAMP, sizeof(SQL_TIMESTAMP_STRUCT)};
     const bool trusted = !product.has_sqlite_types && !wanted.is(TypeId::Unknown) && !given.is(TypeId::Text);
     const bool bounded = trusted && described.size > 0 && described.size <= kMaxBoundCharacters;
     const auto characters = static_cast<std::size_t>(described.size);
@@ -69,21 +77,19 @@ class ColumnDecoder final : public RowDecoder {
     return {c_type, bounded ? kMaxCharacterBytes * characters + terminator : 0, terminator};
   }
 
-  Datum datum_of(std::string_view bytes, SQLSMALLINT c_type, const ResultBuilder::Column& column) const {
+  // Nullopt for the zero date.
+  std::optional<Datum> datum_of(std::string_view bytes, SQLSMALLINT c_type, const ResultBuilder::Column& column) const {
     const ValueReader& reader = column.reader;
     switch (c_type) {
       case SQL_C_SBIGINT: return reader.from_integer(load<std::int64_t>(bytes), column.arena());
       case SQL_C_FLOAT: return reader.from_real(load<float>(bytes), column.arena());
       case SQL_C_DOUBLE: return reader.from_real(load<double>(bytes), column.arena());
+      case SQL_C_TYPE_TIMESTAMP: return moment_of(load<SQL_TIMESTAMP_STRUCT>(bytes), reader.type());
       case SQL_C_WCHAR: return reader.from_string(from_wide(bytes, context_.wide_bytes), column.arena());
       default: break;
     }
-    // SQLite prints a float with an exponent when it takes many digits, more than any decimal that was meant.
-    double real = 0;
-    const bool is_float_of_sqlite = context_.product.has_sqlite_types && reader.type().is(TypeId::Numeric) &&
-                                    bytes.find('e') != std::string_view::npos &&
-                                    std::from_chars(bytes.begin(), bytes.end(), real).ptr == bytes.end();
-    return is_float_of_sqlite ? reader.from_real(real, column.arena()) : reader.from_string(bytes, column.arena());
+    if (is_zero_date(bytes, reader.type())) return std::nullopt;
+    return reader.from_string(bytes, column.arena());
   }
 
   Context context_;

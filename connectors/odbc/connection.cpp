@@ -133,14 +133,15 @@ std::string OdbcConnection::start_and_share_snapshot(const SourceQuery& query, C
   return snapshot_id_;
 }
 
-// Only a transaction's first statement can do either, since the driver runs the others under savepoints.
+// Only a transaction's first statement can join or export a snapshot, since the driver runs the others under
+// savepoints. One that joins exports too, as it may outlast the one that it joined.
 void OdbcConnection::enter_shared_snapshot() {
   const OdbcHandle statement = new_statement();
   const bool joins = !snapshot_id_.empty();
-  const std::string sql =
-      joins ? "SET TRANSACTION SNAPSHOT " + quote_literal(snapshot_id_) : "SELECT pg_catalog.pg_export_snapshot()";
+  std::string sql = "SELECT pg_catalog.pg_export_snapshot()";
+  if (joins) sql = fmt::format("SET TRANSACTION SNAPSHOT {}; {}", quote_literal(snapshot_id_), sql);
   check_odbc(statement, SQLExecDirect(statement.get(), as_argument(sql), SQL_NTS));
-  if (joins) return;
+  if (joins) check_odbc(statement, SQLMoreResults(statement.get()));
   char id[64] = {};
   SQLLEN length = 0;
   check_odbc(statement, SQLFetch(statement.get()));
@@ -222,15 +223,21 @@ void OdbcConnection::execute_query() {
   parameters_.bind_to(statement_);
   if (cursor_canceller_) cursor_canceller_->name_cursor_of(statement_);
   const RowDecoder::Context context{source_, product_, wide_bytes_, *query_, result_};
-  if (product_.is_postgres && !is_native_ && !query_->columns.empty()) {
+  const bool may_pack_rows = !is_native_ && !catalog_call_ && !query_->columns.empty();
+  // A query on the catalog takes any type, and may list fewer columns than it has.
+  const bool lists_all_columns = may_pack_rows && !query_->columns.front().type.is(TypeId::Unknown);
+  if (product_.is_postgres && may_pack_rows) {
     execute_for_records(context);
+  } else if (product_.has_sqlite_types && lists_all_columns) {
+    execute(array_query(*query_));
+    decoder_ = decode_arrays(context);
   } else {
     const CatalogCall call = std::exchange(catalog_call_, nullptr);
     call ? check_odbc(statement_, call(statement_.get())) : execute(query_->sql);
     decoder_ = decode_columns(context, statement_);
   }
   fetcher_.emplace(statement_, decoder_->bindings(),
-                   RowFetcher::Options{fetch_rows_, query_->expected_rows, product_.rereads_bound_columns});
+                   RowFetcher::Options{fetch_rows_, query_->expected_rows, product_.rereading});
 }
 
 // The columns' types are checked too. A few rows bring their values twice for that, and many are worth a round trip.

@@ -1,5 +1,7 @@
 #include "connectors/odbc/handle.h"
 
+#include "connectors/sqlite/handle.h"
+
 namespace sluice {
 
 void FreeOdbcHandle::operator()(SQLHANDLE handle) const {
@@ -17,6 +19,7 @@ OdbcHandle allocate_odbc_handle(SQLSMALLINT kind, SQLHANDLE parent) {
 
 SQLHENV odbc_environment() {
   static SQLHENV environment = [] {
+    configure_sqlite();
     SQLHENV made = allocate_odbc_handle(SQL_HANDLE_ENV, nullptr).release();
     SQLSetEnvAttr(made, SQL_ATTR_ODBC_VERSION, as_attribute(SQL_OV_ODBC3), 0);
     return made;

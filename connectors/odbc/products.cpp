@@ -8,10 +8,12 @@
 namespace sluice {
 namespace {
 
-OdbcProduct mysql_product(const SourceConfig& config, bool is_mariadb) {
+OdbcProduct mysql_product(const SourceConfig& config, bool is_mariadb, std::string_view driver) {
+  const bool is_mariadb_driver = driver.find("maodbc") != std::string_view::npos;
   return {.dialect = is_mariadb ? "mariadb" : "mysql",
           .speaks_utf8 = true,
-          .rereads_bound_columns = true,
+          .keeps_date_fields = is_mariadb_driver,
+          .rereading = is_mariadb_driver ? Rereading::InSingleRows : Rereading::None,
           .snapshots = Snapshots::OneConnection,
           .driver_settings = {{"charset", "utf8mb4"}},
           .session = mysql_session_statements(config, is_mariadb),
@@ -22,10 +24,12 @@ OdbcProduct mysql_product(const SourceConfig& config, bool is_mariadb) {
 // The `postgresql` dialect needs typed and array parameters, which ODBC lacks.
 OdbcProduct postgres_product(const SourceConfig& config) {
   constexpr std::string_view kRefinements = R"json({"syntax": {"limit": "LIMIT {0}",
-      "pages_from": "{0}.ctid >= '({1},0)'::tid", "pages_before": "{0}.ctid < '({1},0)'::tid"}})json";
+      "pages_from": "{0}.ctid >= '({1},0)'::tid", "pages_before": "{0}.ctid < '({1},0)'::tid"},
+      "max_digits": 0,
+      "types": {"numeric": {"literal": "CAST({text} AS numeric)", "returned": false}, "date": {"literal": "DATE {text}"}}})json";
   return {.refinements = kRefinements,
           .is_postgres = true,
-          .rereads_bound_columns = true,
+          .rereading = Rereading::InArrays,
           .snapshots = Snapshots::Shared,
           .driver_settings = {{"usedeclarefetch", "1"}, {"fetch", "10000"}},  // or it holds a whole result
           .session = {postgres_settings_query(config, SettingsFor::Session),
@@ -34,18 +38,16 @@ OdbcProduct postgres_product(const SourceConfig& config) {
           .random_fraction = "random()"};
 }
 
-// Its decimals are floats, and its dates are text. The driver prints a float with 15 digits, and quote() with all.
+// Its decimals are floats, and its dates are text. A column without a text affinity may hold 1, which is not '1'.
 // Its SQLCancel() interrupts the whole connection, and then frees the statement's row under whoever reads it.
 OdbcProduct sqlite_product() {
   constexpr std::string_view kRefinements = R"json({"syntax": {"limit": "LIMIT {0}"}, "types": {"numeric|date": false},
-      "columns": [
-        {"type": "numeric", "native_type": "\\D*\\(\\s*(\\d|1[0-5])\\b.*"},
-        {"type": "float8|numeric", "output": "CASE typeof({0}) WHEN 'real' THEN quote({0}) ELSE {0} END"}]})json";
+      "columns": [{"type": "string", "native_type": ".*(char|clob|text).*", "lookup": "{0}"}, {"type": "string"}]})json";
   return {.interruption = OdbcProduct::Interruption::ThroughSpareStatement,
           .refinements = kRefinements,
           .speaks_utf8 = true,
           .has_sqlite_types = true,
-          .rereads_bound_columns = true,
+          .rereading = Rereading::InSingleRows,
           .snapshots = Snapshots::OneConnection,
           .driver_settings = {{"stepapi", "1"}},  // or it holds a whole result
           .session = {"PRAGMA query_only = ON"}};
@@ -95,8 +97,9 @@ OdbcProduct unknown_product() {
 OdbcProduct product_of(const OdbcHandle& connection, const SourceConfig& config) {
   const std::string name = ascii_lower(info_text(connection, SQL_DBMS_NAME));
   if (name == "mariadb" || name == "mysql") {
-    return mysql_product(config,
-                         name == "mariadb" || info_text(connection, SQL_DBMS_VER).find("MariaDB") != std::string::npos);
+    const bool is_mariadb =
+        name == "mariadb" || info_text(connection, SQL_DBMS_VER).find("MariaDB") != std::string::npos;
+    return mysql_product(config, is_mariadb, info_text(connection, SQL_DRIVER_NAME));
   }
   if (name == "postgresql") return postgres_product(config);
   if (name == "sqlite") return sqlite_product();

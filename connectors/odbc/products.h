@@ -11,6 +11,9 @@
 
 namespace sluice {
 
+// When SQLGetData() gives the whole of a value that did not fit the buffer that it was bound to.
+enum class Rereading : std::uint8_t { None, InSingleRows, InArrays };
+
 // What is known of a database product beyond what its ODBC driver tells.
 struct OdbcProduct {
   using TypeNames = std::vector<std::pair<std::string_view, Type>>;
@@ -24,7 +27,8 @@ struct OdbcProduct {
   bool speaks_utf8 = false;             // in the narrow calls, whatever else its driver offers
   bool has_sqlite_types = false;        // any column may hold any value, of any length
   bool is_postgres = false;
-  bool rereads_bound_columns = false;     // SQLGetData() gives the whole of a value that did not fit its buffer
+  bool keeps_date_fields = false;  // a structure gets what the source holds, even an invalid date
+  Rereading rereading = Rereading::None;
   Snapshots snapshots = Snapshots::None;  // also where a transaction would take locks to repeat its reads
   // Added to the connection string unless it has the key, which is in lower case here.
   std::vector<std::pair<std::string_view, std::string_view>> driver_settings = {};

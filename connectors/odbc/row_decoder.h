@@ -44,4 +44,9 @@ std::unique_ptr<RowDecoder> decode_records(const RowDecoder::Context& context, c
 enum class RecordQuery : std::uint8_t { RecordsAndColumns, RecordsAlone, ColumnsWithoutRows };
 std::string record_query(std::string_view sql, RecordQuery kind);
 
+// SQLite's driver is as slow over each value, and prints floats with too few digits. So it gets each row as a JSON
+// array. The query must have just the columns that it lists.
+std::unique_ptr<RowDecoder> decode_arrays(const RowDecoder::Context& context);
+std::string array_query(const SourceQuery& query);
+
 }  // namespace sluice

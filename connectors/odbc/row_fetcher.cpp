@@ -1,6 +1,7 @@
 #include "connectors/odbc/row_fetcher.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace sluice {
 namespace {
@@ -20,8 +21,8 @@ RowFetcher::RowFetcher(const OdbcHandle& statement, const std::vector<OdbcBindin
   columns_.reserve(bindings.size());
   for (const OdbcBinding& binding : bindings) columns_.push_back({binding});
   const bool all_bounded = std::ranges::all_of(bindings, [](const OdbcBinding& binding) { return binding.width > 0; });
-  if (all_bounded) use_arrays(options.expected_rows);
-  if (!all_bounded && !options.rereads_bound_columns) return;
+  if (all_bounded || options.rereading == Rereading::InArrays) use_arrays(options.expected_rows);
+  if (!all_bounded && options.rereading == Rereading::None) return;
   for (std::size_t index = 0; index < bindings.size(); ++index)
     bind(index, bindings[index].width > 0 ? bindings[index].width : kFirstRoom);
 }
@@ -29,7 +30,8 @@ RowFetcher::RowFetcher(const OdbcHandle& statement, const std::vector<OdbcBindin
 // A driver may take a smaller array than is asked of it, or none.
 void RowFetcher::use_arrays(double expected_rows) {
   std::size_t row_bytes = 1;
-  for (const Column& column : columns_) row_bytes += column.binding.width + sizeof(SQLLEN);
+  for (const Column& column : columns_)
+    row_bytes += (column.binding.width > 0 ? column.binding.width : kMostRoom) + sizeof(SQLLEN);
   const double wanted = std::min(static_cast<double>(block_rows_), std::max(kLeastArrayRows, expected_rows));
   statuses_.assign(std::clamp<std::size_t>(kBlockBytes / row_bytes, 1, static_cast<std::size_t>(wanted)),
                    SQL_ROW_SUCCESS);
@@ -59,12 +61,13 @@ RawRows RowFetcher::fetch() {
       for (std::size_t index = 0; index < columns_.size(); ++index) block.append(value(index, row));
     }
     block.rows += fetched_;
+    if (std::exchange(has_cramped_, false)) widen_cramped_columns();
   }
   return block;
 }
 
 RawRows::Cell RowFetcher::value(std::size_t index, std::size_t row) {
-  const Column& column = columns_[index];
+  Column& column = columns_[index];
   if (column.room == 0) return read_in_pieces(index);
   if (column.lengths[row] == SQL_NULL_DATA) return std::nullopt;
   // SQL_NO_TOTAL is negative, and so becomes too long for any room.
@@ -72,9 +75,17 @@ RawRows::Cell RowFetcher::value(std::size_t index, std::size_t row) {
   if (length <= column.room - column.binding.terminator)
     return std::string_view(column.values.data() + row * column.room, length);
   if (column.binding.width > 0) throw OverlongOdbcValue{index};
-  const RawRows::Cell whole = read_in_pieces(index);
-  if (column.room < kMostRoom) bind(index, 2 * column.room);
-  return whole;
+  has_cramped_ = column.is_cramped = true;
+  if (statuses_.size() > 1)
+    check_odbc(statement_, SQLSetPos(statement_.get(), row + 1, SQL_POSITION, SQL_LOCK_NO_CHANGE));
+  return read_in_pieces(index);
+}
+
+void RowFetcher::widen_cramped_columns() {
+  for (std::size_t index = 0; index < columns_.size(); ++index) {
+    Column& column = columns_[index];
+    if (std::exchange(column.is_cramped, false) && column.room < kMostRoom) bind(index, 2 * column.room);
+  }
 }
 
 RawRows::Cell RowFetcher::read_in_pieces(std::size_t index) {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "connectors/odbc/handle.h"
+#include "connectors/odbc/products.h"
 
 namespace sluice {
 
@@ -53,13 +53,14 @@ struct OverlongOdbcValue {
 };
 
 // Gets an executed statement's rows from its driver: many at a time into bound arrays when every column's length has a
-// bound, and otherwise one at a time. It needs nothing but the statement, so it may run on any thread.
+// bound or the driver can give a long value again, and otherwise one at a time. It needs nothing but the statement, so
+// it may run on any thread.
 class RowFetcher {
  public:
   struct Options {
     std::size_t block_rows;
     double expected_rows;
-    bool rereads_bound_columns;  // as in OdbcProduct
+    Rereading rereading;
   };
 
   RowFetcher(const OdbcHandle& statement, const std::vector<OdbcBinding>& bindings, Options options);
@@ -71,13 +72,15 @@ class RowFetcher {
  private:
   struct Column {
     OdbcBinding binding;
-    std::size_t room = 0;  // for each value in `values`; 0 when the column is not bound
+    std::size_t room = 0;     // for each value in `values`; 0 when the column is not bound
+    bool is_cramped = false;  // a value of the last rows did not fit
     std::vector<char> values = {};
     std::vector<SQLLEN> lengths = {};
   };
 
   void use_arrays(double expected_rows);
   void bind(std::size_t index, std::size_t room);
+  void widen_cramped_columns();
   RawRows::Cell value(std::size_t index, std::size_t row);
   RawRows::Cell read_in_pieces(std::size_t index);
 
@@ -86,6 +89,7 @@ class RowFetcher {
   std::vector<Column> columns_;
   SQLULEN fetched_ = 1;
   std::vector<SQLUSMALLINT> statuses_ = {SQL_ROW_SUCCESS};  // one for each row of the arrays
+  bool has_cramped_ = false;
   std::string pieces_;
   std::atomic<bool> interrupted_ = false;
 };

@@ -13,7 +13,7 @@ from conformance.targets import (ANSI, CSV, JSON_LINES, MARIADB, MYSQL, ODBC_MAR
 # Enough other rows that an index is worth using.
 FILLER_ROWS = 300
 # A connector without a dialect of its own gets one query in so many.
-SAMPLE_STEP = 4
+SAMPLE_STEP = 3
 LATIN = [text for text in TEXTS if all(ord(character) < 256 for character in text)]
 BASIC_PLANE = [text for text in TEXTS if all(ord(character) < 0x10000 for character in text)]
 UNPADDED = [text for text in TEXTS if not text.endswith(" '")]
@@ -93,8 +93,8 @@ KINDS = {
            mysql_text("utf8mb4_general_ci")],
 }
 IN_FILES = [
-    *(Kind("", name, COMMON[name]) for name in ("bool", "int8", "numeric", "text", "date", "timestamp", "timestamptz")),
-    *(Kind(name, name) for name in ("int2", "float4", "float8", "bytea")),
+    *(Kind("", name, COMMON[name]) for name in ("int8", "numeric", "text", "date", "timestamp", "timestamptz")),
+    *(Kind(name, name) for name in ("bool", "int2", "float4", "float8", "bytea")),
     Kind("numeric(12,3)", "numeric", seen_as="numeric(12,3)"), Kind("uuid", "uuid", EXOTIC["uuid"]),
 ]
 KINDS |= {ODBC_MARIADB: KINDS[MARIADB], ODBC_POSTGRES: KINDS[POSTGRES], ODBC_SQLITE: KINDS[SQLITE], CSV: IN_FILES, JSON_LINES: IN_FILES}

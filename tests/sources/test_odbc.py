@@ -1,6 +1,7 @@
 """Sources behind ODBC drivers: three for products that Sluice knows, and Virtuoso's for one that it does not."""
 
 import datetime
+import math
 import shutil
 import signal
 import subprocess
@@ -108,9 +109,29 @@ def test_postgres_types_are_seen_as_they_are(serve):
         (Decimal("1.50"), Decimal("0.1234567891"), 300, True, [1, None], "0044-03-15 BC")]
 
 
+def test_invalid_mariadb_date_is_an_error(serve):
+    connection = serve("my", "CREATE TABLE t (zero date, partly date)", "INSERT INTO t VALUES ('0000-00-00', '2021-00-09')")
+    assert rows(connection, "SELECT zero FROM s.t") == [(None,)]
+    with pytest.raises(psycopg.DataError, match="t.partly.*2021-00-09"):
+        rows(connection, "SELECT partly FROM s.t")
+
+
 def test_sqlite_floats_keep_all_their_digits(serve):
     connection = serve("lite", "CREATE TABLE t (f double, n numeric)", "INSERT INTO t VALUES (0.1 + 0.2, 1234567890123.456)")
     assert rows(connection, "SELECT * FROM s.t") == [(0.1 + 0.2, Decimal("1234567890123.456"))]
+
+
+def test_sqlite_rows_may_be_wide_and_hold_anything(serve):
+    names = [f"c{n}" for n in range(230)]
+    connection = serve("lite", f"CREATE TABLE wide ({', '.join(f'{name} int' for name in names)})",
+                       f"INSERT INTO wide VALUES ({', '.join(name[1:] for name in names)})", "CREATE TABLE t (id int, v, f real, d date)",
+                       """INSERT INTO t VALUES (1, 2.0, 1e999, 20240101), (2, x'41', -1e999, NULL), (3, '["1"]', 3, NULL)""",
+                       "CREATE VIEW j AS SELECT json_array('1') AS a")
+    assert rows(connection, "TABLE s.wide") == [tuple(range(230))]
+    assert rows(connection, "SELECT v, f FROM s.t ORDER BY id DESC") == [('["1"]', 3), ("A", -math.inf), ("2", math.inf)]
+    assert rows(connection, "TABLE s.j") == [('["1"]',)]
+    with pytest.raises(psycopg.errors.InvalidDatetimeFormat, match="t.d"):
+        rows(connection, "SELECT d FROM s.t")
 
 
 def test_large_postgres_table_is_read_in_ranges_of_one_snapshot(sources, serve):
@@ -118,7 +139,8 @@ def test_large_postgres_table_is_read_in_ranges_of_one_snapshot(sources, serve):
     connection.execute("SET pushdown = off; BEGIN ISOLATION LEVEL REPEATABLE READ")
     assert rows(connection, "SELECT n FROM s.t LIMIT 1") == [(1,)]
     sources["pg"].execute("DELETE FROM t WHERE n % 1000 = 0")
-    assert rows(connection, "SELECT count(n) FROM s.t") == [(250000,)]
+    for _ in range(5):  # any of a statement's connections may be the one that is kept for the next
+        assert rows(connection, "SELECT count(n) FROM s.t") == [(250000,)]
     assert "page ranges" in str(rows(connection, "EXPLAIN ANALYZE SELECT count(n) FROM s.t"))
     connection.execute("COMMIT")
     assert rows(connection, "SELECT count(n) FROM s.t") == [(249750,)]
@@ -193,7 +215,7 @@ def test_secrets_are_not_shown(start_gateway):
 
 
 def test_fetch_rows_sizes_the_round_trips(serve):
-    connection = serve("pg", "CREATE TABLE t AS SELECT generate_series(1, 8999) AS n")
+    connection = serve("my", "CREATE TABLE t (n integer); INSERT INTO t SELECT seq FROM seq_1_to_8999")
     connection.execute("SET batch_rows = 10000")
     for size, batches in (4500, 2), (3000, 3):
         connection.execute(f"SET fetch_rows = {size}")
