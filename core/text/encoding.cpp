@@ -11,6 +11,7 @@
 #include <memory>
 #include <utility>
 
+#include "core/text/east_asian.h"
 #include "core/text/utf8.h"
 
 namespace sluice {
@@ -18,16 +19,16 @@ namespace {
 
 struct EncodingInfo {
   std::string_view name;
-  const char* charset;       // iconv's name, where its mapping is PostgreSQL's
+  const char* charset;       // iconv's name, where its mapping is PostgreSQL's, or east_asian.h makes it so
   std::string_view aliases;  // each between spaces
 };
 
 // In the order of their numbers.
 constexpr EncodingInfo kEncodings[] = {
     {"SQL_ASCII", "UTF-8", ""},
-    {"EUC_JP", nullptr, ""},
-    {"EUC_CN", nullptr, ""},
-    {"EUC_KR", nullptr, ""},
+    {"EUC_JP", "EUC-JP-MS", ""},
+    {"EUC_CN", "EUC-CN", ""},
+    {"EUC_KR", "EUC-KR", ""},
     {"EUC_TW", nullptr, ""},
     {"EUC_JIS_2004", nullptr, ""},
     {"UTF8", "UTF-8", " unicode "},
@@ -59,9 +60,9 @@ constexpr EncodingInfo kEncodings[] = {
     {"WIN1255", nullptr, " windows1255 "},
     {"WIN1257", "CP1257", " windows1257 "},
     {"KOI8U", "KOI8-U", ""},
-    {"SJIS", nullptr, " shiftjis mskanji win932 windows932 "},
+    {"SJIS", "CP932", " shiftjis mskanji win932 windows932 "},
     {"BIG5", nullptr, " win950 windows950 "},
-    {"GBK", nullptr, " win936 windows936 "},
+    {"GBK", "GBK", " win936 windows936 "},
     {"UHC", nullptr, " win949 windows949 "},
     {"GB18030", nullptr, ""},
     {"JOHAB", nullptr, ""},
@@ -102,21 +103,73 @@ iconv_t converter(Encoding from, Encoding to) {
   throw unsupported(fmt::format("conversion between {} and {}", name_of(from), name_of(to)));
 }
 
-// Between UTF-8 and an encoding of single bytes.
+SqlError untranslatable(std::string_view character, Encoding from, Encoding to) {
+  return {SqlState::UntranslatableCharacter,
+          R"(character with byte sequence {} in encoding "{}" has no equivalent in encoding "{}")", in_hex(character),
+          name_of(from), name_of(to)};
+}
+
+// Appends as much as iconv can convert, and returns the rest.
+std::string_view append_converted(std::string_view input, Encoding from, Encoding to, std::string& out) {
+  std::size_t room = input.size() * (to == Encoding::Utf8 ? 3 : 2);
+  out.resize(out.size() + room);
+  char* source = const_cast<char*>(input.data());
+  char* target = out.data() + out.size() - room;
+  std::size_t unread = input.size();
+  iconv(converter(from, to), &source, &unread, &target, &room);
+  out.resize(out.size() - room);
+  return {source, unread};
+}
+
+char32_t first_character(std::string_view text) {
+  std::size_t position = 0;
+  return next_character(text, position);
+}
+
+void append_decoded(std::string_view character, Encoding from, std::string& out) {
+  if (!is_well_formed(from, character)) throw invalid_bytes(character, from);
+  const std::size_t start = out.size();
+  const bool is_mapped = append_converted(character, from, Encoding::Utf8, out).empty() &&
+                         count_characters(std::string_view(out).substr(start)) == 1 &&
+                         maps_to_unicode(from, character, first_character(std::string_view(out).substr(start)));
+  if (!is_mapped) throw untranslatable(character, from, Encoding::Utf8);
+}
+
+void append_encoded(std::string_view character, Encoding to, std::string& out) {
+  const char32_t code_point = first_character(character);
+  const std::size_t start = out.size();
+  if (const std::optional<std::string_view> code = preferred_code(to, code_point)) {
+    out += *code;
+  } else if (maps_from_unicode(to, code_point)) {
+    append_converted(character, Encoding::Utf8, to, out);
+  }
+  if (out.size() == start) throw untranslatable(character, Encoding::Utf8, to);
+}
+
+std::string convert_by_character(std::string_view input, Encoding from, Encoding to) {
+  const bool decodes = to == Encoding::Utf8;
+  std::string out;
+  while (!input.empty()) {
+    const char first = input.front();
+    const std::string_view character = input.substr(0, decodes ? encoded_bytes(from, first) : character_bytes(first));
+    if (absl::ascii_isascii(first)) {
+      out += first;
+    } else {
+      decodes ? append_decoded(character, from, out) : append_encoded(character, to, out);
+    }
+    input.remove_prefix(character.size());
+  }
+  return out;
+}
+
+// One of the two encodings is UTF-8.
 std::string convert(std::string_view input, Encoding from, Encoding to) {
   if (is_ascii(input)) return std::string(input);
-  std::string out(input.size() * (to == Encoding::Utf8 ? 3 : 1), '\0');
-  char* source = const_cast<char*>(input.data());
-  char* target = out.data();
-  std::size_t unread = input.size();
-  std::size_t room = out.size();
-  iconv(converter(from, to), &source, &unread, &target, &room);
-  if (unread > 0) {
-    throw SqlError(SqlState::UntranslatableCharacter,
-                   R"(character with byte sequence {} in encoding "{}" has no equivalent in encoding "{}")",
-                   in_hex({source, from == Encoding::Utf8 ? character_bytes(*source) : 1}), name_of(from), name_of(to));
-  }
-  out.resize(out.size() - room);
+  if (is_east_asian(from) || is_east_asian(to)) return convert_by_character(input, from, to);
+  std::string out;
+  const std::string_view rest = append_converted(input, from, to, out);
+  if (!rest.empty())
+    throw untranslatable(rest.substr(0, from == Encoding::Utf8 ? character_bytes(rest.front()) : 1), from, to);
   return out;
 }
 

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "core/codec.h"
+#include "core/text/east_asian.h"
 #include "core/text/utf8.h"
 #include "functions/xml/input.h"
 #include "gateway/wire/client_values.h"
@@ -184,6 +185,10 @@ class CopyReader : public RowStream {
       } else if (options_.csv() && byte == options_.quote) {
         in_quotes = !in_quotes;
       }
+      // The later bytes of a character may look like ASCII.
+      for (std::size_t rest = encoded_bytes(options_.encoding, bytes_.view()[length]) - 1;
+           rest > 0 && bytes_.has(length + 2); --rest)
+        ++length;
     }
     return length;
   }

@@ -83,6 +83,10 @@ CONVERSATIONS = {
     "latin1": [query("SET client_encoding = latin1"), query(b"SELECT '\xe9' AS \"\xe8\", length('\xe9')"),
                *run("SELECT $1::text", b"\xe9", formats=[1], results=[1]), SYNC, query("SELECT chr(1000)"),
                query("COPY (SELECT chr(233)) TO STDOUT")],
+    # The second byte of this character is a backslash.
+    "sjis": [query("SET client_encoding = sjis"), query(b"SELECT E'\x95\x5c', length('\x95\x5c')"),
+             query("CREATE TEMP TABLE words (w text); COPY words FROM STDIN"), message("d", b"\x95\x5c\nb\n"),
+             DONE, query("COPY words TO STDOUT")],
     "bad utf8": [query(b"SELECT '\xff'"), query("SELECT 1")],
     "prepare": queries("PREPARE p (int) AS SELECT $1 + 1, $2::text", "EXECUTE p (1, 'a')", "EXECUTE p (1.6, NULL)",
                        "EXECUTE p", "PREPARE p AS SELECT 1",

@@ -113,7 +113,22 @@ SELECT convert_from('\xc328', 'UTF8')
 SELECT convert_from('\x6162636465666768eda080', 'UTF8')
 
 -- error: 0A000
-SELECT convert_to('日', 'SJIS')
+SELECT convert_to('日', 'BIG5')
+
+SELECT e, convert_to('a日本\\', e), convert_from(convert_to('日a本', e), e), length(convert_to('日本', e), e)
+FROM unnest('{SJIS,EUC_JP,EUC_CN,EUC_KR,GBK}'::name[]) e
+
+SELECT convert_to('ｱⅣ№表', 'SJIS'), convert_to('ｱ丂', 'EUC_JP'), convert_from('\x8757b1', 'SJIS')
+
+SELECT convert_to('¥', 'EUC_JP')
+
+SELECT convert_to(chr(57344), 'SJIS')
+
+SELECT convert_from('\x6195', 'SJIS')
+
+SELECT convert_from('\xb041', 'EUC_KR')
+
+SELECT convert_from('\xf040', 'SJIS')
 
 SELECT id % 3, string_agg(s, CASE WHEN id <> 7 THEN id::text END ORDER BY id), string_agg(s, '') FILTER (WHERE s IS NULL),
   string_agg(convert_to(s, 'UTF8'), '\x00' ORDER BY id) FROM pgc.words GROUP BY 1
