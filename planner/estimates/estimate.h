@@ -8,6 +8,10 @@
 
 namespace sluice {
 
+// Whether a table's filter leaves rows that are stored together, as one on the year does and one on the weekday does
+// not.
+enum class Locality : std::uint8_t { Scattered, Unknown, Together };
+
 struct ColumnEstimate {
   // How many values it could take: what two columns of a join draw from. Only a filter on the column narrows it.
   double domain = 1;
@@ -17,6 +21,7 @@ struct ColumnEstimate {
   bool guessed = true;
   const ColumnStatistics* statistics = nullptr;  // of the table column that it shows unchanged
   const TableStatistics* table = nullptr;
+  Locality locality = Locality::Scattered;
 };
 
 struct Estimate {

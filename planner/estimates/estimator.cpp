@@ -7,6 +7,7 @@
 #include "algebra/properties.h"
 #include "functions/function.h"
 #include "planner/estimates/join_graph.h"
+#include "planner/estimates/key_domains.h"
 #include "planner/estimates/sizes.h"
 #include "planner/inspection.h"
 
@@ -119,6 +120,10 @@ Estimate Estimator::of_scan(const Scan& scan) const {
 Estimate Estimator::of_filtered(const Plan& input, const Expr& predicate) {
   const RowsSeen* seen = seen_of(input->as<Scan>());
   Estimate estimate = of_filter(of(input), predicate);
+  if (input->as<Scan>() != nullptr) {
+    const Locality locality = locality_of(predicate, estimate);
+    for (auto& [id, column] : estimate.columns) column.locality = locality;
+  }
   if (seen == nullptr) return estimate;
   std::vector<Expr> key_filters = conjuncts(predicate);
   std::erase_if(key_filters, [](const Expr& term) { return !is_key_filter(term); });

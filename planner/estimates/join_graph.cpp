@@ -163,11 +163,8 @@ void JoinGraph::add_predicates(const std::vector<Expr>& terms) {
     for (const Column column : group) owners |= owner_of(column.id);
     if (members_of(owners).size() != group.size() || group.size() > kLargestGroup) continue;
     bound_by_key(group, columns_);
-    for (const Column column : group) {
-      const Plan& relation = relations_[first_of(owner_of(column.id))].plan;
-      aim_at_referring_range(relation, column.id, group, columns_);
-      aim_at_referring_range(relation, column.id, group, estimate_.columns);
-    }
+    aim_at_referring_range(group, columns_);
+    aim_at_referring_range(group, estimate_.columns);
     std::sort(group.begin(), group.end(),
               [&](Column a, Column b) { return columns_.at(a.id).domain < columns_.at(b.id).domain; });
     for (std::size_t i = 0; i < group.size(); ++i) {

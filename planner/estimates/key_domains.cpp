@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "planner/estimates/distribution.h"
-#include "planner/inspection.h"
 
 namespace sluice {
 namespace {
@@ -17,18 +16,6 @@ std::optional<double> keys_in_narrow_range(const ColumnEstimate& key, const Colu
   if (!share || *share > kWidestShare || other.statistics->distinct < kLeastDensity * *share * key.domain)
     return std::nullopt;
   return std::max(*share * key.domain, other.domain);
-}
-
-// Whether the filter leaves neighbouring keys, as one on the year does and one on the weekday does not. Where the
-// source does not tell, it is taken to if it leaves no more keys than there is room for.
-bool picks_a_range(const Plan& relation, const ColumnEstimates& columns, bool keys_fit) {
-  constexpr double kLeastCorrelation = 0.9;
-  return std::ranges::any_of(columns_read(conjunction(filter_terms(relation))), [&](ColumnId id) {
-    const auto found = columns.find(id);
-    if (found == columns.end() || found->second.statistics == nullptr) return false;
-    const std::optional<double> correlation = found->second.statistics->correlation;
-    return correlation ? std::abs(*correlation) > kLeastCorrelation : keys_fit;
-  });
 }
 
 }  // namespace
@@ -48,14 +35,28 @@ void bound_by_key(const std::vector<Column>& group, ColumnEstimates& columns) {
   }
 }
 
-void aim_at_referring_range(const Plan& relation, ColumnId key, const std::vector<Column>& group,
-                            ColumnEstimates& columns) {
-  if (filtered_scan(relation) == nullptr) return;
-  ColumnEstimate& own = columns.at(key);
-  for (const Column column : group) {
-    const std::optional<double> keys = keys_in_narrow_range(own, columns.at(column.id));
-    if (keys && *keys < own.domain && picks_a_range(relation, columns, own.distinct <= *keys))
-      own.domain = std::max(*keys, own.distinct);
+Locality locality_of(const Expr& predicate, const Estimate& table) {
+  constexpr double kLeastCorrelation = 0.9;
+  Locality locality = Locality::Scattered;
+  for (const ColumnId id : columns_read(predicate)) {
+    const auto found = table.columns.find(id);
+    if (found == table.columns.end() || found->second.statistics == nullptr) continue;
+    const std::optional<double> correlation = found->second.statistics->correlation;
+    if (correlation && std::abs(*correlation) > kLeastCorrelation) return Locality::Together;
+    if (!correlation) locality = Locality::Unknown;
+  }
+  return locality;
+}
+
+void aim_at_referring_range(const std::vector<Column>& group, ColumnEstimates& columns) {
+  for (const Column key : group) {
+    ColumnEstimate& own = columns.at(key.id);
+    if (own.locality == Locality::Scattered) continue;
+    for (const Column other : group) {
+      const std::optional<double> keys = keys_in_narrow_range(own, columns.at(other.id));
+      if (keys && *keys < own.domain && (own.locality == Locality::Together || own.distinct <= *keys))
+        own.domain = std::max(*keys, own.distinct);
+    }
   }
 }
 

@@ -7,6 +7,7 @@
 #include "functions/function.h"
 #include "planner/estimates/distribution.h"
 #include "planner/estimates/estimate.h"
+#include "planner/inspection.h"
 
 namespace sluice {
 namespace {
@@ -68,10 +69,19 @@ class Selectivity {
     return is_upper ? Range{0, *below} : Range{*below, 1 - column->null_fraction};
   }
 
-  // Two bounds on one column are one range, not two independent filters.
+  // The column whose values the term lists, by =, IN or an OR of these.
+  static std::optional<ColumnId> listed_column(const Expr& term) {
+    const bool lists =
+        term->kind == ExprKind::Or ? std::ranges::all_of(term->arguments, lists_values) : lists_values(term);
+    const ColumnSet read = lists ? columns_read(term) : ColumnSet();
+    return read.size() == 1 ? std::optional(*read.begin()) : std::nullopt;
+  }
+
+  // Two bounds or two lists on one column are not independent filters.
   double of_all(const std::vector<Expr>& terms) const {
     double share = 1;
     std::map<ColumnId, Range> ranges;
+    std::map<ColumnId, double> lists;
     std::vector<Expr> equated;
     double independent = 1;
     for (const Expr& term : terms) {
@@ -83,10 +93,14 @@ class Selectivity {
       if (const auto range = range_of(term)) {
         Range& all = ranges[term->arguments[0]->index];
         all = {std::max(all.from, range->from), std::min(all.to, range->to)};
+      } else if (const auto column = listed_column(term)) {
+        double& shortest = lists.try_emplace(*column, 1).first->second;
+        shortest = std::min(shortest, of(term));
       } else {
         share *= of(term);
       }
     }
+    for (const auto& [column, listed] : lists) share *= listed;
     if (const auto together = distinct_together(equated, input_)) share *= std::max(independent / *together, 1.0);
     for (const auto& [column, range] : ranges)
       share *= std::max(range.to - range.from, 0.5 / input_.columns.at(column).domain);
