@@ -99,6 +99,38 @@ class QueryMaker:
             form = form.replace(hole, f"{{{self.make.kind_in(scope, list(SQL_TYPES))}}}", 1)
         return sql("SELECT ", self.make.fill(form, None, scope, 0), " FROM ", table.node, kind=UNCONDITIONAL)
 
+    def totals(self) -> Node:
+        """Several totals of one table, as a dashboard's scalar subqueries."""
+        self.tables = [self.rng.choice(self.tables)]
+        self.fuel = 0
+
+        def total() -> Node:
+            table = self.base_table()
+            rows = Scope(table.columns)
+            value = self.item(self.rng.choice(["int", "int", "text", "date"]), Scope([], [], [], grouped=rows), must_aggregate=True)
+            return self.make.optional("(SELECT ", value, " FROM ", table.node, self.where(rows), " GROUP BY ())")
+
+        return sql("SELECT ", listed(total() for _ in range(self.rng.randint(2, 4))))
+
+    def pivot(self) -> Node:
+        """Aggregates of one table's values under conditions on any of the joined ones."""
+        source = self.joined((), self.rng.choice([2, 2, 3]))
+        rows = Scope(source.columns, allows_subqueries=False)
+        alias = self.rng.choice(source.aliases)
+        own = Scope([column for column in source.columns if str(column).startswith(f"{alias}.")], allows_subqueries=False)
+
+        def cell() -> Node:
+            function = self.rng.choice(["sum", "sum", "count", "min", "avg"])
+            condition = self.make.any("bool", rows, 1)
+            value = self.make.leaf("int", own) if self.chance(0.7) else sql("1")
+            if self.chance(0.3):
+                return self.make.optional(f"{function}(", value, ") FILTER (WHERE ", condition, ")")
+            otherwise = self.rng.choice(["", " ELSE 0", " ELSE 0.0", " ELSE 2"])
+            return self.make.optional(f"{function}(CASE WHEN ", condition, " THEN ", value, f"{otherwise} END)::float8")
+
+        cells = listed(cell() for _ in range(self.rng.randint(1, 3)))
+        return sql("SELECT ", self.make.leaf("int", rows), "::bigint, ", cells, " FROM ", source.node, " GROUP BY 1")
+
     def showing(self, value: Node, kind: str, table: FromItem) -> Node:
         row = str(table.columns[0])
         if kind == "bool":
@@ -338,5 +370,5 @@ class QueryMaker:
 
 def random_query(rng: random.Random, tables: Sequence[Table], views: Sequence[View] = ()) -> Node:
     maker = QueryMaker(rng, tables, views)
-    kinds = [maker.statement, maker.formula, maker.fallible_formula, maker.mistyped_formula]
-    return rng.choices(kinds, weights=[70, 24, 3, 3])[0]()
+    kinds = [maker.statement, maker.totals, maker.pivot, maker.formula, maker.fallible_formula, maker.mistyped_formula]
+    return rng.choices(kinds, weights=[64, 3, 3, 24, 3, 3])[0]()
