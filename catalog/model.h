@@ -40,7 +40,8 @@ struct Holdings {
   std::set<Grant> grants = {};
   // Taken out of its own grants: a table that a pattern covers, or the use of a schema in which it has rights.
   std::set<Grant> exceptions = {};
-  std::set<std::string> left_roles = {};  // those that the file gives it and SQL has revoked
+  std::set<std::string> left_roles = {};             // those that the file gives it and SQL has revoked
+  std::map<std::string, std::string> settings = {};  // that its own sessions start with
   bool operator==(const Holdings&) const = default;
 };
 

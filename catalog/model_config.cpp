@@ -9,6 +9,7 @@
 #include "catalog/grant_index.h"
 #include "catalog/text_file.h"
 #include "core/codec.h"
+#include "core/text/ascii.h"
 #include "core/text/identifier.h"
 #include "core/text/utf8.h"
 #include "core/time/time_zone.h"
@@ -119,6 +120,8 @@ Holdings read_holdings(const ConfigNode& node) {
     holdings.exceptions = read_grants(*except);
     holdings.left_roles = read_names(*except, "roles");
   }
+  for (const ConfigNode& setting : node.members_of("settings"))
+    holdings.settings[ascii_lower(setting.key())] = setting.scalar_text();
   return holdings;
 }
 
@@ -141,7 +144,7 @@ void read_password(const ConfigNode& node, RoleDefinition& role) {
 void read_role(const ConfigNode& node, bool can_login, Model& model) {
   node.allow_keys({"password", "password_file", "admin", "bypass_policies", "partial_results", "connection_limit",
                    "valid_until", "roles", "select", "insert", "update", "delete", "truncate", "create", "usage",
-                   "except"});
+                   "except", "settings"});
   model.holdings[node.key()] = read_holdings(node);
   if (!can_login && node.key() == kPublic) return;
   node.reject_for(role_name_problem(node.key()));

@@ -66,6 +66,7 @@ void put(Json& role, const Holdings& holdings) {
   put(except, holdings.exceptions);
   put(except, "roles", holdings.left_roles);
   if (!except.empty()) role["except"] = except;
+  for (const auto& [name, value] : holdings.settings) role["settings"][name] = json_text(value);
 }
 
 Json role_json(const RoleDefinition& role) {

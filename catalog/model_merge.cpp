@@ -16,6 +16,7 @@ void add_holdings(const Holdings& stored, Holdings& holdings) {
   std::erase_if(holdings.exceptions, [&](const Grant& grant) { return stored.grants.contains(grant); });
   holdings.roles.insert(stored.roles.begin(), stored.roles.end());
   holdings.grants.insert(stored.grants.begin(), stored.grants.end());
+  holdings.settings.insert(stored.settings.begin(), stored.settings.end());
   for (const Grant& grant : stored.exceptions) {
     if (grant.column.empty() && grant.on.name != kEveryName) holdings.exceptions.insert(grant);
   }
@@ -135,6 +136,10 @@ Model without_shadowed(Model stored, const Config& file) {
     if (defined == nullptr) continue;
     erase_shared_keys(protection.policies, defined->policies);
     erase_shared_keys(protection.masks, defined->masks);
+  }
+  for (auto& [role, holdings] : stored.holdings) {
+    if (const Holdings* defined = find_in(model.holdings, role))
+      erase_shared_keys(holdings.settings, defined->settings);
   }
   std::erase_if(stored.protections, [](const auto& entry) { return entry.second == Protection(); });
   std::erase_if(stored.holdings, [](const auto& entry) { return entry.second == Holdings(); });

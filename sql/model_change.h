@@ -118,6 +118,12 @@ struct DefineRole {
   std::vector<std::string> members = {};
 };
 
+// ALTER ROLE ... SET and RESET. ALL is kPublic.
+struct SetRoleDefault {
+  std::string role;
+  SetStatement setting;
+};
+
 struct RenameRole {
   std::string name;
   std::string new_name;
@@ -181,8 +187,8 @@ struct AlreadySo {
 
 struct ModelChange {
   std::variant<CreateView, AlterRelation, CreateSchema, ChangeOwner, DropObjects, SetComment, DefineServer,
-               DefineMapping, ImportSchema, DefineRole, RenameRole, GiveUpOwned, ChangeMembers, ChangeRights,
-               DefinePolicy, DefineMask, AlreadySo>
+               DefineMapping, ImportSchema, DefineRole, SetRoleDefault, RenameRole, GiveUpOwned, ChangeMembers,
+               ChangeRights, DefinePolicy, DefineMask, AlreadySo>
       body;
 };
 

@@ -1,4 +1,5 @@
 
+#include "catalog/model.h"
 #include "connectors/system/object_ids.h"
 #include "connectors/system/row_makers.h"
 #include "core/settings_table.h"
@@ -27,6 +28,20 @@ Value offset_interval(int seconds) {
   return {types::Interval, Datum::of(IntervalValue{seconds * kMicrosPerSecond, 0, 0})};
 }
 
+// What ALTER ROLE ... SET has given the role, as an array of name=value.
+std::optional<std::string> defaults_of(std::string_view role, const CatalogView& view) {
+  if (!view.scope().config) return std::nullopt;
+  const auto& holdings = view.scope().config->model->holdings;
+  const auto found = holdings.find(std::string(role));
+  if (found == holdings.end() || found->second.settings.empty()) return std::nullopt;
+  std::set<std::string> items;
+  for (const auto& [name, value] : found->second.settings) {
+    const SettingInfo* known = find_setting(name);
+    items.insert(fmt::format("{}={}", known != nullptr ? known->name : name, value));
+  }
+  return array_text(items);
+}
+
 // clang-format off
 void pg_database(SystemRows& rows, const CatalogView& view) {
   for (const NamedOid& database : view.databases()) {
@@ -47,27 +62,42 @@ void pg_tablespace(SystemRows& rows, const CatalogView& /*view*/) {
   rows.add({{"oid", kTablespaceOid}, {"spcname", "pg_default"}});
 }
 
+void add_role(SystemRows& rows, const Role& role) {
+  rows.add({{"oid", role.oid}, {"rolname", role.name}, {"rolsuper", role.user != nullptr && role.user->admin},
+            {"rolcanlogin", role.can_login()}});
+  if (role.user == nullptr) return;
+  rows.set({{"rolbypassrls", role.user->bypasses_policies}, {"rolconnlimit", role.user->connection_limit},
+            {"rolvaliduntil", role.user->valid_until}});
+}
+
 void pg_roles(SystemRows& rows, const CatalogView& view) {
   for (const Role& role : view.roles()) {
-    rows.add({{"oid", role.oid}, {"rolname", role.name}, {"rolsuper", role.user != nullptr && role.user->admin},
-              {"rolcanlogin", role.can_login()}});
-    if (role.user == nullptr) continue;
-    rows.set({{"rolbypassrls", role.user->bypasses_policies}, {"rolconnlimit", role.user->connection_limit},
-              {"rolvaliduntil", role.user->valid_until}});
+    add_role(rows, role);
+    rows.set({{"rolconfig", defaults_of(role.name, view)}});
   }
+}
+
+void pg_db_role_setting(SystemRows& rows, const CatalogView& view) {
+  const auto add = [&](Oid oid, std::string_view role) {
+    if (const auto defaults = defaults_of(role, view)) rows.add({{"setrole", oid}, {"setconfig", defaults}});
+  };
+  add(0, kPublic);
+  for (const Role& role : view.roles()) add(role.oid, role.name);
 }
 
 void pg_user(SystemRows& rows, const CatalogView& view) {
   for (const Role& role : view.roles()) {
     if (!role.can_login()) continue;
     rows.add({{"usename", role.name}, {"usesysid", role.oid}, {"usesuper", role.user->admin},
-              {"usebypassrls", role.user->bypasses_policies}, {"valuntil", role.user->valid_until}});
+              {"usebypassrls", role.user->bypasses_policies}, {"valuntil", role.user->valid_until},
+              {"useconfig", defaults_of(role.name, view)}});
   }
 }
 
 // PostgreSQL shows these two to superusers alone. They never have a password.
 void pg_authid(SystemRows& rows, const CatalogView& view) {
-  if (view.user().admin) pg_roles(rows, view);
+  if (!view.user().admin) return;
+  for (const Role& role : view.roles()) add_role(rows, role);
 }
 
 void pg_shadow(SystemRows& rows, const CatalogView& view) {
@@ -150,6 +180,7 @@ constexpr RowMaker kMakers[] = {
     {"pg_tablespace", pg_tablespace},
     {"pg_roles", pg_roles},
     {"pg_user", pg_user},
+    {"pg_db_role_setting", pg_db_role_setting},
     {"pg_authid", pg_authid},
     {"pg_shadow", pg_shadow},
     {"pg_stat_database", pg_stat_database},

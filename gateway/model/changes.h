@@ -26,6 +26,7 @@ void drop_foreign_tables(const DropObjects& change, ModelEditor& editor);
 
 // role_changes.cpp
 void apply(const DefineRole& change, ModelEditor& editor);
+void apply(const SetRoleDefault& change, ModelEditor& editor);
 void apply(const RenameRole& change, ModelEditor& editor);
 void apply(const GiveUpOwned& change, ModelEditor& editor);
 void apply(const ChangeMembers& change, ModelEditor& editor);

@@ -9,6 +9,7 @@
 #include "core/codec.h"
 #include "gateway/login/scram.h"
 #include "gateway/model/changes.h"
+#include "gateway/statements/setting_statements.h"
 
 namespace sluice {
 namespace {
@@ -125,6 +126,14 @@ void drop_owned(const std::string& role, bool cascade, ModelEditor& editor) {
   }
 }
 
+// Any user may set their own, and all are kept in one record.
+void require_few_defaults(const std::map<std::string, std::string>& defaults) {
+  constexpr std::size_t kMostBytes = std::size_t{64} << 10U;
+  std::size_t bytes = 0;
+  for (const auto& [name, value] : defaults) bytes += name.size() + value.size();
+  if (bytes > kMostBytes) throw SqlError(SqlState::ProgramLimitExceeded, "the settings of a role must fit in 64 kB");
+}
+
 }  // namespace
 
 void apply(const DefineRole& change, ModelEditor& editor) {
@@ -143,6 +152,28 @@ void apply(const DefineRole& change, ModelEditor& editor) {
   if (changes_attributes(change) || change.password) set_attributes(change, stored_role(name, editor), editor);
   for (const std::string& role : editor.roles(change.joins)) add_member(role, name, editor);
   for (const std::string& member : editor.roles(change.members)) add_member(name, member, editor);
+}
+
+void apply(const SetRoleDefault& change, ModelEditor& editor) {
+  if (change.role != kCurrentUser && change.role != editor.user().name) editor.require_admin("alter a role");
+  const std::string role = editor.role(change.role, /*may_be_public=*/true);
+  if (is_builtin_role(role)) throw SqlError(SqlState::ReservedName, "role {} is built in", quoted(role));
+  std::map<std::string, std::string>& defaults = editor.stored.holdings[role].settings;
+  if (change.setting.action == SetStatement::Action::ResetAll) return defaults.clear();
+
+  const std::string& name = change.setting.name;
+  const auto in_file = editor.file().holdings.find(role);
+  if (in_file != editor.file().holdings.end() && in_file->second.settings.contains(name))
+    throw defined_in_file(fmt::format("setting {} of role {}", name, quoted(role)));
+  const Settings session = editor.request.settings();
+  const std::optional<std::string> value = new_value(change.setting, session);
+  if (!value) {
+    defaults.erase(name);
+    return;
+  }
+  session.with(name, *value);  // throws for a bad name or value
+  defaults[name] = *value;
+  require_few_defaults(defaults);
 }
 
 void apply(const RenameRole& change, ModelEditor& editor) {

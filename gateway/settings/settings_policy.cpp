@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "catalog/model.h"
 #include "core/settings_table.h"
 #include "core/text/query_band.h"
 
@@ -101,6 +102,9 @@ void SettingsPolicy::check(const Config& config, const Settings& system) {
   };
   try_adding({.locked = config.locked}, "locked");
   for (const ServiceProfile& profile : config.profiles) try_adding(profile, "profiles." + profile.name);
+  for (const auto& [role, holdings] : config.model->holdings)
+    try_adding({.name = role, .settings = {holdings.settings.begin(), holdings.settings.end()}},
+               "the settings of " + role);
 }
 
 SettingsPolicy::Service SettingsPolicy::service_for(const Settings& settings) const {

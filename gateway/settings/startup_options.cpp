@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "catalog/model.h"
 #include "core/error.h"
 #include "core/text/utf8.h"
 #include "gateway/settings/session_settings.h"
@@ -45,12 +46,30 @@ NamedValues parse_options(std::string_view text) {
   return settings;
 }
 
+NamedValues role_defaults(const Model& model, const std::string& user) {
+  NamedValues defaults;
+  for (const std::string& role : {std::string(kPublic), user}) {
+    const auto found = model.holdings.find(role);
+    if (found != model.holdings.end())
+      defaults.insert(defaults.end(), found->second.settings.begin(), found->second.settings.end());
+  }
+  return defaults;
+}
+
 // The application name and the band come first, since they pick the profiles whose values the other options override.
-Settings initial_settings(const std::shared_ptr<const SettingsPolicy>& policy, NamedValues requested) {
+Settings initial_settings(const std::shared_ptr<const SettingsPolicy>& policy, const NamedValues& defaults,
+                          NamedValues requested) {
   std::stable_partition(requested.begin(), requested.end(), [](const auto& option) {
     return option.first == "application_name" || option.first == "query_band";
   });
   SessionSettings settings(policy->defaults(), policy);
+  for (const auto& [name, value] : defaults) {
+    try {
+      settings.change(name, value, /*local=*/false);
+    } catch (const SqlError&) {
+      continue;  // a setting that is locked must not keep its user out
+    }
+  }
   for (const auto& [name, value] : requested) {
     if (name != "application_name") check_utf8(value);
     settings.change(name, value, /*local=*/false);

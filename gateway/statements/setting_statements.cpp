@@ -1,5 +1,7 @@
 // SET, RESET, SHOW and DISCARD.
 
+#include "gateway/statements/setting_statements.h"
+
 #include <algorithm>
 
 #include "core/settings_table.h"
@@ -72,12 +74,6 @@ std::string join_setting_values(std::string_view name, std::span<const std::stri
   return text;
 }
 
-std::optional<std::string> new_value(const SetStatement& statement, const Settings& before) {
-  if (statement.action == SetStatement::Action::SetFromCurrent) return shown_value(statement.name, before);
-  if (statement.action != SetStatement::Action::Set) return std::nullopt;
-  return join_setting_values(statement.name, statement.values);
-}
-
 void set_value(const SetStatement& statement, Request& request) {
   Session& session = request.session();
   const Settings before = session.settings().current()->settings;
@@ -92,6 +88,12 @@ void set_value(const SetStatement& statement, Request& request) {
 }
 
 }  // namespace
+
+std::optional<std::string> new_value(const SetStatement& statement, const Settings& before) {
+  if (statement.action == SetStatement::Action::SetFromCurrent) return shown_value(statement.name, before);
+  if (statement.action != SetStatement::Action::Set) return std::nullopt;
+  return join_setting_values(statement.name, statement.values);
+}
 
 Outcome run(const SetStatement& statement, Portal& portal) {
   Session& session = portal.request->session();

@@ -78,6 +78,15 @@ StatementBody read_set(const PgQuery__VariableSetStmt& set) {
   return statement;
 }
 
+ModelStatement read_role_default(const PgQuery__AlterRoleSetStmt& node) {
+  if (pg::given(node.database)) throw unsupported("ALTER ROLE ... IN DATABASE");
+  StatementBody set = read_set(*node.setstmt);
+  auto* setting = std::get_if<SetStatement>(&set);
+  if (setting == nullptr) throw unsupported("ALTER ROLE ... SET with modes of a transaction");
+  std::string role = node.role != nullptr ? role_named(*node.role) : std::string(kPublic);
+  return model_statement("ALTER ROLE", SetRoleDefault{std::move(role), std::move(*setting)});
+}
+
 TransactionStatement::Action transaction_action(PgQuery__TransactionStmtKind kind) {
   using Action = TransactionStatement::Action;
   switch (kind) {
@@ -214,7 +223,7 @@ class StatementReader {
         return RefreshStatement{pg::table_name(*node.refresh_mat_view_stmt->relation),
                                 node.refresh_mat_view_stmt->skip_data == 0};
       case PG_QUERY__NODE__NODE_MERGE_STMT: throw unsupported("MERGE");
-      case PG_QUERY__NODE__NODE_ALTER_ROLE_SET_STMT: throw unsupported("ALTER ROLE ... SET");
+      case PG_QUERY__NODE__NODE_ALTER_ROLE_SET_STMT: return read_role_default(*node.alter_role_set_stmt);
       default: break;
     }
     throw unsupported(statement_name(text_));

@@ -72,6 +72,34 @@ def test_the_export_is_a_configuration_of_the_same_gateway(defined, start_gatewa
     check_model(defined)
 
 
+def test_a_role_has_settings_of_its_own(start_gateway, sluice_binary):
+    gateway = start_gateway({"settings": {"query_max_rows": 100}, "locked": ["pushdown"],
+                             "users": {**ADMINS, "ann": {"password": "ann", "settings": {"DateStyle": "ISO, DMY"}}}})
+
+    def seen(server, user, *names, **options):
+        with server.connect(user=user, password=user, **options) as session:
+            return [rows(session, f"SHOW {name}")[0][0] for name in names]
+
+    with gateway.connect() as admin, gateway.connect(user="ann", password="ann") as ann:
+        admin.execute("""CREATE USER bo PASSWORD 'bo'; ALTER ROLE ALL SET statement_timeout = '9s'; ALTER USER bo SET TIME ZONE 'Asia/Tokyo';
+                         ALTER ROLE bo SET statement_timeout TO '5s'; ALTER ROLE bo SET search_path = a, "B";
+                         ALTER ROLE bo SET query_max_rows = 500; ALTER ROLE bo SET pushdown = off""")
+        ann.execute("ALTER ROLE CURRENT_USER SET app.team = 'red'")
+        assert [sqlstate(ann, f"ALTER ROLE {change}") for change in (
+            "bo RESET ALL", "ALL SET app.team = 1", "ann RESET datestyle", "ann SET nothing = 1", "ann SET statement_timeout = 'x'",
+            f"ann SET app.long = '{'x' * 70000}'")] == ["42501", "42501", "55000", "42704", "22023", "54000"]
+        assert rows(admin, "SELECT rolconfig FROM pg_roles WHERE rolname = 'ann'") == [(["DateStyle=ISO, DMY", "app.team=red"],)]
+        assert seen(gateway, "bo", "statement_timeout", options="-c statement_timeout=1s") == ["1s"]
+        for server in gateway, start_gateway({**json.loads(export(gateway, sluice_binary)), "listen": {}}):
+            assert seen(server, "bo", "statement_timeout", "timezone", "search_path", "query_max_rows", "pushdown") == [
+                "5s", "Asia/Tokyo", 'a, "B"', "100", "on"]
+            assert seen(server, "ann", "statement_timeout", "datestyle", "app.team") == ["9s", "ISO, DMY", "red"]
+        admin.execute("ALTER ROLE bo RESET statement_timeout")
+        assert seen(gateway, "bo", "statement_timeout", "timezone") == ["9s", "Asia/Tokyo"]
+        admin.execute("ALTER ROLE bo RESET ALL")
+        assert seen(gateway, "bo", "timezone") == seen(gateway, "ann", "timezone")
+
+
 def test_secrets_are_only_in_private_files(defined, sluice_binary):
     with defined.connect() as connection:
         connection.execute("""CREATE SERVER down FOREIGN DATA WRAPPER sluice OPTIONS (url 'mysql://me:url-s3cret@127.0.0.1:1/x', paused 'true');
