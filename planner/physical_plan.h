@@ -26,6 +26,7 @@ struct KeyUse {
   bool splittable;
   bool empty_gives_no_rows;  // with no keys, the source need not be asked; otherwise the filter is left out
   bool indexed;              // the source finds the keys by an index, so more and smaller chunks cost it no more
+  double cost_per_key = 0;   // estimated microseconds at the source, when `indexed`
   // For a scan of partitions: whether a row of the keys can match in one of them. Null when any can.
   std::function<bool(const Batch& keys, std::size_t row)> admits = nullptr;
 };

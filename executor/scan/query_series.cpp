@@ -9,7 +9,6 @@ namespace sluice::execution {
 namespace {
 
 constexpr double kMicrosecondsWorthAConnection = 10000;
-constexpr std::size_t kKeysWorthAQuery = 100;
 constexpr std::size_t kKeysWorthSorting = 64;
 
 std::size_t divided_up(std::size_t total, std::size_t parts) { return (total + parts - 1) / parts; }
@@ -93,10 +92,10 @@ bool QuerySeries::start_on_first_keys(const KeyUse& use, KeyCollector& collector
 
 void QuerySeries::use_list(const KeyUse& use, const Batch& keys) {
   std::size_t queries = divided_up(keys.rows, use.keys_per_query);
-  if (use.splittable && use.indexed && scan_.source_cost > 2 * kMicrosecondsWorthAConnection) {
-    const auto worthwhile = static_cast<std::size_t>(scan_.source_cost / kMicrosecondsWorthAConnection);
-    queries = std::max(
-        queries, std::min({connections(), context_.run->source_degree(), worthwhile, keys.rows / kKeysWorthAQuery}));
+  if (use.splittable) {
+    const auto worthwhile =
+        static_cast<std::size_t>(static_cast<double>(keys.rows) * use.cost_per_key / kMicrosecondsWorthAConnection);
+    queries = std::max(queries, std::min({connections(), context_.run->source_degree(), worthwhile, keys.rows}));
   }
   note(queries == 1 ? "key list" : "key lists");
   keys_.push_back({use.feed, KeyArgument::Form::List, sorted(keys)});

@@ -126,11 +126,12 @@ double Placer::keys_per_query(const Source& source) const {
   return steering_.max_keys_per_query > 0 ? std::min(own, static_cast<double>(steering_.max_keys_per_query)) : own;
 }
 
-KeyUse Placer::plan_key_use(const Remote& remote, const Expr& filter) {
+KeyUse Placer::plan_key_use(const Remote& remote, const Expr& filter, double source_cost) {
   constexpr double kAlwaysListed = 10'000;
   constexpr double kListedWithoutStatistics = 200'000;
   constexpr double kSafeMargin = 20;
   constexpr double kFewestKeysToSplit = 2000;
+  constexpr double kLeastCostToSplit = 20'000;
   const FeedEstimate expected = estimator_.context().feeds.at(filter->index);
   const double per_query = keys_per_query(*remote.source);
   // Past about a third of all values, a list costs the source more than it saves.
@@ -140,20 +141,24 @@ KeyUse Placer::plan_key_use(const Remote& remote, const Expr& filter) {
   // A branch of a set operation may lack the filter, and would then answer each chunk, or no keys, in full.
   const bool filters_every_row =
       !contains_node(remote.fragment, [](const Plan& node) { return node->as<SetOp>() != nullptr; });
-  // Chunks need a transaction, which a lookup of a few keys should not pay for.
+  KeyUse use{.feed = filter->index,
+             .max_keys = expected.max_keys.value_or(max_keys),
+             .keys_per_query = static_cast<std::size_t>(per_query),
+             .splittable = false,
+             .empty_gives_no_rows = filters_every_row,
+             .indexed = false};
   if (filters_every_row && has_required_filters(remote.fragment)) {
-    return {filter->index, std::numeric_limits<double>::infinity(), static_cast<std::size_t>(per_query), true, true,
-            false};
+    use.max_keys = std::numeric_limits<double>::infinity();
+    use.splittable = true;
+    return use;
   }
-  const bool indexed = work_.finds_by_index(remote.fragment, filter->index);
-  const bool splittable =
-      filters_every_row && (expected.keys * kSafeMargin > per_query || (indexed && expected.keys > kFewestKeysToSplit));
-  return {filter->index,
-          expected.max_keys.value_or(max_keys),
-          static_cast<std::size_t>(per_query),
-          splittable,
-          filters_every_row,
-          indexed};
+  use.indexed = work_.finds_by_index(remote.fragment, filter->index);
+  if (use.indexed) use.cost_per_key = source_cost / expected.keys;
+  // Chunks need a transaction, which a quick lookup of a few keys should not pay for.
+  const bool is_worth_splitting =
+      use.indexed && (expected.keys > kFewestKeysToSplit || source_cost > kLeastCostToSplit);
+  use.splittable = filters_every_row && (expected.keys * kSafeMargin > per_query || is_worth_splitting);
+  return use;
 }
 
 SourceScan Placer::make_scan(const Remote& remote, std::shared_ptr<const Translation> translation, double cost) {
@@ -163,8 +168,9 @@ SourceScan Placer::make_scan(const Remote& remote, std::shared_ptr<const Transla
   if (profile_of(*remote.source).takes_join_distribution)
     translation = with_join_distribution(std::move(translation), remote.fragment, context_.hints);
   SourceScan scan{remote.source, std::move(translation)};
+  scan.source_cost = cost - query_cost(*remote.source);
   for (const Expr& filter : key_filters_of(remote.fragment)) {
-    KeyUse use = plan_key_use(remote, filter);
+    KeyUse use = plan_key_use(remote, filter, scan.source_cost);
     use.splittable = use.splittable && std::none_of(scan.key_uses.begin(), scan.key_uses.end(),
                                                     [](const KeyUse& other) { return other.splittable; });
     scan.key_uses.push_back(use);
@@ -173,7 +179,6 @@ SourceScan Placer::make_scan(const Remote& remote, std::shared_ptr<const Transla
   }
   scan.fragment = remote.fragment;
   scan.ordered = is_ordered(remote.fragment);
-  scan.source_cost = cost - query_cost(*remote.source);
   if (steering_.may_replan && scan.key_uses.empty())
     scan.replan_after = rows_that_refute(remote.fragment, estimator_.of(remote.fragment).rows, scan.source_cost);
   scan.reusable = scan.source_cost < kDearestReusable && remote.shipped.empty();

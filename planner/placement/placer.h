@@ -112,7 +112,7 @@ class Placer {
                     std::vector<NotPushed> reasons);
   SourceScan make_scan(const Remote& remote, std::shared_ptr<const Translation> translation, double cost);
   void prefer_source(Option& local, const Option& fetched) const;
-  KeyUse plan_key_use(const Remote& remote, const Expr& filter);
+  KeyUse plan_key_use(const Remote& remote, const Expr& filter, double source_cost);
   // A source scan that is the same on each run of a repeated input is made once, above the step that repeats it.
   Step build_repeated(const Option& option, Hoisted& scans);
   Step hoisted(Step scan);
