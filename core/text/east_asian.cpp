@@ -11,6 +11,7 @@ constexpr Encoding kEucCn{2};
 constexpr Encoding kEucKr{3};
 constexpr Encoding kShiftJis{35};
 constexpr Encoding kGbk{37};
+constexpr Encoding kUhc{38};
 
 // In EUC_JP, these begin a half-width katakana and a character of JIS X 0212.
 constexpr char kKatakanaShift = '\x8e';
@@ -26,6 +27,13 @@ constexpr std::pair<char32_t, std::string_view> kIbmCodes[] = {
     {0x2165, "\xfa\x4f"}, {0x2166, "\xfa\x50"}, {0x2167, "\xfa\x51"}, {0x2168, "\xfa\x52"}, {0x2169, "\xfa\x53"},
     {0x3231, "\xfa\x58"}, {0x2116, "\xfa\x59"}, {0x2121, "\xfa\x5a"}};
 
+// What UHC has beyond iconv's table: the postal mark, and two rows that users define, which are private characters.
+constexpr std::pair<char32_t, std::string_view> kPostalMark = {0x327e, "\xa2\xe8"};
+constexpr std::string_view kUserRows = "\xc9\xfe";
+constexpr char32_t kFirstPrivate = 0xe000;
+constexpr unsigned kFirstCell = 0xa1;
+constexpr unsigned kCellsInRow = 94;
+
 bool is_between(char byte, unsigned low, unsigned high) {
   return static_cast<unsigned char>(byte) >= low && static_cast<unsigned char>(byte) <= high;
 }
@@ -34,13 +42,14 @@ bool is_euc_byte(char byte) { return is_between(byte, 0xa1, 0xfe); }
 bool is_katakana(char byte) { return is_between(byte, 0xa1, 0xdf); }
 
 bool is_control_or_private(char32_t character) {
-  return (character >= 0x80 && character < 0xa0) || (character >= 0xe000 && character <= 0xf8ff);
+  return (character >= 0x80 && character < 0xa0) || (character >= kFirstPrivate && character <= 0xf8ff);
 }
 
 }  // namespace
 
 bool is_east_asian(Encoding encoding) {
-  return encoding == kEucJp || encoding == kEucCn || encoding == kEucKr || encoding == kShiftJis || encoding == kGbk;
+  return encoding == kEucJp || encoding == kEucCn || encoding == kEucKr || encoding == kShiftJis || encoding == kGbk ||
+         encoding == kUhc;
 }
 
 std::size_t encoded_bytes(Encoding encoding, char first_byte) {
@@ -53,7 +62,7 @@ bool is_well_formed(Encoding encoding, std::string_view character) {
   const char first = character.front();
   const char last = character.back();
   if (character.size() != encoded_bytes(encoding, first)) return false;
-  if (encoding == kGbk) return character != "\x8d ";
+  if (encoding == kGbk || encoding == kUhc) return character != "\x8d ";
   if (encoding == kShiftJis) {
     return is_katakana(first) || ((is_between(first, 0x81, 0x9f) || is_between(first, 0xe0, 0xfc)) &&
                                   is_between(last, 0x40, 0xfc) && last != '\x7f');
@@ -73,10 +82,22 @@ bool maps_to_unicode(Encoding encoding, std::string_view bytes, char32_t charact
   return !is_control_or_private(character) && !(encoding == kEucJp && bytes == kSecondTilde);
 }
 
-std::optional<std::string_view> preferred_code(Encoding encoding, char32_t character) {
+std::optional<std::string> preferred_code(Encoding encoding, char32_t character) {
+  if (encoding == kUhc && character == kPostalMark.first) return std::string(kPostalMark.second);
+  if (const char32_t place = character - kFirstPrivate; encoding == kUhc && place < kUserRows.size() * kCellsInRow)
+    return std::string{kUserRows[place / kCellsInRow], static_cast<char>(kFirstCell + place % kCellsInRow)};
   if (encoding != kShiftJis) return std::nullopt;
   const auto* found = std::ranges::find_if(kIbmCodes, [&](const auto& entry) { return entry.first == character; });
-  return found != std::end(kIbmCodes) ? std::optional(found->second) : std::nullopt;
+  return found != std::end(kIbmCodes) ? std::optional<std::string>(found->second) : std::nullopt;
+}
+
+std::optional<char32_t> added_character(Encoding encoding, std::string_view bytes) {
+  if (encoding != kUhc) return std::nullopt;
+  if (bytes == kPostalMark.second) return kPostalMark.first;
+  const std::size_t row = kUserRows.find(bytes.front());
+  if (row == std::string_view::npos || !is_euc_byte(bytes.back())) return std::nullopt;
+  return static_cast<char32_t>(kFirstPrivate + row * kCellsInRow + static_cast<unsigned char>(bytes.back()) -
+                               kFirstCell);
 }
 
 }  // namespace sluice

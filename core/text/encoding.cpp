@@ -44,7 +44,7 @@ constexpr EncodingInfo kEncodings[] = {
     {"LATIN9", "ISO-8859-15", " iso885915 "},
     {"LATIN10", "ISO-8859-16", " iso885916 "},
     {"WIN1256", "CP1256", " windows1256 "},
-    {"WIN1258", nullptr, " windows1258 abc tcvn tcvn5712 vscii "},
+    {"WIN1258", "CP1258", " windows1258 abc tcvn tcvn5712 vscii "},
     {"WIN866", "CP866", " windows866 alt "},
     {"WIN874", "CP874", " windows874 "},
     {"KOI8R", "KOI8-R", " koi8 "},
@@ -57,13 +57,13 @@ constexpr EncodingInfo kEncodings[] = {
     {"WIN1250", "CP1250", " windows1250 "},
     {"WIN1253", "CP1253", " windows1253 "},
     {"WIN1254", "CP1254", " windows1254 "},
-    {"WIN1255", nullptr, " windows1255 "},
+    {"WIN1255", "CP1255", " windows1255 "},
     {"WIN1257", "CP1257", " windows1257 "},
     {"KOI8U", "KOI8-U", ""},
     {"SJIS", "CP932", " shiftjis mskanji win932 windows932 "},
     {"BIG5", nullptr, " win950 windows950 "},
     {"GBK", "GBK", " win936 windows936 "},
-    {"UHC", nullptr, " win949 windows949 "},
+    {"UHC", "UHC", " win949 windows949 "},
     {"GB18030", nullptr, ""},
     {"JOHAB", nullptr, ""},
     {"SHIFT_JIS_2004", nullptr, ""},
@@ -72,6 +72,13 @@ constexpr EncodingInfo kEncodings[] = {
 const EncodingInfo* info_of(Encoding encoding) {
   const auto index = static_cast<std::size_t>(encoding);
   return index < std::size(kEncodings) ? &kEncodings[index] : nullptr;
+}
+
+// iconv joins their letters with the marks that follow, and splits the letters that they lack. PostgreSQL does neither.
+bool has_combining_marks(Encoding encoding) {
+  constexpr Encoding kWin1258{19};
+  constexpr Encoding kWin1255{32};
+  return encoding == kWin1255 || encoding == kWin1258;
 }
 
 std::string simplified(std::string_view name) {
@@ -117,6 +124,8 @@ std::string_view append_converted(std::string_view input, Encoding from, Encodin
   char* target = out.data() + out.size() - room;
   std::size_t unread = input.size();
   iconv(converter(from, to), &source, &unread, &target, &room);
+  // It holds a letter back for a mark that may follow.
+  if (has_combining_marks(from)) iconv(converter(from, to), nullptr, nullptr, &target, &room);
   out.resize(out.size() - room);
   return {source, unread};
 }
@@ -127,7 +136,8 @@ char32_t first_character(std::string_view text) {
 }
 
 void append_decoded(std::string_view character, Encoding from, std::string& out) {
-  if (!is_well_formed(from, character)) throw invalid_bytes(character, from);
+  if (is_east_asian(from) && !is_well_formed(from, character)) throw invalid_bytes(character, from);
+  if (const std::optional<char32_t> added = added_character(from, character)) return append_character(*added, out);
   const std::size_t start = out.size();
   const bool is_mapped = append_converted(character, from, Encoding::Utf8, out).empty() &&
                          count_characters(std::string_view(out).substr(start)) == 1 &&
@@ -138,12 +148,16 @@ void append_decoded(std::string_view character, Encoding from, std::string& out)
 void append_encoded(std::string_view character, Encoding to, std::string& out) {
   const char32_t code_point = first_character(character);
   const std::size_t start = out.size();
-  if (const std::optional<std::string_view> code = preferred_code(to, code_point)) {
+  if (const std::optional<std::string> code = preferred_code(to, code_point)) {
     out += *code;
   } else if (maps_from_unicode(to, code_point)) {
     append_converted(character, Encoding::Utf8, to, out);
   }
-  if (out.size() == start) throw untranslatable(character, Encoding::Utf8, to);
+  std::string decoded;
+  if (has_combining_marks(to) && out.size() == start + 1)
+    append_converted(std::string_view(out).substr(start), to, Encoding::Utf8, decoded);
+  if (out.size() == start || (has_combining_marks(to) && decoded != character))
+    throw untranslatable(character, Encoding::Utf8, to);
 }
 
 std::string convert_by_character(std::string_view input, Encoding from, Encoding to) {
@@ -165,7 +179,8 @@ std::string convert_by_character(std::string_view input, Encoding from, Encoding
 // One of the two encodings is UTF-8.
 std::string convert(std::string_view input, Encoding from, Encoding to) {
   if (is_ascii(input)) return std::string(input);
-  if (is_east_asian(from) || is_east_asian(to)) return convert_by_character(input, from, to);
+  const Encoding other = from == Encoding::Utf8 ? to : from;
+  if (is_east_asian(other) || has_combining_marks(other)) return convert_by_character(input, from, to);
   std::string out;
   const std::string_view rest = append_converted(input, from, to, out);
   if (!rest.empty())

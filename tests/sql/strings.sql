@@ -122,6 +122,22 @@ SELECT convert_to('ｱⅣ№表', 'SJIS'), convert_to('ｱ丂', 'EUC_JP'), conve
 
 SELECT convert_to('¥', 'EUC_JP')
 
+SELECT convert_to(U&'\D55C\B620a\327E\E000\E05E\E0BB', 'UHC'), convert_from('\xc7d18c6361a2e8c9a1fea1fefe', 'UHC')
+
+SELECT convert_to(U&'\E0BC', 'UHC')
+
+-- A letter and its mark stay two characters.
+SELECT convert_from('\x61ece2f261', 'WIN1258'), convert_from('\xf9d1e0c7e0', 'WIN1255'),
+  convert_to(U&'a\0301\00E2\0323', 'WIN1258'), convert_to(U&'\05E9\05C1', 'WIN1255')
+
+SELECT convert_to(U&'\1EA1', 'WIN1258')
+
+SELECT convert_to(U&'\0340', 'WIN1258')
+
+SELECT convert_to(U&'\FB2A', 'WIN1255')
+
+SELECT convert_from('\x81', 'WIN1255')
+
 SELECT convert_to(chr(57344), 'SJIS')
 
 SELECT convert_from('\x6195', 'SJIS')
