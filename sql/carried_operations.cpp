@@ -100,16 +100,19 @@ std::optional<Type> named_type(std::string_view name, Type subject, const NameRe
   return found && builtin_carried_name(*found) == name ? found : std::nullopt;
 }
 
+// No client sees this type, so it needs no oid of its own where the source has no such column.
+Type inet_beside(Type network) {
+  TypeDetail inet = *network.detail;
+  inet.name = "inet";
+  inet.source_name = "pg_catalog.inet";
+  return {.id = TypeId::Carried, .detail = intern(std::move(inet))};
+}
+
 // The type in which an argument is passed for a parameter, if it can be.
 std::optional<Type> passed_type(Type argument, std::string_view parameter, Type subject, const NameResolver& names) {
   if (parameter == "inet") {
     if (family_of(argument) == TypeFamily::Network) return argument;  // the source turns a cidr into an inet
-    if (!argument.is(TypeId::Unknown)) return std::nullopt;
-    // No client sees this type, so it needs no oid of its own where the source has no such column.
-    TypeDetail inet = *subject.detail;
-    inet.name = "inet";
-    inet.source_name = "pg_catalog.inet";
-    return Type{.id = TypeId::Carried, .detail = intern(std::move(inet))};
+    return argument.is(TypeId::Unknown) ? std::optional(inet_beside(subject)) : std::nullopt;
   }
   const std::optional<Type> wanted = named_type(parameter, subject, names);
   if (!wanted || argument.same_base(*wanted)) return wanted;
@@ -171,6 +174,10 @@ const Function* find_carried_cast(Type from, Type to) {
                       (family_of(from) == TypeFamily::Network && family_of(to) == TypeFamily::Network) ||
                       (builtin_carried_name(from) == "bit" && is_long_integer(to));
   return exists ? &functions_by_name().at(kCarriedCast) : nullptr;
+}
+
+Type untyped_operand_type(Type compared) {
+  return builtin_carried_name(compared) == "cidr" ? inet_beside(compared) : compared;
 }
 
 bool is_carried_operation(const Function& function) {

@@ -27,6 +27,9 @@ std::optional<CarriedOperation> find_carried_operation(std::string_view name, st
 // A function named kCarriedCast, or null when PostgreSQL has no such cast.
 const Function* find_carried_cast(Type from, Type to);
 
+// The type in which an untyped value is read to be compared with this one. A cidr has only the comparisons of inet.
+Type untyped_operand_type(Type compared);
+
 bool is_carried_operation(const Function& function);
 
 }  // namespace sluice

@@ -37,6 +37,19 @@ SELECT name, max(host) FROM my.owners JOIN pg.things ON things.id > owners.id + 
 
 SELECT host(host) FROM pg.things ORDER BY 1
 
+-- What is compared with a cidr is read as an inet, which may have host bits and may not be abbreviated.
+SELECT id, net = '10.0.0.1/8', '10.1.0.5/16' > net, net = '10.0.0.0/8', net BETWEEN '10.0.0.1/8' AND '192.168.1.9/24',
+  net = ANY ('{10.0.0.1/8,10.1.0.0/16}'), net IS DISTINCT FROM '10.0.0.1/8'
+FROM pg.things
+
+SELECT name, net FROM my.owners JOIN pg.things USING (id) WHERE net >= '10.0.0.1/8' AND net <> '10.0.0.2/8'
+
+SELECT id, net FROM pg.things WHERE net = '10.1.0.0/16'
+
+SELECT id FROM pg.things WHERE net = '10'
+
+SELECT id FROM pg.things WHERE net IN ('10', '192.168.1')
+
 SELECT id, flags::int, length(flags), get_bit(flags, 0) FROM pg.things
 
 SELECT id, lower(days), upper(stay), isempty(days), upper_inf(days), days @> date '2020-06-01', 4 <@ sizes, sizes * '[2,3]',

@@ -8,6 +8,7 @@
 #include "sql/binding/types/collations.h"
 #include "sql/binding/types/function_resolution.h"
 #include "sql/carried_literal.h"
+#include "sql/carried_operations.h"
 
 namespace sluice::binding {
 namespace {
@@ -94,7 +95,7 @@ void make_comparable(Binding& binding, Operands& operands, Type type) {
     const Type own = operand.type();
     if ((is_integer(own) && is_integer(type)) || (is_textual(own) && is_textual(type))) continue;
     if (is_integer(own) && type.is(TypeId::Xid)) operand = coerce(binding, operand, Text);
-    operand = coerce(binding, operand, type);
+    operand = coerce(binding, operand, operand.is_unknown() ? untyped_operand_type(type) : type);
     operand.expr = without_carried_literal(operand.expr);
   }
   share_collation(operands).require();
