@@ -11,10 +11,11 @@
 namespace sluice {
 namespace {
 
-TableKind kind_of(const std::string& relkind) {
+// A table with inheriting children counts as partitioned: a scan of it gives other tables' rows.
+TableKind kind_of(const std::string& relkind, bool has_children) {
   if (relkind == "v") return TableKind::View;
   if (relkind == "m") return TableKind::MaterializedView;
-  if (relkind == "p") return TableKind::Partitioned;
+  if (relkind == "p" || (relkind == "r" && has_children)) return TableKind::Partitioned;
   return relkind == "f" ? TableKind::Foreign : TableKind::Table;
 }
 
@@ -132,11 +133,12 @@ class PostgresDescriber {
   }
 
   void read_tables(RelationReader& relations) {
-    relations.read(R"(r.relkind, d.description, r.rewritten FROM relations r
+    relations.read(R"(r.relkind, d.description, r.rewritten,
+        r.oid IN (SELECT inhparent FROM pg_inherits) FROM relations r
       LEFT JOIN pg_description d ON d.objoid = r.oid AND d.classoid = 'pg_class'::regclass AND d.objsubid = 0)",
-                   3, [&](const CatalogRow& row) {
+                   4, [&](const CatalogRow& row) {
                      TableDescription& table = description_.tables[row.table_name()];
-                     table.kind = kind_of(row.text(2));
+                     table.kind = kind_of(row.text(2), row.flag(5));
                      table.comment = row.text(3);
                      table.row_ids = table.kind == TableKind::Table || table.kind == TableKind::Partitioned;
                      table.rewritten = row.flag(4);

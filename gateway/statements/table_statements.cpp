@@ -9,7 +9,7 @@
 #include "gateway/statements/statements.h"
 #include "gateway/statements/transaction_rules.h"
 #include "gateway/writes/source_tables.h"
-#include "gateway/writes/source_writer.h"
+#include "sql/bound_write.h"
 
 namespace sluice {
 namespace {
@@ -176,10 +176,7 @@ Outcome run(const CreateIndexStatement& statement, Portal& portal) {
             "Its scans skip by the ranges of values, so give its query an ORDER BY. REFRESH needs no unique index.");
   }
   const TablePtr target = resolve_written_table(statement.table, *request.scope().catalog);
-  if (target->source) {
-    check_may_write(*target->source, "CREATE INDEX", request);
-    throw unsupported("CREATE INDEX on a source's table");
-  }
+  if (target->source) throw unsupported("CREATE INDEX on a source's table").with_hint("Create it at the source.");
   TemporaryTable table = *session.temporary_tables().find(target->oid);
   std::string stem = table.definition()->name;
   for (const std::string& column : statement.columns) stem += "_" + column;

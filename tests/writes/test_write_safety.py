@@ -30,7 +30,15 @@ def test_only_a_writable_source_is_written(serve, sources, kind):
     for sql in ["INSERT INTO s.t VALUES (3, 0)", "UPDATE s.t SET n = 1", "DELETE FROM s.t", "TRUNCATE s.t", "DROP TABLE s.t",
                 "CREATE TABLE s.u AS SELECT 1 AS one", "EXPLAIN ANALYZE DELETE FROM s.t", "COPY s.t FROM STDIN"]:
         assert sqlstate(session, sql) == "25006", sql
+    assert sqlstate(session, "CREATE INDEX ON s.t (n)") == "0A000"  # making it writable would not help
     assert sources[kind].rows("SELECT count(*), sum(n) FROM t") == [(2, 0)]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_only_names_a_table_without_children(serve, sources, kind):
+    session = serve(kind).connect()
+    session.execute("UPDATE ONLY s.t SET n = 5; DELETE FROM ONLY s.t WHERE id = 1")
+    assert sources[kind].rows("SELECT id, n FROM t") == [(2, 5)]
 
 
 def test_a_mysql_table_without_a_key_is_searched_only_so_often(serve, sources):

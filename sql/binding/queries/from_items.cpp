@@ -45,9 +45,7 @@ FromItem bind_named_item(Scope& scope, const PgQuery__RangeVar& node) {
     }
   }
   FromItem item = bind_table(scope, node);
-  const Table& table = *item.names.front().relation->table;
-  // A source would also give the rows of the table's children.
-  if (node.inh == 0 && (table.source || table.partitioning)) throw unsupported("ONLY").at(node.location);
+  check_only(node, *item.names.front().relation->table);
   return item;
 }
 
@@ -114,6 +112,13 @@ FromItem add_relation(Scope& scope, Relation relation, const PgQuery__Alias* ali
   for (const Column& column : relation.plan->output) scope.input.insert(column.id);
   const auto& added = scope.relations.emplace_back(std::make_shared<Relation>(std::move(relation)));
   return {added->plan, {{added}}};
+}
+
+void check_only(const PgQuery__RangeVar& node, const Table& table) {
+  if (node.inh != 0) return;
+  if (table.kind == TableKind::Partitioned)
+    throw unsupported("ONLY on a table with children or partitions").at(node.location);
+  if (table.kind == TableKind::Foreign) throw unsupported("ONLY on a foreign table").at(node.location);
 }
 
 FromItem bind_table(Scope& scope, const PgQuery__RangeVar& node) {

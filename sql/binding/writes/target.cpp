@@ -6,6 +6,7 @@
 #include "core/text/ascii.h"
 #include "sql/binding/deferred_calls.h"
 #include "sql/binding/model/access.h"
+#include "sql/binding/queries/queries.h"
 #include "sql/binding/writes/writes.h"
 #include "sql/write_dialect.h"
 
@@ -134,8 +135,7 @@ Relation scan_target(WriteBinding& state, const TablePtr& table, const PgQuery__
 
 ChangedTable bind_changed_table(WriteBinding& state, Scope& scope, const PgQuery__RangeVar& node, Right command,
                                 std::span<const int> set_columns) {
-  if (node.inh == 0 && write_dialect(*state.table) == WriteDialect::Postgres)
-    throw unsupported("ONLY").at(node.location);
+  check_only(node, *state.table);
   choose_identity(state, set_columns);
   Relation scan = scan_target(state, state.write.table, node);
   std::vector<Column> stored = scan.plan->output;
