@@ -100,3 +100,54 @@ SELECT x FROM (SELECT 'a' COLLATE "C" x) a JOIN (SELECT 'a' COLLATE "en-x-icu" x
 
 -- modes: default
 PREPARE inferred AS SELECT $1 BETWEEN 1 AND 2.5, $2 GROUP BY $2 ORDER BY $2; EXECUTE inferred('2', 'a')
+
+-- What PostgreSQL has and Sluice lacks is refused, and not called a mistake.
+-- error: 0A000
+SELECT 'a'::text @@ 'b'::text
+
+-- error: 0A000
+SELECT '1' @@ '1'
+
+-- error: 0A000
+SELECT r *= r FROM (SELECT 1) r
+
+-- error: 0A000
+SELECT acldefault('d', 6171) @> '=c/pg_database_owner'::aclitem
+
+-- error: 0A000
+SELECT s FROM (VALUES ('a')) t (s) ORDER BY s USING ~<~
+
+-- error: 0A000
+SELECT (t).row_to_json FROM (SELECT 1) t
+
+-- error: 0A000
+SELECT t.array_agg FROM (SELECT 1) t
+
+-- error: 0A000
+SELECT t.hash_record FROM (SELECT 1) t
+
+-- error: 0A000
+SELECT g.abs FROM generate_series(1, 2) g
+
+-- error: 0A000
+SELECT (1).text
+
+-- error: 0A000
+SELECT NULL::refcursor
+
+-- error: 0A000
+SELECT NULL::pg_snapshot[]
+
+SELECT 1 @@ 2
+
+SELECT '{"a": 1}'::jsonb @@ '$.a == 1', '{"a": 1}' @@ '$.a == 1'::jsonpath
+
+SELECT 1 ORDER BY 1 USING ~<~
+
+SELECT 'a' ORDER BY 1 USING ~<=~
+
+SELECT t.abs FROM (SELECT 1) t
+
+SELECT (t).text FROM (SELECT 1) t
+
+SELECT (1).upper

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <span>
 
-#include "functions/registry.h"
 #include "sql/binding/expressions/expressions.h"
 #include "sql/binding/types/records.h"
 
@@ -151,15 +150,6 @@ void refuse_system_column(const Relation& relation, const std::string& name, int
     throw unsupported("the system column " + name).at(offset);
 }
 
-// PostgreSQL reads t.f as f(t) when there is such a function and no such column.
-bool is_function_of_row(const std::string& name) {
-  return std::ranges::any_of(functions_named(name), [](const Function* function) {
-    if (function->has(Internal) || function->parameters.size() != 1) return false;
-    const Type parameter = function->parameters[0];
-    return parameter.is(TypeId::Record) || parameter.is(TypeId::Any) || parameter.is(TypeId::AnyElement);
-  });
-}
-
 bool ends_in_star(pg::Nodes nodes) { return nodes.back()->node_case == PG_QUERY__NODE__NODE_A_STAR; }
 
 std::vector<Target> expand_all_relations(Scope& scope, int offset) {
@@ -196,8 +186,8 @@ Operand bind_column_reference(Scope& scope, const PgQuery__ColumnRef& reference)
   const Target* column = find_column(*relation.entry->relation, names.back(), nullptr, offset);
   if (column != nullptr) return refer_to(*column, *relation.owner, scope, offset).value;
   refuse_system_column(*relation.entry->relation, names.back(), offset);
-  if (is_function_of_row(names.back()))
-    throw unsupported(fmt::format("the notation t.{0} for {0}(t)", names.back())).at(offset);
+  const Relation& named = *relation.entry->relation;
+  refuse_call_as_field(names.back(), named.scalar ? named.columns.front().value.type() : types::Record, offset);
   throw undefined_column(names, offset);
 }
 

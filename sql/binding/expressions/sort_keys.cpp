@@ -3,6 +3,7 @@
 #include "sql/binding/expressions/expressions.h"
 #include "sql/binding/types/coercion.h"
 #include "sql/binding/types/comparisons.h"
+#include "sql/binding/types/function_resolution.h"
 
 namespace sluice::binding {
 
@@ -11,6 +12,12 @@ SortOperand sort_operand(Scope& scope, const Operand& value, const PgQuery__Sort
   require_ordering(key.value);
   if (node.sortby_dir == PG_QUERY__SORT_BY_DIR__SORTBY_USING) {
     const std::string symbol = operator_symbol(scope, {node.use_op, node.n_use_op}, node.location);
+    if (!comparison_named(symbol)) resolve_operator(scope.binding, symbol, {key.value, key.value}, node.location);
+    if (symbol == "~<~" || symbol == "~>~") {
+      throw unsupported("ORDER BY ... USING " + symbol)
+          .with_hint(R"(COLLATE "C" gives the same order.)")
+          .at(node.location);
+    }
     if (symbol != "<" && symbol != ">") {
       throw SqlError(SqlState::WrongObjectType, "operator {} is not a valid ordering operator", symbol)
           .at(node.location);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "functions/registry.h"
 #include "sql/binding/deferred_calls.h"
 #include "sql/binding/expressions/expressions.h"
 #include "sql/binding/queries/queries.h"
@@ -36,7 +37,10 @@ Expr scalar(Binding& binding, const Plan& plan, Column column) {
 
 Expr collect_into_array(Binding& binding, const Subquery& query, const PgQuery__SubLink& node) {
   const Operand& element = only_column(query, node).value;
-  const ResolvedCall collect = resolve_call(binding, {"array_agg", {element}, node.location});
+  ResolvedCall collect = resolve_call(binding, {"array_agg", {element}, node.location});
+  // array_agg() stacks an int2vector or an oidvector as it does an array, but here each is one element.
+  if (element.type().is(TypeId::Int2Vector) || element.type().is(TypeId::OidVector))
+    collect = {find_function("array_agg", {types::AnyNonArray}), {element}, array_of(element.type()), {}};
   const Column result = binding.columns.make(collect.result.with_typmod(element.type().typmod), "array");
   const Plan plan =
       make_plan(Aggregate{{}, {{result, collect.function, expressions_of(collect.arguments)}}}, {query.plan});

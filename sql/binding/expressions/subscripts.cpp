@@ -85,15 +85,16 @@ Operand select_field(const Operand& record, const Node& step) {
   const std::string_view name = step.string->sval;
   if (record.type().is(TypeId::Carried))
     throw unsupported("a field of type " + type_name(record.type())).at(record.offset);
-  if (!record.type().is(TypeId::Record)) {
-    throw SqlError(SqlState::WrongObjectType, "column notation .{} applied to type {}, which is not a composite type",
-                   name, type_name(record.type()))
-        .at(record.offset);
-  }
   if (has_fields(record.type())) {
     for (const Target& field : fields_of(record)) {
       if (field.name == name) return field.value;
     }
+  }
+  refuse_call_as_field(name, record.type(), record.offset);
+  if (!record.type().is(TypeId::Record)) {
+    throw SqlError(SqlState::WrongObjectType, "column notation .{} applied to type {}, which is not a composite type",
+                   name, type_name(record.type()))
+        .at(record.offset);
   }
   throw SqlError(SqlState::UndefinedColumn, "could not identify column {} in record data type", quoted(name))
       .at(record.offset);

@@ -145,6 +145,20 @@ bool any_carried(std::span<const Type> types) {
   return std::ranges::any_of(types, [](Type type) { return type.id == TypeId::Carried; });
 }
 
+// PostgreSQL's operators between types that Sluice has, where Sluice lacks the operator.
+std::optional<Signature> missing_operator(std::string_view symbol) {
+  constexpr std::string_view kOfRecordImages[] = {"*=", "*<>", "*<", "*<=", "*>", "*>="};
+  if (symbol == "@@") return Signature{types::Text, types::Text};
+  if (symbol == "@>") return Signature{array_of(types::AclItem), types::AclItem};
+  if (std::ranges::count(kOfRecordImages, symbol) != 0) return Signature{types::Record, types::Record};
+  return std::nullopt;
+}
+
+std::string describe_operator(std::string_view symbol, std::span<const Type> operands) {
+  const std::string left = operands.size() == 2 ? type_name(operands.front()) + ' ' : "";
+  return fmt::format("{}{} {}", left, symbol, type_name(operands.back()));
+}
+
 std::optional<ResolvedCall> find_carried_call(Binding& binding, std::string_view name, Operands arguments) {
   const std::optional<CarriedOperation> found =
       find_carried_operation(name, types_of(arguments), binding.context.names);
@@ -214,8 +228,7 @@ std::size_t choose_operator(std::string_view symbol, std::span<const Type> opera
                             std::span<const Signature> candidates, int offset) {
   const std::vector<std::size_t> best = best_operators(operands, candidates);
   if (best.size() == 1) return best.front();
-  const std::string left = operands.size() == 2 ? type_name(operands.front()) + ' ' : "";
-  const std::string text = fmt::format("{}{} {}", left, symbol, type_name(operands.back()));
+  const std::string text = describe_operator(symbol, operands);
   if (!best.empty()) {
     throw SqlError(SqlState::AmbiguousFunction, "operator is not unique: {}", text)
         .with_hint("Could not choose a best candidate operator. You might need to add explicit type casts.")
@@ -238,7 +251,13 @@ ResolvedCall resolve_operator(Binding& binding, std::string_view symbol, const O
     functions.push_back(function);
     signatures.emplace_back(function->parameters.begin(), function->parameters.end());
   }
-  return apply(binding, *functions[choose_operator(symbol, types_of(operands), signatures, offset)], operands);
+  // It takes part in the choice, or untyped operands would go to another operator than in PostgreSQL.
+  if (const std::optional<Signature> missing = missing_operator(symbol); missing && operands.size() == 2)
+    signatures.push_back(*missing);
+  const std::size_t chosen = choose_operator(symbol, types_of(operands), signatures, offset);
+  if (chosen == functions.size())
+    throw unsupported("operator " + describe_operator(symbol, signatures[chosen])).at(offset);
+  return apply(binding, *functions[chosen], operands);
 }
 
 }  // namespace sluice::binding

@@ -6,6 +6,7 @@
 #include "core/codec.h"
 #include "functions/registry.h"
 #include "sql/binding/types/coercion.h"
+#include "sql/binding/types/overloads.h"
 
 namespace sluice::binding {
 
@@ -43,6 +44,20 @@ std::vector<Target> fields_of(const Operand& record) {
     fields.push_back({field.name, {value, record.offset}});
   }
   return fields;
+}
+
+void refuse_call_as_field(std::string_view name, Type subject, int offset) {
+  constexpr std::string_view kOnlyInPostgresql[] = {"hash_record", "pg_column_compression", "pg_column_size",
+                                                    "record_out", "record_send"};
+  std::vector<Signature> signatures;
+  for (const Function* function : functions_named(name)) {
+    if (!function->has(Internal) && function->parameters.size() == 1) signatures.push_back({function->parameters[0]});
+  }
+  const std::optional<Type> type = builtin_type(name);
+  const bool is_cast = type && is_string(*type) && !subject.is(TypeId::Record);
+  if (is_cast || std::ranges::count(kOnlyInPostgresql, name) != 0 ||
+      !best_overloads(Signature{subject}, signatures).empty())
+    throw unsupported(fmt::format("the notation t.{0} for {0}(t)", name)).at(offset);
 }
 
 Operand convert_record(Binding& binding, const Operand& operand, Type type) {

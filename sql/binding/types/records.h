@@ -23,4 +23,7 @@ std::vector<Target> fields_of(const Operand& record);
 // A record, or an array of records, as another record type with as many fields.
 Operand convert_record(Binding& binding, const Operand& operand, Type type);
 
+// PostgreSQL reads t.f as f(t) when t has no such field. Throws 0A000 if there is such a function.
+void refuse_call_as_field(std::string_view name, Type subject, int offset);
+
 }  // namespace sluice::binding

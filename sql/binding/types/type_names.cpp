@@ -14,41 +14,20 @@ constexpr int kMaxNumericDigits = 1000;
 constexpr int kAllIntervalFields = 0x7FFF;
 constexpr int kAnyIntervalPrecision = 0xFFFF;
 
-constexpr std::string_view kMissingTypes[] = {"bit",
-                                              "varbit",
-                                              "money",
-                                              "inet",
-                                              "cidr",
-                                              "macaddr",
-                                              "macaddr8",
-                                              "point",
-                                              "line",
-                                              "lseg",
-                                              "box",
-                                              "path",
-                                              "polygon",
-                                              "circle",
-                                              "tsvector",
-                                              "tsquery",
-                                              "int4range",
-                                              "int8range",
-                                              "numrange",
-                                              "tsrange",
-                                              "tstzrange",
-                                              "daterange",
-                                              "pg_lsn",
-                                              "tid",
-                                              "cid",
-                                              "xid8",
-                                              "regconfig",
-                                              "regcollation",
-                                              "regdictionary",
-                                              "int4multirange",
-                                              "int8multirange",
-                                              "nummultirange",
-                                              "tsmultirange",
-                                              "tstzmultirange",
-                                              "datemultirange"};
+// PostgreSQL's built-in types that Sluice has only where a source's column carries them.
+// clang-format off
+constexpr std::string_view kMissingTypes[] = {
+    "bit", "varbit", "money", "inet", "cidr", "macaddr", "macaddr8",
+    "point", "line", "lseg", "box", "path", "polygon", "circle",
+    "tsvector", "gtsvector", "tsquery", "regconfig", "regdictionary", "regcollation",
+    "int4range", "int8range", "numrange", "tsrange", "tstzrange", "daterange",
+    "int4multirange", "int8multirange", "nummultirange", "tsmultirange", "tstzmultirange", "datemultirange",
+    "pg_lsn", "tid", "cid", "xid8", "pg_snapshot", "txid_snapshot", "refcursor", "cstring",
+    "pg_ndistinct", "pg_dependencies", "pg_mcv_list", "pg_brin_bloom_summary", "pg_brin_minmax_multi_summary",
+    "anyrange", "anymultirange", "anycompatiblenonarray", "anycompatiblerange", "anycompatiblemultirange",
+    "internal", "trigger", "event_trigger", "pg_ddl_command",
+    "language_handler", "fdw_handler", "index_am_handler", "table_am_handler", "tsm_handler"};
+// clang-format on
 
 template <class... Args>
 SqlError bad_modifier(fmt::format_string<Args...> format, Args&&... args) {
