@@ -16,6 +16,8 @@
 
 namespace sluice {
 
+struct TlsFacts;  // gateway/net/tls.h
+
 using SharedText = std::shared_ptr<const std::string>;
 
 // The part of a session that other threads see and can stop. Thread-safe.
@@ -29,6 +31,7 @@ class Activity {
     std::int64_t started = 0;                                                 // timestamptz, as are the times below
     std::optional<std::vector<std::string>> directory_groups = std::nullopt;  // of a user that LDAP vouched for
     bool monitor = false;                                                     // the console's own polling
+    std::shared_ptr<const TlsFacts> tls = nullptr;                            // null for a connection in the clear
   };
 
   struct Status {

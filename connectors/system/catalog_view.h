@@ -33,8 +33,8 @@ struct HeldRight {
 };
 
 // The one implementation of SessionCatalog. Names are resolved in catalog_view.cpp, objects are named in
-// object_names.cpp and described in object_descriptions.cpp, rights are in object_rights.cpp, and system tables are
-// read in system_scan.cpp.
+// object_names.cpp and described in object_descriptions.cpp, rights are in object_rights.cpp, what else functions ask
+// is in object_facts.cpp, and system tables are read in system_scan.cpp.
 class CatalogView final : public SessionCatalog {
  public:
   CatalogView(SystemTables& system, CatalogScope scope);
@@ -70,6 +70,12 @@ class CatalogView final : public SessionCatalog {
   std::int64_t database_bytes() const override;
   std::unique_ptr<DocumentFiles> open_documents(Oid relation, Cancellation& cancellation) const override;
 
+  std::optional<Oid> find_foreign_object(ForeignKind kind, std::string_view name) const override;
+  std::optional<bool> may_use(Oid role, ForeignKind kind, Oid oid) const override;
+  std::optional<bool> is_ordered_index(Oid oid) const override;
+  bool is_operator_class(Oid oid) const override;
+  std::optional<std::string> describe_object(Oid catalog, Oid oid, int column) const override;
+
   std::unique_ptr<RowStream> scan(const Table& table, std::span<const int> columns,
                                   SessionInfo& session) const override;
 
@@ -91,6 +97,7 @@ class CatalogView final : public SessionCatalog {
   std::vector<Role> roles() const;
   bool is_direct_member(const Role& member, const Role& group) const;
   std::vector<NamedOid> databases() const;
+  std::vector<std::string> foreign_objects(ForeignKind kind) const;  // their names, in the order of their oids
   char relation_kind(const Table& table) const;
   std::string index_definition(const Table& table, const Index& index, bool always_qualified) const;
 

@@ -5,6 +5,18 @@ namespace {
 
 // clang-format off
 constexpr RelationDefinition kRelations[] = {
+    {13507, "_pg_foreign_data_wrappers", 'v', "oid oid, fdwowner oid, fdwoptions text[], "
+     "foreign_data_wrapper_catalog name, foreign_data_wrapper_name name, authorization_identifier name, "
+     "foreign_data_wrapper_language character_data"},
+    {13519, "_pg_foreign_servers", 'v', "oid oid, srvoptions text[], foreign_server_catalog name, "
+     "foreign_server_name name, foreign_data_wrapper_catalog name, foreign_data_wrapper_name name, "
+     "foreign_server_type character_data, foreign_server_version character_data, authorization_identifier name"},
+    {13498, "_pg_foreign_table_columns", 'v', "nspname name, relname name, attname name, attfdwoptions text[]"},
+    {13532, "_pg_foreign_tables", 'v', "foreign_table_catalog name, foreign_table_schema name, "
+     "foreign_table_name name, ftoptions text[], foreign_server_catalog name, foreign_server_name name, "
+     "authorization_identifier name"},
+    {13545, "_pg_user_mappings", 'v', "oid oid, umoptions text[], umuser oid, authorization_identifier name, "
+     "foreign_server_catalog name, foreign_server_name name, srvowner name"},
     {13241, "administrable_role_authorizations", 'v', "grantee name, role_name name, is_grantable yes_or_no"},
     {13236, "applicable_roles", 'v', "grantee name, role_name name, is_grantable yes_or_no=NO"},
     {13245, "attributes", 'v', "udt_catalog name, udt_schema name, udt_name name, attribute_name name, "
@@ -26,6 +38,8 @@ constexpr RelationDefinition kRelations[] = {
      "collation_name name, character_set_catalog name, character_set_schema name, character_set_name name"},
     {13265, "collations", 'v', "collation_catalog name, collation_schema name, collation_name name, "
      "pad_attribute varchar"},
+    {13275, "column_column_usage", 'v', "table_catalog name, table_schema name, table_name name, column_name name, "
+     "dependent_column name"},
     {13280, "column_domain_usage", 'v', "domain_catalog name, domain_schema name, domain_name name, "
      "table_catalog name, table_schema name, table_name name, column_name name"},
     {13503, "column_options", 'v', "table_catalog name, table_schema name, table_name name, column_name name, "
@@ -49,6 +63,8 @@ constexpr RelationDefinition kRelations[] = {
      "column_name name, constraint_catalog name, constraint_schema name, constraint_name name"},
     {13305, "constraint_table_usage", 'v', "table_catalog name, table_schema name, table_name name, "
      "constraint_catalog name, constraint_schema name, constraint_name name"},
+    {13488, "data_type_privileges", 'v', "object_catalog name, object_schema name, object_name name, "
+     "object_type character_data, dtd_identifier name"},
     {13310, "domain_constraints", 'v', "constraint_catalog name, constraint_schema name, constraint_name name, "
      "domain_catalog name, domain_schema name, domain_name name, is_deferrable yes_or_no=NO, "
      "initially_deferred yes_or_no=NO"},
@@ -151,6 +167,16 @@ constexpr RelationDefinition kRelations[] = {
     {13386, "sequences", 'v', "sequence_catalog name, sequence_schema name, sequence_name name, data_type varchar, "
      "numeric_precision int4, numeric_precision_radix int4, numeric_scale int4, start_value varchar, "
      "minimum_value varchar, maximum_value varchar, increment varchar, cycle_option yes_or_no"},
+    {13391, "sql_features", 'r', "feature_id character_data, feature_name character_data, "
+     "sub_feature_id character_data, sub_feature_name character_data, is_supported yes_or_no, "
+     "is_verified_by character_data, comments character_data"},
+    {13396, "sql_implementation_info", 'r', "implementation_info_id character_data, "
+     "implementation_info_name character_data, integer_value cardinal_number, character_value character_data, "
+     "comments character_data"},
+    {13401, "sql_parts", 'r', "feature_id character_data, feature_name character_data, is_supported yes_or_no, "
+     "is_verified_by character_data, comments character_data"},
+    {13406, "sql_sizing", 'r', "sizing_id cardinal_number, sizing_name character_data, "
+     "supported_value cardinal_number, comments character_data"},
     {13411, "table_constraints", 'v', "constraint_catalog name, constraint_schema name, constraint_name name, "
      "table_catalog name, table_schema name, table_name name, constraint_type varchar, is_deferrable yes_or_no=NO, "
      "initially_deferred yes_or_no=NO, enforced yes_or_no=YES, nulls_distinct yes_or_no"},

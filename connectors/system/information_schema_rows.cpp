@@ -117,6 +117,16 @@ void column_udt_usage(SystemRows& rows, const TableInView& in) {
   }
 }
 
+void data_type_privileges(SystemRows& rows, const TableInView& in) {
+  int position = 0;
+  for (const TableColumn& column : listed_columns(in.table)) {
+    ++position;
+    if (!is_listed(in) || !in.view.sees(in.table, column)) continue;
+    rows.add({{"object_catalog", in.view.database_name()}, {"object_schema", in.table.schema},
+              {"object_name", in.table.name}, {"object_type", "TABLE"}, {"dtd_identifier", position}});
+  }
+}
+
 // A row joins that of its array column by the column's dtd_identifier.
 void element_types(SystemRows& rows, const TableInView& in) {
   int position = 0;
@@ -252,6 +262,7 @@ constexpr RowMaker kMakers[] = {
     {"views", views},
     {"columns", columns},
     {"column_udt_usage", column_udt_usage},
+    {"data_type_privileges", data_type_privileges},
     {"element_types", element_types},
     {"table_constraints", table_constraints},
     {"key_column_usage", key_column_usage},

@@ -15,10 +15,6 @@
 namespace sluice {
 namespace {
 
-constexpr Oid kPgRewriteOid = 2618;
-
-Oid rule_oid(const Table& view) { return view.oid ^ 0x4000'0000U; }
-
 // The tables that a view reads, for a user who may see its definition.
 std::vector<const Table*> tables_read(const TableInView& in) {
   std::vector<const Table*> tables;
@@ -44,17 +40,11 @@ struct ServerRow {
   Oid wrapper;
 };
 
-std::vector<std::string> wrappers_of(const CatalogView& view) {
-  std::set<std::string> names = {"sluice"};
-  for (const auto& entry : view.scope().config->model->servers) names.insert(entry.second.wrapper);
-  return {names.begin(), names.end()};
-}
-
 std::vector<ServerRow> servers_of(const CatalogView& view) {
   std::vector<ServerRow> servers;
   if (!view.user().admin) return servers;
   const Config& config = *view.scope().config;
-  const std::vector<std::string> wrappers = wrappers_of(view);
+  const std::vector<std::string> wrappers = view.foreign_objects(ForeignKind::Wrapper);
   for (const auto& source : config.sources) {
     const auto found = config.model->servers.find(source->name);
     const ServerDefinition* definition = found != config.model->servers.end() ? &found->second : nullptr;
@@ -64,6 +54,10 @@ std::vector<ServerRow> servers_of(const CatalogView& view) {
                        static_cast<Oid>(kFirstDetailOid + (wrapper - wrappers.begin()))});
   }
   return servers;
+}
+
+NamedOid owner_of(const ServerRow& server, const CatalogView& view) {
+  return view.owner_named(server.definition != nullptr ? server.definition->owner : "");
 }
 
 std::map<std::string, std::string> options_of(const ServerRow& server) {
@@ -95,17 +89,24 @@ void for_each_mapping(const CatalogView& view, const Visitor& visit) {
 // clang-format off
 void pg_rewrite(SystemRows& rows, const TableInView& in) {
   if (!in.table.view) return;
-  rows.add({{"oid", rule_oid(in.table)}, {"rulename", "_RETURN"}, {"ev_class", in.table.oid}, {"ev_type", '1'},
+  rows.add({{"oid", rule_counterpart(in.table.oid)}, {"rulename", "_RETURN"}, {"ev_class", in.table.oid}, {"ev_type", '1'},
             {"ev_enabled", 'O'}, {"is_instead", true}});
 }
 
 void pg_depend(SystemRows& rows, const TableInView& in) {
   const auto add = [&](Oid table, char type) {
-    rows.add({{"classid", kPgRewriteOid}, {"objid", rule_oid(in.table)}, {"refclassid", kPgClassOid},
+    rows.add({{"classid", kPgRewriteOid}, {"objid", rule_counterpart(in.table.oid)}, {"refclassid", kPgClassOid},
               {"refobjid", table}, {"deptype", type}});
   };
   if (in.table.view) add(in.table.oid, 'i');
   for (const Table* table : tables_read(in)) add(table->oid, 'n');
+}
+
+// The views of sys are the members of the extension.
+void extension_members(SystemRows& rows, const TableInView& in) {
+  if (in.schema.oid != kSysSchemaOid) return;
+  rows.add({{"classid", kPgClassOid}, {"objid", in.table.oid}, {"refclassid", kPgExtensionOid},
+            {"refobjid", kExtensionOid}, {"deptype", 'e'}});
 }
 
 void view_table_usage(SystemRows& rows, const TableInView& in) {
@@ -177,26 +178,48 @@ void column_privileges(SystemRows& rows, const TableInView& in) {
 }
 
 void pg_foreign_data_wrapper(SystemRows& rows, const CatalogView& view) {
-  if (!view.user().admin) return;
-  for (const std::string& name : wrappers_of(view))
+  for (const std::string& name : view.foreign_objects(ForeignKind::Wrapper))
     rows.add({{"oid", kFirstDetailOid + rows.size()}, {"fdwname", name}, {"fdwowner", kOwnerOid}});
+}
+
+void add_wrapper(SystemRows& rows, const CatalogView& view, const std::string& name) {
+  rows.add({{"foreign_data_wrapper_catalog", view.database_name()}, {"foreign_data_wrapper_name", name},
+            {"authorization_identifier", kOwnerName}});
+}
+
+void foreign_data_wrappers(SystemRows& rows, const CatalogView& view) {
+  for (const std::string& name : view.foreign_objects(ForeignKind::Wrapper)) add_wrapper(rows, view, name);
+}
+
+void inner_foreign_data_wrappers(SystemRows& rows, const CatalogView& view) {
+  for (const std::string& name : view.foreign_objects(ForeignKind::Wrapper)) {
+    add_wrapper(rows, view, name);
+    rows.set({{"oid", kFirstDetailOid + rows.size() - 1}, {"fdwowner", kOwnerOid}});
+  }
 }
 
 void pg_foreign_server(SystemRows& rows, const CatalogView& view) {
   for (const ServerRow& server : servers_of(view)) {
     rows.add({{"oid", server.oid}, {"srvname", server.source.name}, {"srvfdw", server.wrapper},
-              {"srvowner", view.owner_named(server.definition != nullptr ? server.definition->owner : "").oid},
-              {"srvoptions", options_text(options_of(server))}});
+              {"srvowner", owner_of(server, view).oid}, {"srvoptions", options_text(options_of(server))}});
   }
 }
 
+void add_server(SystemRows& rows, const CatalogView& view, const ServerRow& server) {
+  rows.add({{"foreign_server_catalog", view.database_name()}, {"foreign_server_name", server.source.name},
+            {"foreign_data_wrapper_catalog", view.database_name()},
+            {"foreign_data_wrapper_name", server.definition != nullptr ? server.definition->wrapper : "sluice"},
+            {"authorization_identifier", owner_of(server, view).name}});
+}
+
 void foreign_servers(SystemRows& rows, const CatalogView& view) {
+  for (const ServerRow& server : servers_of(view)) add_server(rows, view, server);
+}
+
+void inner_foreign_servers(SystemRows& rows, const CatalogView& view) {
   for (const ServerRow& server : servers_of(view)) {
-    const ServerDefinition* definition = server.definition;
-    rows.add({{"foreign_server_catalog", view.database_name()}, {"foreign_server_name", server.source.name},
-              {"foreign_data_wrapper_catalog", view.database_name()},
-              {"foreign_data_wrapper_name", definition != nullptr ? definition->wrapper : "sluice"},
-              {"authorization_identifier", view.owner_named(definition != nullptr ? definition->owner : "").name}});
+    add_server(rows, view, server);
+    rows.set({{"oid", server.oid}, {"srvoptions", options_text(options_of(server))}});
   }
 }
 
@@ -214,18 +237,29 @@ void pg_user_mappings(SystemRows& rows, const CatalogView& view) {
   });
 }
 
+void add_mapping(SystemRows& rows, const CatalogView& view, const ServerRow& server, NamedOid role) {
+  rows.add({{"authorization_identifier", role.oid == 0 ? "PUBLIC" : role.name},
+            {"foreign_server_catalog", view.database_name()}, {"foreign_server_name", server.source.name}});
+}
+
 void user_mappings(SystemRows& rows, const CatalogView& view) {
   for_each_mapping(view, [&](const ServerRow& server, NamedOid role, const std::string& /*account*/) {
-    rows.add({{"authorization_identifier", role.oid == 0 ? "PUBLIC" : role.name},
-              {"foreign_server_catalog", view.database_name()}, {"foreign_server_name", server.source.name}});
+    add_mapping(rows, view, server, role);
+  });
+}
+
+void inner_user_mappings(SystemRows& rows, const CatalogView& view) {
+  for_each_mapping(view, [&](const ServerRow& server, NamedOid role, const std::string& account) {
+    add_mapping(rows, view, server, role);
+    rows.set({{"oid", kFirstDetailOid + rows.size() - 1}, {"umoptions", options_text({{"user", account}})},
+              {"umuser", role.oid}, {"srvowner", owner_of(server, view).name}});
   });
 }
 
 void user_mapping_options(SystemRows& rows, const CatalogView& view) {
   for_each_mapping(view, [&](const ServerRow& server, NamedOid role, const std::string& account) {
-    rows.add({{"authorization_identifier", role.oid == 0 ? "PUBLIC" : role.name},
-              {"foreign_server_catalog", view.database_name()}, {"foreign_server_name", server.source.name},
-              {"option_name", "user"}, {"option_value", account}});
+    add_mapping(rows, view, server, role);
+    rows.set({{"option_name", "user"}, {"option_value", account}});
   });
 }
 
@@ -242,6 +276,7 @@ void foreign_server_options(SystemRows& rows, const CatalogView& view) {
 constexpr RowMaker kMakers[] = {
     {"pg_rewrite", pg_rewrite},
     {"pg_depend", pg_depend},
+    {"pg_depend", extension_members},
     {"view_table_usage", view_table_usage},
     {"pg_policies", pg_policies},
     {"pg_policy", pg_policy},
@@ -252,6 +287,10 @@ constexpr RowMaker kMakers[] = {
     {"pg_foreign_data_wrapper", pg_foreign_data_wrapper},
     {"pg_foreign_server", pg_foreign_server},
     {"foreign_servers", foreign_servers},
+    {"_pg_foreign_servers", inner_foreign_servers},
+    {"foreign_data_wrappers", foreign_data_wrappers},
+    {"_pg_foreign_data_wrappers", inner_foreign_data_wrappers},
+    {"_pg_user_mappings", inner_user_mappings},
     {"pg_user_mapping", pg_user_mapping},
     {"pg_user_mappings", pg_user_mappings},
     {"user_mappings", user_mappings},

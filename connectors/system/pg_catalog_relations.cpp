@@ -11,6 +11,10 @@ constexpr RelationDefinition kRelations[] = {
      "aggmfinalextra bool!, aggfinalmodify char!, aggmfinalmodify char!, aggsortop oid!, aggtranstype oid!, "
      "aggtransspace int4!, aggmtranstype oid!, aggmtransspace int4!, agginitval text, aggminitval text"},
     {2601, "pg_am", 'r', "oid oid!, amname name!, amhandler regproc!, amtype char!"},
+    {2602, "pg_amop", 'r', "oid oid!, amopfamily oid!, amoplefttype oid!, amoprighttype oid!, amopstrategy int2!, "
+     "amoppurpose char!, amopopr oid!, amopmethod oid!, amopsortfamily oid!"},
+    {2603, "pg_amproc", 'r', "oid oid!, amprocfamily oid!, amproclefttype oid!, amprocrighttype oid!, "
+     "amprocnum int2!, amproc regproc!"},
     {2604, "pg_attrdef", 'r', "oid oid!, adrelid oid!, adnum int2!, adbin pg_node_tree!"},
     {1249, "pg_attribute", 'r', "attrelid oid!, attname name!, atttypid oid!, attstattarget int4!=-1, attlen int2!, "
      "attnum int2!, attndims int4!, attcacheoff int4!=-1, atttypmod int4!, attbyval bool!, attalign char!, "
@@ -24,6 +28,8 @@ constexpr RelationDefinition kRelations[] = {
     {12085, "pg_available_extension_versions", 'v', "name name, version text, installed bool, superuser bool, "
      "trusted bool, relocatable bool, schema name, requires name[], comment text"},
     {12081, "pg_available_extensions", 'v', "name name, default_version text, installed_version text, comment text"},
+    {12138, "pg_backend_memory_contexts", 'v', "name text, ident text, parent text, level int4, total_bytes int8, "
+     "total_nblocks int8, free_bytes int8, free_chunks int8, used_bytes int8"},
     {2605, "pg_cast", 'r', "oid oid!, castsource oid!, casttarget oid!, castfunc oid!, castcontext char!, "
      "castmethod char!"},
     {1259, "pg_class", 'r', "oid oid!, relname name!, relnamespace oid!, reltype oid!, reloftype oid!, "
@@ -36,6 +42,7 @@ constexpr RelationDefinition kRelations[] = {
     {3456, "pg_collation", 'r', "oid oid!, collname name!, collnamespace oid!=11, collowner oid!=6171, "
      "collprovider char!, collisdeterministic bool!, collencoding int4!=-1, collcollate text, collctype text, "
      "colliculocale text, collversion text"},
+    {12130, "pg_config", 'v', "name text, setting text"},
     {2606, "pg_constraint", 'r', "oid oid!, conname name!, connamespace oid!, contype char!, condeferrable bool!, "
      "condeferred bool!, convalidated bool!=t, conrelid oid!, contypid oid!, conindid oid!, conparentid oid!, "
      "confrelid oid!, confupdtype char!, confdeltype char!, confmatchtype char!, conislocal bool!=t, "
@@ -59,12 +66,18 @@ constexpr RelationDefinition kRelations[] = {
      "evtenabled char!, evttags text[]"},
     {3079, "pg_extension", 'r', "oid oid!, extname name!, extowner oid!, extnamespace oid!, extrelocatable bool!, "
      "extversion text!, extconfig oid[], extcondition text[]"},
+    {12110, "pg_file_settings", 'v', "sourcefile text, sourceline int4, seqno int4, name text, setting text, "
+     "applied bool, error text"},
     {2328, "pg_foreign_data_wrapper", 'r', "oid oid!, fdwname name!, fdwowner oid!, fdwhandler oid!, "
      "fdwvalidator oid!, fdwacl aclitem[], fdwoptions text[]"},
     {1417, "pg_foreign_server", 'r', "oid oid!, srvname name!, srvowner oid!, srvfdw oid!, srvtype text, "
      "srvversion text, srvacl aclitem[], srvoptions text[]"},
     {3118, "pg_foreign_table", 'r', "ftrelid oid!, ftserver oid!, ftoptions text[]"},
     {12010, "pg_group", 'v', "groname name, grosysid oid, grolist oid[]"},
+    {12114, "pg_hba_file_rules", 'v', "line_number int4, type text, database text[], user_name text[], address text, "
+     "netmask text, auth_method text, options text[], error text"},
+    {12118, "pg_ident_file_mappings", 'v', "line_number int4, map_name text, sys_name text, pg_username text, "
+     "error text"},
     {2610, "pg_index", 'r', "indexrelid oid!, indrelid oid!, indnatts int2!, indnkeyatts int2!, indisunique bool!, "
      "indnullsnotdistinct bool!, indisprimary bool!, indisexclusion bool!, indimmediate bool!=t, "
      "indisclustered bool!, indisvalid bool!=t, indcheckxmin bool!, indisready bool!=t, indislive bool!=t, "
@@ -140,6 +153,7 @@ constexpr RelationDefinition kRelations[] = {
     {1214, "pg_shdepend", 'r', "dbid oid!, classid oid!, objid oid!, objsubid int4!, refclassid oid!, refobjid oid!, "
      "deptype char!"},
     {2396, "pg_shdescription", 'r', "objoid oid!, classoid oid!, description text!"},
+    {12134, "pg_shmem_allocations", 'v', "name text, off int8, size int8, allocated_size int8"},
     {3592, "pg_shseclabel", 'r', "objoid oid!, classoid oid!, provider text!, label text!"},
     {12222, "pg_stat_activity", 'v', "datid oid, datname name, pid int4, leader_pid int4, usesysid oid, "
      "usename name, application_name text, client_addr text, client_hostname text, client_port int4, "
@@ -153,23 +167,38 @@ constexpr RelationDefinition kRelations[] = {
      "n_live_tup int8, n_dead_tup int8, n_mod_since_analyze int8, n_ins_since_vacuum int8, last_vacuum timestamptz, "
      "last_autovacuum timestamptz, last_analyze timestamptz, last_autoanalyze timestamptz, vacuum_count int8, "
      "autovacuum_count int8, analyze_count int8, autoanalyze_count int8"},
+    {12285, "pg_stat_archiver", 'v', "archived_count int8, last_archived_wal text, last_archived_time timestamptz, "
+     "failed_count int8, last_failed_wal text, last_failed_time timestamptz, stats_reset timestamptz"},
+    {12289, "pg_stat_bgwriter", 'v', "checkpoints_timed int8, checkpoints_req int8, checkpoint_write_time float8, "
+     "checkpoint_sync_time float8, buffers_checkpoint int8, buffers_clean int8, maxwritten_clean int8, "
+     "buffers_backend int8, buffers_backend_fsync int8, buffers_alloc int8, stats_reset timestamptz"},
     {12266, "pg_stat_database", 'v', "datid oid, datname name, numbackends int4, xact_commit int8, "
      "xact_rollback int8, blks_read int8, blks_hit int8, tup_returned int8, tup_fetched int8, tup_inserted int8, "
      "tup_updated int8, tup_deleted int8, conflicts int8, temp_files int8, temp_bytes int8, deadlocks int8, "
      "checksum_failures int8, checksum_last_failure timestamptz, blk_read_time float8, blk_write_time float8, "
      "session_time float8, active_time float8, idle_in_transaction_time float8, sessions int8, "
      "sessions_abandoned int8, sessions_fatal int8, sessions_killed int8, stats_reset timestamptz"},
+    {12271, "pg_stat_database_conflicts", 'v', "datid oid, datname name, confl_tablespace int8, confl_lock int8, "
+     "confl_snapshot int8, confl_bufferpin int8, confl_deadlock int8"},
+    {12253, "pg_stat_gssapi", 'v', "pid int4, gss_authenticated bool, principal text, encrypted bool"},
+    {12297, "pg_stat_progress_analyze", 'v', "pid int4, datid oid, datname name, relid oid, phase text, "
+     "sample_blks_total int8, sample_blks_scanned int8, ext_stats_total int8, ext_stats_computed int8, "
+     "child_tables_total int8, child_tables_done int8, current_child_table_relid oid"},
     {12317, "pg_stat_progress_basebackup", 'v', "pid int4, phase text, backup_total int8, backup_streamed int8, "
      "tablespaces_total int8, tablespaces_streamed int8"},
     {12307, "pg_stat_progress_cluster", 'v', "pid int4, datid oid, datname name, relid oid, command text, "
      "phase text, cluster_index_relid oid, heap_tuples_scanned int8, heap_tuples_written int8, "
      "heap_blks_total int8, heap_blks_scanned int8, index_rebuild_count int8"},
+    {12322, "pg_stat_progress_copy", 'v', "pid int4, datid oid, datname name, relid oid, command text, type text, "
+     "bytes_processed int8, bytes_total int8, tuples_processed int8, tuples_excluded int8"},
     {12312, "pg_stat_progress_create_index", 'v', "pid int4, datid oid, datname name, relid oid, index_relid oid, "
      "command text, phase text, lockers_total int8, lockers_done int8, current_locker_pid int8, blocks_total int8, "
      "blocks_done int8, tuples_total int8, tuples_done int8, partitions_total int8, partitions_done int8"},
     {12302, "pg_stat_progress_vacuum", 'v', "pid int4, datid oid, datname name, relid oid, phase text, "
      "heap_blks_total int8, heap_blks_scanned int8, heap_blks_vacuumed int8, index_vacuum_count int8, "
      "max_dead_tuples int8, num_dead_tuples int8"},
+    {12240, "pg_stat_recovery_prefetch", 'v', "stats_reset timestamptz, prefetch int8, hit int8, skip_init int8, "
+     "skip_new int8, skip_fpw int8, skip_rep int8, wal_distance int4, block_distance int4, io_depth int4"},
     {12227, "pg_stat_replication", 'v', "pid int4, usesysid oid, usename name, application_name text, "
      "client_addr text, client_hostname text, client_port int4, backend_start timestamptz, backend_xmin xid, "
      "state text, sent_lsn text, write_lsn text, flush_lsn text, replay_lsn text, write_lag interval, "
@@ -177,11 +206,22 @@ constexpr RelationDefinition kRelations[] = {
     {12262, "pg_stat_replication_slots", 'v', "slot_name text, spill_txns int8, spill_count int8, spill_bytes int8, "
      "stream_txns int8, stream_count int8, stream_bytes int8, total_txns int8, total_bytes int8, "
      "stats_reset timestamptz"},
+    {12232, "pg_stat_slru", 'v', "name text, blks_zeroed int8, blks_hit int8, blks_read int8, blks_written int8, "
+     "blks_exists int8, flushes int8, truncates int8, stats_reset timestamptz"},
+    {12249, "pg_stat_ssl", 'v', "pid int4, ssl bool, version text, cipher text, bits int4, client_dn text, "
+     "client_serial numeric, issuer_dn text"},
     {12244, "pg_stat_subscription", 'v', "subid oid, subname name, pid int4, relid oid, received_lsn text, "
      "last_msg_send_time timestamptz, last_msg_receipt_time timestamptz, latest_end_lsn text, "
      "latest_end_time timestamptz"},
     {12336, "pg_stat_subscription_stats", 'v', "subid oid, subname name, apply_error_count int8, "
      "sync_error_count int8, stats_reset timestamptz"},
+    {12188, "pg_stat_sys_indexes", 'v', "relid oid, indexrelid oid, schemaname name, relname name, "
+     "indexrelname name, idx_scan int8, idx_tup_read int8, idx_tup_fetch int8"},
+    {12152, "pg_stat_sys_tables", 'v', "relid oid, schemaname name, relname name, seq_scan int8, seq_tup_read int8, "
+     "idx_scan int8, idx_tup_fetch int8, n_tup_ins int8, n_tup_upd int8, n_tup_del int8, n_tup_hot_upd int8, "
+     "n_live_tup int8, n_dead_tup int8, n_mod_since_analyze int8, n_ins_since_vacuum int8, last_vacuum timestamptz, "
+     "last_autovacuum timestamptz, last_analyze timestamptz, last_autoanalyze timestamptz, vacuum_count int8, "
+     "autovacuum_count int8, analyze_count int8, autoanalyze_count int8"},
     {12275, "pg_stat_user_functions", 'v', "funcid oid, schemaname name, funcname name, calls int8, "
      "total_time float8, self_time float8"},
     {12192, "pg_stat_user_indexes", 'v', "relid oid, indexrelid oid, schemaname name, relname name, "
@@ -191,14 +231,33 @@ constexpr RelationDefinition kRelations[] = {
      "n_live_tup int8, n_dead_tup int8, n_mod_since_analyze int8, n_ins_since_vacuum int8, last_vacuum timestamptz, "
      "last_autovacuum timestamptz, last_analyze timestamptz, last_autoanalyze timestamptz, vacuum_count int8, "
      "autovacuum_count int8, analyze_count int8, autoanalyze_count int8"},
+    {12293, "pg_stat_wal", 'v', "wal_records int8, wal_fpi int8, wal_bytes numeric, wal_buffers_full int8, "
+     "wal_write int8, wal_sync int8, wal_write_time float8, wal_sync_time float8, stats_reset timestamptz"},
     {12236, "pg_stat_wal_receiver", 'v', "pid int4, status text, receive_start_lsn text, receive_start_tli int4, "
      "written_lsn text, flushed_lsn text, received_tli int4, last_msg_send_time timestamptz, "
      "last_msg_receipt_time timestamptz, latest_end_lsn text, latest_end_time timestamptz, slot_name text, "
      "sender_host text, sender_port int4, conninfo text"},
+    {12147, "pg_stat_xact_all_tables", 'v', "relid oid, schemaname name, relname name, seq_scan int8, "
+     "seq_tup_read int8, idx_scan int8, idx_tup_fetch int8, n_tup_ins int8, n_tup_upd int8, n_tup_del int8, "
+     "n_tup_hot_upd int8"},
+    {12157, "pg_stat_xact_sys_tables", 'v', "relid oid, schemaname name, relname name, seq_scan int8, "
+     "seq_tup_read int8, idx_scan int8, idx_tup_fetch int8, n_tup_ins int8, n_tup_upd int8, n_tup_del int8, "
+     "n_tup_hot_upd int8"},
+    {12280, "pg_stat_xact_user_functions", 'v', "funcid oid, schemaname name, funcname name, calls int8, "
+     "total_time float8, self_time float8"},
+    {12166, "pg_stat_xact_user_tables", 'v', "relid oid, schemaname name, relname name, seq_scan int8, "
+     "seq_tup_read int8, idx_scan int8, idx_tup_fetch int8, n_tup_ins int8, n_tup_upd int8, n_tup_del int8, "
+     "n_tup_hot_upd int8"},
     {12196, "pg_statio_all_indexes", 'v', "relid oid, indexrelid oid, schemaname name, relname name, "
      "indexrelname name, idx_blks_read int8, idx_blks_hit int8"},
     {12209, "pg_statio_all_sequences", 'v', "relid oid, schemaname name, relname name, blks_read int8, blks_hit int8"},
     {12170, "pg_statio_all_tables", 'v', "relid oid, schemaname name, relname name, heap_blks_read int8, "
+     "heap_blks_hit int8, idx_blks_read int8, idx_blks_hit int8, toast_blks_read int8, toast_blks_hit int8, "
+     "tidx_blks_read int8, tidx_blks_hit int8"},
+    {12201, "pg_statio_sys_indexes", 'v', "relid oid, indexrelid oid, schemaname name, relname name, "
+     "indexrelname name, idx_blks_read int8, idx_blks_hit int8"},
+    {12214, "pg_statio_sys_sequences", 'v', "relid oid, schemaname name, relname name, blks_read int8, blks_hit int8"},
+    {12175, "pg_statio_sys_tables", 'v', "relid oid, schemaname name, relname name, heap_blks_read int8, "
      "heap_blks_hit int8, idx_blks_read int8, idx_blks_hit int8, toast_blks_read int8, toast_blks_hit int8, "
      "tidx_blks_read int8, tidx_blks_hit int8"},
     {12205, "pg_statio_user_indexes", 'v', "relid oid, indexrelid oid, schemaname name, relname name, "
@@ -208,8 +267,16 @@ constexpr RelationDefinition kRelations[] = {
     {12179, "pg_statio_user_tables", 'v', "relid oid, schemaname name, relname name, heap_blks_read int8, "
      "heap_blks_hit int8, idx_blks_read int8, idx_blks_hit int8, toast_blks_read int8, toast_blks_hit int8, "
      "tidx_blks_read int8, tidx_blks_hit int8"},
+    {2619, "pg_statistic", 'r', "starelid oid!, staattnum int2!, stainherit bool!, stanullfrac float4!, "
+     "stawidth int4!, stadistinct float4!, stakind1 int2!, stakind2 int2!, stakind3 int2!, stakind4 int2!, "
+     "stakind5 int2!, staop1 oid!, staop2 oid!, staop3 oid!, staop4 oid!, staop5 oid!, stacoll1 oid!, stacoll2 oid!, "
+     "stacoll3 oid!, stacoll4 oid!, stacoll5 oid!, stanumbers1 float4[], stanumbers2 float4[], stanumbers3 float4[], "
+     "stanumbers4 float4[], stanumbers5 float4[], stavalues1 anyarray, stavalues2 anyarray, stavalues3 anyarray, "
+     "stavalues4 anyarray, stavalues5 anyarray"},
     {3381, "pg_statistic_ext", 'r', "oid oid!, stxrelid oid!, stxname name!, stxnamespace oid!, stxowner oid!, "
      "stxstattarget int4!, stxkeys int2vector!, stxkind char[]!, stxexprs pg_node_tree"},
+    {3429, "pg_statistic_ext_data", 'r', "stxoid oid!, stxdinherit bool!, stxdndistinct text, stxddependencies text, "
+     "stxdmcv text, stxdexpr text[]"},
     {12053, "pg_stats", 'v', "schemaname name, tablename name, attname name, inherited bool=f, null_frac float4, "
      "avg_width int4, n_distinct float4, most_common_vals anyarray, most_common_freqs float4[], "
      "histogram_bounds anyarray, "

@@ -225,6 +225,8 @@ constexpr RowMaker kMakers[] = {
     {"pg_indexes", pg_indexes},
     {"pg_stat_all_tables", pg_stat_tables},
     {"pg_stat_user_tables", pg_stat_tables},
+    {"pg_stat_xact_all_tables", pg_statio_tables},
+    {"pg_stat_xact_user_tables", pg_statio_tables},
     {"pg_statio_user_tables", pg_statio_tables},
     {"pg_statio_all_tables", pg_statio_tables},
     {"pg_statio_all_indexes", pg_stat_indexes},

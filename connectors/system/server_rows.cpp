@@ -54,7 +54,7 @@ void pg_database(SystemRows& rows, const CatalogView& view) {
 // By this row a client learns that it talks to Sluice, and to which version.
 // What Sluice adds is in the schema sys.
 void pg_extension(SystemRows& rows, const CatalogView& /*view*/) {
-  rows.add({{"oid", kFirstBuiltinOid}, {"extname", "sluice"}, {"extowner", kOwnerOid}, {"extnamespace", kSysSchemaOid},
+  rows.add({{"oid", kExtensionOid}, {"extname", "sluice"}, {"extowner", kOwnerOid}, {"extnamespace", kSysSchemaOid},
             {"extversion", SLUICE_VERSION}});
 }
 
@@ -184,6 +184,7 @@ constexpr RowMaker kMakers[] = {
     {"pg_authid", pg_authid},
     {"pg_shadow", pg_shadow},
     {"pg_stat_database", pg_stat_database},
+    {"pg_stat_database_conflicts", pg_stat_database},
     {"pg_auth_members", pg_auth_members},
     {"pg_group", pg_group},
     {"pg_settings", pg_settings},

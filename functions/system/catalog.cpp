@@ -1,4 +1,5 @@
 #include "core/error.h"
+#include "core/text/ascii.h"
 #include "core/text/identifier.h"
 #include "functions/kernel/row_kernel.h"
 #include "functions/system/families.h"
@@ -111,6 +112,22 @@ std::optional<bool> index_method_has(int64_t method, string_view property) {
   return std::nullopt;
 }
 
+std::optional<bool> index_has(Scope& scope, int64_t index, string_view property) {
+  const std::optional<bool> is_ordered = catalog_of(scope).is_ordered_index(index);
+  const std::string name = ascii_lower(property);
+  if (!is_ordered || name == "clusterable") return is_ordered;
+  return name == "index_scan" || name == "bitmap_scan" || name == "backward_scan" ? std::optional(true) : std::nullopt;
+}
+
+// They are all in pg_catalog.
+std::optional<bool> operator_class_is_visible(Scope& scope, int64_t oid) {
+  return catalog_of(scope).is_operator_class(oid) ? std::optional(true) : std::nullopt;
+}
+
+MaybeText describe_object(Scope& scope, int64_t catalog, int64_t oid, int64_t column) {
+  return catalog_of(scope).describe_object(catalog, oid, static_cast<int>(column));
+}
+
 string_view describe(KeywordCategory category) {
   switch (category) {
     case KeywordCategory::Unreserved: return "unreserved";
@@ -165,6 +182,8 @@ constexpr Function kFunctions[] = {
     {"pg_function_is_visible", {ObjectId}, Bool, Stable, vectorise<is_visible<ObjectKind::Function>>},
     {"pg_operator_is_visible", {ObjectId}, Bool, Stable, vectorise<is_visible<ObjectKind::Operator>>},
     {"pg_collation_is_visible", {ObjectId}, Bool, Stable, vectorise<is_visible<ObjectKind::Collation>>},
+    {"pg_opclass_is_visible", {ObjectId}, Bool, Stable, vectorise<operator_class_is_visible>},
+    {"pg_opfamily_is_visible", {ObjectId}, Bool, Stable, vectorise<operator_class_is_visible>},
     {"to_regclass", {Text}, RegClass, Stable, vectorise<find_object<ObjectKind::Relation>>},
     {"to_regtype", {Text}, RegType, Stable, vectorise<find_object<ObjectKind::Type>>},
     {"to_regproc", {Text}, RegProc, Stable, vectorise<find_object<ObjectKind::Function>>},
@@ -200,6 +219,8 @@ constexpr Function kFunctions[] = {
     {"pg_relation_is_publishable", {RegClass}, Bool, Stable, vectorise<is_publishable>},
     {"pg_tablespace_location", {ObjectId}, Text, Stable, vectorise<tablespace_location>},
     {"pg_indexam_has_property", {ObjectId, Text}, Bool, Stable, vectorise<index_method_has>},
+    {"pg_index_has_property", {RegClass, Text}, Bool, Stable, vectorise<index_has>},
+    {"pg_describe_object", {ObjectId, ObjectId, Int4}, Text, Stable, vectorise<describe_object>},
     {"shobj_description", {ObjectId, Name}, Text, Stable, no_such_object},
     {"pg_get_partkeydef", {ObjectId}, Text, Stable, no_such_object},
     {"pg_get_partition_constraintdef", {ObjectId}, Text, Stable, no_such_object},

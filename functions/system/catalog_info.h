@@ -28,6 +28,8 @@ enum class Definition : std::uint8_t {
 enum class Privilege : std::uint8_t { Select, Insert, Update, Delete, Truncate, Write, Usage, Create, Connect, Temporary, Execute, Member };
 // clang-format on
 
+enum class ForeignKind : std::uint8_t { Server, Wrapper };
+
 // What functions can ask of the catalog, as the session's user and search path see it. An object that the user has no
 // grant on does not exist, and the answer for one that does not exist is nullopt.
 class CatalogInfo : public ObjectNames {
@@ -48,6 +50,13 @@ class CatalogInfo : public ObjectNames {
   // On one column, counted from 1, or with 0 on any.
   virtual std::optional<bool> has_column_privilege(Oid role, Oid relation, int column, Privilege privilege) const = 0;
   virtual bool row_security_active(Oid relation) const = 0;
+
+  virtual std::optional<Oid> find_foreign_object(ForeignKind kind, std::string_view name) const = 0;
+  virtual std::optional<bool> may_use(Oid role, ForeignKind kind, Oid oid) const = 0;
+  virtual std::optional<bool> is_ordered_index(Oid oid) const = 0;
+  virtual bool is_operator_class(Oid oid) const = 0;  // each is alone in a family of the same oid
+  // Such as "column a of table t". `catalog` is the oid of the system table that lists the object.
+  virtual std::optional<std::string> describe_object(Oid catalog, Oid oid, int column) const = 0;
 
   // With no typmod the name is the one for messages; with -1, one that SQL reads back without a typmod.
   virtual std::optional<std::string> format_type(Oid oid, std::optional<std::int32_t> typmod) const = 0;

@@ -59,6 +59,12 @@ Oid object_at(const Row& row, std::size_t argument, ObjectKind kind) {
   return kind == ObjectKind::Role && name == "public" ? 0 : catalog_of(row).require_object(kind, name);
 }
 
+// The role that is asked about: the first argument, or the user when that is the object.
+Oid role_before(const Row& row, std::size_t object_argument) {
+  if (object_argument > 0) return object_at(row, 0, ObjectKind::Role);
+  return catalog_of(row).require_object(ObjectKind::Role, catalog_of(row).user_name());
+}
+
 // Counted from 1; nullopt when there is none.
 std::optional<int> column_at(const Row& row, std::size_t argument, Oid relation) {
   const CatalogInfo& catalog = catalog_of(row);
@@ -77,8 +83,7 @@ enum class Extent : std::uint8_t { Whole, AnyColumn, OneColumn };
 std::optional<bool> holds_privilege(const Row& row, ObjectKind kind, Extent extent) {
   const CatalogInfo& catalog = catalog_of(row);
   const std::size_t object_argument = row.size() - (extent == Extent::OneColumn ? 3 : 2);
-  const Oid role = object_argument > 0 ? object_at(row, 0, ObjectKind::Role)
-                                       : catalog.require_object(ObjectKind::Role, catalog.user_name());
+  const Oid role = role_before(row, object_argument);
   const Oid object = object_at(row, object_argument, kind);
   const std::vector<Privilege> wanted = parse_privileges(kind, row.text(row.size() - 1));
   if (!catalog.bare_name(kind, object)) return std::nullopt;
@@ -106,6 +111,23 @@ std::optional<bool> on_sequence(const Row& row) {
   throw SqlError(SqlState::WrongObjectType, "{} is not a sequence", quoted(*name));
 }
 
+Oid foreign_object_at(const Row& row, std::size_t argument, ForeignKind kind) {
+  if (!is_string(row.type(argument))) return static_cast<Oid>(row.integer(argument));
+  if (const std::optional<Oid> oid = catalog_of(row).find_foreign_object(kind, row.text(argument))) return *oid;
+  throw SqlError(SqlState::UndefinedObject, "{} {} does not exist",
+                 kind == ForeignKind::Server ? "server" : "foreign-data wrapper", quoted(row.text(argument)));
+}
+
+// Like a language, these have the one privilege USAGE.
+template <ForeignKind Kind>
+std::optional<bool> on_foreign_object(const Row& row) {
+  const Oid role = role_before(row, row.size() - 2);
+  const Oid object = foreign_object_at(row, row.size() - 2, Kind);
+  const bool asks_for_usage = !parse_privileges(ObjectKind::Language, row.text(row.size() - 1)).empty();
+  const std::optional<bool> may_use = catalog_of(row).may_use(role, Kind, object);
+  return may_use ? std::optional(*may_use && asks_for_usage) : std::nullopt;
+}
+
 std::vector<Function> privilege_functions() {
   std::vector<Function> functions;
   const auto add = [&](string_view name, Kernel kernel, Type object_name = Text) {
@@ -123,6 +145,8 @@ std::vector<Function> privilege_functions() {
   add("has_type_privilege", kHasPrivilege<ObjectKind::Type>);
   add("has_language_privilege", kHasPrivilege<ObjectKind::Language>);
   add("has_tablespace_privilege", kHasPrivilege<ObjectKind::Tablespace>);
+  add("has_server_privilege", strict_rows<on_foreign_object<ForeignKind::Server>>);
+  add("has_foreign_data_wrapper_privilege", strict_rows<on_foreign_object<ForeignKind::Wrapper>>);
   add("pg_has_role", kHasPrivilege<ObjectKind::Role>, Name);
 
   const Kernel of_column = kHasPrivilege<ObjectKind::Relation, Extent::OneColumn>;

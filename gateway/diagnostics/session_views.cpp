@@ -4,6 +4,7 @@
 #include "core/array.h"
 #include "gateway/diagnostics/views.h"
 #include "gateway/diagnostics/visibility.h"
+#include "gateway/net/tls.h"
 #include "gateway/session/session.h"
 #include "sql/redaction.h"
 
@@ -47,6 +48,27 @@ void list_activity(SystemRows& rows, const Request& request) {
       rows.set({{"xact_start", status.transaction != 'I' ? status.transaction_start : status.query_start}});
     }
   }
+}
+
+void list_tls(SystemRows& rows, const Request& request) {
+  for (const auto& activity : visible_sessions(request)) {
+    const TlsFacts* tls = activity->identity().tls.get();
+    rows.add({{"pid", activity->identity().connection.backend_pid}, {"ssl", tls != nullptr}});
+    if (tls == nullptr) continue;
+    rows.set({{"version", tls->version},
+              {"cipher", tls->cipher},
+              {"bits", tls->bits},
+              {"client_dn", null_if_empty(tls->client_name)},
+              {"client_serial", null_if_empty(tls->client_serial)},
+              {"issuer_dn", null_if_empty(tls->issuer_name)}});
+  }
+}
+
+// No session can use GSSAPI.
+void list_gssapi(SystemRows& rows, const Request& request) {
+  for (const auto& activity : visible_sessions(request))
+    rows.add(
+        {{"pid", activity->identity().connection.backend_pid}, {"gss_authenticated", false}, {"encrypted", false}});
 }
 
 void list_sessions(SystemRows& rows, const Request& request) {
@@ -95,6 +117,8 @@ void list_cursors(SystemRows& rows, const Request& request) {
 
 void add_session_views(SystemTables& tables) {
   tables.provide("pg_stat_activity", for_request(list_activity));
+  tables.provide("pg_stat_ssl", for_request(list_tls));
+  tables.provide("pg_stat_gssapi", for_request(list_gssapi));
   tables.provide("pg_prepared_statements", for_request(list_prepared_statements));
   tables.provide("pg_cursors", for_request(list_cursors));
   tables.define("sessions",

@@ -17,7 +17,7 @@ SystemTables::LiveRows for_request(void (*list)(SystemRows& rows, const Request&
 // then have the commands that are kept in memory.
 std::unique_ptr<RowStream> scan_command_log(const Table& view, std::span<const int> columns, Request& reader);
 
-// pg_stat_activity, pg_prepared_statements, pg_cursors and sys.sessions.
+// pg_stat_activity, pg_stat_ssl, pg_stat_gssapi, pg_prepared_statements, pg_cursors and sys.sessions.
 void add_session_views(SystemTables& tables);
 // The views of commands, their source queries and operators, and sys.grants.
 void add_command_views(SystemTables& tables);

@@ -1,5 +1,6 @@
 #include "gateway/net/tls.h"
 
+#include <openssl/bn.h>
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <openssl/x509.h>
@@ -85,6 +86,28 @@ void ask_for_certificates(SSL_CTX* context, const TlsConfig& config) {
   X509_STORE_set_flags(store, X509_V_FLAG_CRL_CHECK | X509_V_FLAG_CRL_CHECK_ALL);
 }
 
+std::string distinguished_name(const X509_NAME* name) {
+  const std::unique_ptr<BIO, decltype(&BIO_free)> text(BIO_new(BIO_s_mem()), BIO_free);
+  if (!text) throw std::bad_alloc();
+  for (int index = 0; index < X509_NAME_entry_count(name); ++index) {
+    const X509_NAME_ENTRY* entry = X509_NAME_get_entry(name, index);
+    BIO_printf(text.get(), "/%s=", OBJ_nid2sn(OBJ_obj2nid(X509_NAME_ENTRY_get_object(entry))));
+    ASN1_STRING_print_ex(text.get(), X509_NAME_ENTRY_get_data(entry), ASN1_STRFLGS_RFC2253 & ~ASN1_STRFLGS_ESC_MSB);
+  }
+  char* data = nullptr;
+  const long size = BIO_get_mem_data(text.get(), &data);
+  return {data, data + size};
+}
+
+std::string serial_number(const X509* certificate) {
+  const std::unique_ptr<BIGNUM, decltype(&BN_free)> number(
+      ASN1_INTEGER_to_BN(X509_get0_serialNumber(certificate), nullptr), BN_free);
+  char* digits = number ? BN_bn2dec(number.get()) : nullptr;
+  std::string text = digits != nullptr ? digits : "";
+  OPENSSL_free(digits);
+  return text;
+}
+
 }  // namespace
 
 TlsContext::TlsContext(const TlsConfig& config) : context_(SSL_CTX_new(TLS_server_method()), SSL_CTX_free) {
@@ -114,6 +137,19 @@ std::optional<std::string> client_certificate_name(const SSL* connection) {
   std::string name(text, text + size);
   OPENSSL_free(text);
   return name;
+}
+
+TlsFacts facts_of(const SSL* connection) {
+  TlsFacts facts;
+  facts.version = SSL_get_version(connection);
+  facts.cipher = SSL_get_cipher_name(connection);
+  facts.bits = SSL_get_cipher_bits(connection, nullptr);
+  if (const X509* certificate = SSL_get0_peer_certificate(connection)) {
+    facts.client_name = distinguished_name(X509_get_subject_name(certificate));
+    facts.client_serial = serial_number(certificate);
+    facts.issuer_name = distinguished_name(X509_get_issuer_name(certificate));
+  }
+  return facts;
 }
 
 TlsStream::TlsStream(const TlsContext& context) : ssl_(SSL_new(context.native_handle()), SSL_free) {

@@ -30,6 +30,19 @@ class TlsContext {
 // The common name in the client's certificate, if it showed one that passed verification.
 std::optional<std::string> client_certificate_name(const ssl_st* connection);
 
+// A connection as pg_stat_ssl shows it.
+struct TlsFacts {
+  std::string version;
+  std::string cipher;
+  int bits = 0;
+  // These are empty unless the client showed a certificate.
+  std::string client_name;  // "/O=Shop/CN=robot"
+  std::string client_serial;
+  std::string issuer_name;
+};
+
+TlsFacts facts_of(const ssl_st* connection);
+
 // The server's end of one TLS connection, as a filter of bytes that never touches the socket.
 class TlsStream {
  public:

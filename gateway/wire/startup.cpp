@@ -250,6 +250,8 @@ std::unique_ptr<Session> Startup::open_session(LoggedIn login) {
                                  .started = current_timestamp(),
                                  .directory_groups = std::move(login.directory_groups),
                                  .monitor = peer_.monitor};
+  if (const TlsStream* tls = client_.channel().tls())
+    identity.tls = std::make_shared<const TlsFacts>(facts_of(tls->native_handle()));
   auto activity = gateway_.activities().add(std::move(identity), max_sessions(*setup_->config, user),
                                             peer_.monitor ? std::nullopt : max_sessions_of(user));
   note_login(gateway_, applicant_, activity->identity(), settings.text("application_name"));

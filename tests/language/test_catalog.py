@@ -57,6 +57,25 @@ def test_functions_do_not_describe_what_is_not_granted(shop):
               pg_has_role('bi', 'analyst', 'member')""").fetchone() == (True, False, False, False, True)
 
 
+def test_only_admins_learn_of_servers_and_hidden_objects(shop):
+    with shop.connect() as admin, shop.connect(user="bi", password="bi") as user:
+        server, table, index, key = admin.execute("""
+            SELECT s.oid, confrelid, conindid, c.oid FROM pg_foreign_server s, pg_constraint c
+            WHERE srvname = 'pgc' AND contype = 'f'""").fetchone()
+        facts = f"""SELECT has_server_privilege({server}::oid, 'usage'), pg_index_has_property({index}, 'index_scan'),
+                      pg_describe_object(1259, {table}, 2), pg_describe_object(2606, {key}, 0)"""
+        assert admin.execute(facts).fetchone() == (
+            True, True, "column salary of table secret", "constraint orders_who_fkey on table orders")
+        assert user.execute(facts).fetchone() == (None, None, None, None)
+        assert admin.execute("""SELECT has_server_privilege('pg', 'usage'), has_server_privilege('bi', 'pg', 'usage'),
+                                  has_foreign_data_wrapper_privilege('sluice', 'usage')""").fetchone() == (True, False, True)
+        with pytest.raises(psycopg.errors.UndefinedObject, match='server "pgc" does not exist'):
+            user.execute("SELECT has_server_privilege('pgc', 'usage')")
+        for view in "pg_stat_ssl", "pg_stat_gssapi":
+            assert column(user, f"SELECT pid FROM {view}") == [user.info.backend_pid]
+            assert user.info.backend_pid in column(admin, f"SELECT pid FROM {view}")
+
+
 def test_a_bare_name_in_two_schemas_is_ambiguous_until_the_path_is_set(shop):
     with shop.connect() as admin, shop.connect(user="bi", password="bi") as user:
         with pytest.raises(psycopg.errors.AmbiguousAlias, match="pg.twice or pgc.twice"):
@@ -81,6 +100,8 @@ def test_temporary_tables_are_listed_for_their_session_only(shop):
     (r"\df make_date", "year integer, month integer, day integer"), (r"\df+ abs", "immutable"), (r"\du", "{analyst}"),
     (r"\dT int*", "interval"), (r"\do ||", "text"), (r"\dp", "orders"), (r"\da sum", "interval"),
     (r"\dx", "extensions"), (r"\dX", "extended statistics"), (r"\dc", "conversions"), (r"\dF", "text search"),
+    (r"\dd", "Object descriptions"), (r"\dx+", "view sys.sessions"), (r"\dAc+", "int4_ops"), (r"\dAf+", "int4_ops"),
+    (r"\dAo+", "operators of operator families"), (r"\dAp+", "support functions"),
 ])
 def test_psql_describes(shop, command, expected):
     done = subprocess.run(["psql", "-X", shop.url, "-c", command], capture_output=True, text=True, check=False)

@@ -82,6 +82,19 @@ def test_a_reload_takes_a_new_certificate_unless_it_is_bad(start_gateway, author
         assert earlier.execute("SELECT 1").fetchone() == (1,)
 
 
+def test_pg_stat_ssl_describes_each_connection(start_gateway, authority):
+    gateway = start_gateway({"tls": {**authority.issue("sluice"), "client_ca": authority.certificate}})
+    issued = authority.issue("test")
+    fields = subprocess.check_output(
+        ["openssl", "x509", "-in", issued["certificate"], "-noout", "-serial", "-issuer", "-nameopt", "compat"], text=True)
+    serial, issuer = (line.split("=", 1)[1] for line in fields.splitlines())
+    with gateway.connect(sslmode="disable") as plain, gateway.connect(ssl_max_protocol_version="TLSv1.2", **showing(issued)) as known:
+        listed = {pid: rest for pid, *rest in plain.execute("SELECT * FROM pg_stat_ssl")}
+        assert listed[plain.info.backend_pid] == [False, *[None] * 6]
+        assert listed[known.info.backend_pid] == [
+            True, "TLSv1.2", "ECDHE-ECDSA-AES256-GCM-SHA384", 256, "/CN=test", int(serial, 16), issuer]
+
+
 def test_client_certificates(start_gateway, authority, tmp_path):
     gateway = start_gateway({
         "users": {**USERS, "robot": {}}, "tls": {**authority.issue("sluice"), "client_ca": authority.certificate},

@@ -6,6 +6,7 @@ CREATE TABLE parent (a int, b text, "Odd Name" numeric(12, 3) NOT NULL DEFAULT 1
 CREATE TABLE child (id bigint PRIMARY KEY, pb text, pa int, v varchar(10), c char(3), t timestamptz(2),
   i interval day to second(1), m mood, tags text[], f float4, FOREIGN KEY (pb, pa) REFERENCES parent (b, a) ON DELETE CASCADE);
 CREATE INDEX child_by_time ON child (t, v);
+CREATE INDEX child_by_tags ON child USING hash (tags);
 CREATE VIEW ids AS SELECT id FROM child;
 COMMENT ON TABLE parent IS 'The parents';
 COMMENT ON COLUMN child.v IS 'It''s short';
@@ -117,3 +118,40 @@ SELECT * FROM aclexplode('{=r*w/pg_database_owner}')
 SELECT has_sequence_privilege(1::oid, 'usage'), (SELECT count(*) FROM pg_partition_tree('child'))
 
 SELECT has_sequence_privilege('child', 'usage')
+
+SELECT p, pg_index_has_property('child_by_time'::regclass, p), pg_index_has_property('child_by_tags'::regclass, p),
+  pg_index_has_property('child'::regclass, p)
+FROM unnest('{clusterable,index_scan,bitmap_scan,Backward_Scan,asc,can_order,nonsense}'::text[]) p
+
+SELECT pg_describe_object(c::regclass, o, s) FROM (VALUES
+  ('pg_class', 'parent'::regclass::oid, 0), ('pg_class', 'parent'::regclass, 3), ('pg_class', 'parent'::regclass, 9),
+  ('pg_class', 'ids'::regclass, 0), ('pg_class', 'child_by_time'::regclass, 0), ('pg_class', 1, 0),
+  ('pg_type', 'mood[]'::regtype, 0), ('pg_namespace', 'pgc'::regnamespace, 0), ('pg_proc', 'abs(int)'::regprocedure, 0),
+  ('pg_operator', '+(int,int)'::regoperator, 0), ('pg_rewrite', 1, 0)) v (c, o, s)
+
+SELECT pg_describe_object(tableoid, oid, 0) FROM pg_constraint WHERE connamespace = 'pgc'::regnamespace
+
+SELECT opcname, pg_opclass_is_visible(oid), pg_opfamily_is_visible(opcfamily), pg_opclass_is_visible(1)
+FROM pg_opclass WHERE opcname = 'int4_ops' AND opcmethod = 403
+
+SELECT has_server_privilege(1::oid, 'usage'), has_foreign_data_wrapper_privilege(1::oid, 'usage')
+
+SELECT has_server_privilege('nowhere', 'usage')
+
+SELECT has_server_privilege(1::oid, 'select')
+
+SELECT object_name, object_type, dtd_identifier FROM information_schema.data_type_privileges WHERE object_schema = 'pgc'
+
+SELECT relname FROM pg_stat_xact_user_tables WHERE schemaname = 'pgc'
+
+SELECT gss_authenticated, principal, encrypted FROM pg_stat_gssapi WHERE pid = pg_backend_pid()
+
+-- Every relation is there, with its columns.
+SELECT nspname, relname, relkind, array_agg(attname ORDER BY attnum)
+FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace JOIN pg_attribute ON attrelid = c.oid AND attnum > 0
+WHERE nspname IN ('pg_catalog', 'information_schema') AND relkind IN ('r', 'v') GROUP BY 1, 2, 3
+
+SELECT array(SELECT indkey FROM pg_index WHERE indrelid = 'parent'::regclass ORDER BY indkey::text)::text,
+  pg_typeof(array(SELECT indkey FROM pg_index))::text
+
+SELECT array(SELECT v FROM (VALUES ('1 2'::oidvector), (NULL), ('3')) t (v)), array(SELECT '1'::int2vector WHERE false)
