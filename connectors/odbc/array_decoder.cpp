@@ -1,8 +1,8 @@
 #include <absl/strings/escaping.h>
+#include <absl/strings/numbers.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <limits>
 
 #include "connectors/odbc/row_decoder.h"
@@ -18,12 +18,13 @@ constexpr std::size_t kValuesPerArray = 100;  // an SQLite function takes 127 ar
 bool needs_no_more_digits(Type type) {
   if (type.is(TypeId::Numeric))
     return type.typmod >= 0 && typmod_precision(type.typmod) <= std::numeric_limits<double>::digits10;
-  return is_integer(type) || is_datetime(type) || type.is(TypeId::Bool) || type.is(TypeId::Varchar);
+  return is_integer(type) || is_datetime(type) || type.is(TypeId::Bool);
 }
 
 // Bytes come in hexadecimal, and a float with all its digits as an array of one string.
 std::string element_sql(const std::string& column, Type type) {
   if (type.is(TypeId::Bytea)) return fmt::format("CASE WHEN {0} IS NOT NULL THEN hex({0}) END", column);
+  if (type.is(TypeId::Varchar)) return fmt::format("CAST({} AS TEXT)", column);  // JSON refuses a blob
   if (needs_no_more_digits(type)) return column;
   return fmt::format("CASE typeof({0}) WHEN 'real' THEN json_array(quote({0})) ELSE {0} || '' END", column);
 }
@@ -62,8 +63,8 @@ class ArrayDecoder final : public RowDecoder {
     const ValueReader& reader = column.reader;
     if (element.bytes().front() == '[') {
       const std::string_view digits = element.element(0).value_or(element).text(scratch);
-      double real = 0;
-      if (std::from_chars(digits.begin(), digits.end(), real).ptr == digits.end())
+      // Some versions print an infinity as 9.0e+999, which std::from_chars() does not read.
+      if (double real = 0; absl::SimpleAtod({digits.data(), digits.size()}, &real))
         return reader.from_real(real, column.arena());
     }
     const std::string_view text = element.text(scratch);

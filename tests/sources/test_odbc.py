@@ -126,7 +126,8 @@ def test_sqlite_rows_may_be_wide_and_hold_anything(serve):
     connection = serve("lite", f"CREATE TABLE wide ({', '.join(f'{name} int' for name in names)})",
                        f"INSERT INTO wide VALUES ({', '.join(name[1:] for name in names)})", "CREATE TABLE t (id int, v, f real, d date)",
                        """INSERT INTO t VALUES (1, 2.0, 1e999, 20240101), (2, x'41', -1e999, NULL), (3, '["1"]', 3, NULL)""",
-                       "CREATE VIEW j AS SELECT json_array('1') AS a")
+                       "CREATE VIEW j AS SELECT json_array('1') AS a", "CREATE TABLE b (v varchar(3))", "INSERT INTO b VALUES (x'41')")
+    assert rows(connection, "TABLE s.b") == [("A",)]
     assert rows(connection, "TABLE s.wide") == [tuple(range(230))]
     assert rows(connection, "SELECT v, f FROM s.t ORDER BY id DESC") == [('["1"]', 3), ("A", -math.inf), ("2", math.inf)]
     assert rows(connection, "TABLE s.j") == [('["1"]',)]
