@@ -44,6 +44,20 @@ bool Scope::assume(bool (*test)(const EvalContext&)) {
   return true;
 }
 
+Value Scope::assume_unchanged(const Expr& expr) {
+  const Value given = is_value(expr) ? present_value(expr).value_or(Value()) : Value();
+  if (!assume(expr, [given](const Value& value) { return value.identical(given); })) {
+    refuse("this " + type_name(expr->type) + " in place of a constant");
+  }
+  return given;
+}
+
+Expr Scope::stand_in(Operand operand) {
+  const Column column{next_stand_in_++, operand.type};
+  columns.emplace(column.id, std::move(operand));
+  return column_ref(column);
+}
+
 std::string Scope::add_hole(Hole hole) {
   const Bindings bindings{context.session, context.parameters};
   const auto fails = [&](const Expr& expr) { return is_computable(expr, bindings) && !known_value(expr, bindings); };

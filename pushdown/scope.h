@@ -26,6 +26,11 @@ class Scope {
   // The same for the session's settings.
   bool assume(bool (*test)(const EvalContext&));
 
+  // The present value, for which alone the translation is then valid. Refuses anything but a value.
+  Value assume_unchanged(const Expr& expr);
+
+  // An expression that translates as the operand.
+  Expr stand_in(Operand operand);
   // Returns its marker.
   std::string add_hole(Hole hole);
 
@@ -53,6 +58,7 @@ class Scope {
 
  private:
   int aliases_ = 0;
+  ColumnId next_stand_in_ = ColumnId{1} << 31U;  // far above a query's own ids
 };
 
 }  // namespace sluice::pushdown

@@ -4,6 +4,7 @@
 
 #include "pushdown/expressions/digits.h"
 #include "pushdown/expressions/expressions.h"
+#include "pushdown/expressions/keys.h"
 #include "pushdown/native_translation.h"
 #include "pushdown/operators/operators.h"
 
@@ -25,6 +26,7 @@ bool is_read_as_stored(const Operand& operand) {
 }
 
 std::string returned_form(Scope& scope, const Operand& operand, SourceColumn& column) {
+  if (operand.is_encoded) return decoded_text(scope, operand);
   if (is_read_as_stored(operand)) {
     const StoredColumn& stored = *operand.stored;
     column.origin = stored.origin();

@@ -247,7 +247,12 @@ class SqliteConnection final : public WritableConnection {
         column.values.append_null();
         return 0;
       }
-      column.values.append_stored(read_sqlite_value(value, column.reader, column.arena()));
+      // A stored date must be in ISO's form, but one that pushed SQL computes may be a Julian day.
+      const bool is_computed_moment = is_datetime(column.reader.type()) && kind == SQLITE_TEXT &&
+                                      query_->columns[index].origin.empty() &&
+                                      sqlite3_column_decltype(statement_, static_cast<int>(index)) == nullptr;
+      column.values.append_stored(is_computed_moment ? column.reader.from_string(bytes_of(value, kind), column.arena())
+                                                     : read_sqlite_value(value, column.reader, column.arena()));
       return kind == SQLITE_TEXT || kind == SQLITE_BLOB ? sqlite3_value_bytes(value) : sizeof(std::int64_t);
     });
   }

@@ -15,7 +15,9 @@
 #include "pushdown/expressions/comparisons.h"
 #include "pushdown/expressions/conditionals.h"
 #include "pushdown/expressions/digits.h"
+#include "pushdown/expressions/ordinals.h"
 #include "pushdown/expressions/prefixes.h"
+#include "pushdown/expressions/units.h"
 #include "sql/carried_operations.h"
 
 namespace sluice::pushdown {
@@ -37,11 +39,6 @@ struct CallSite {
 
 CallSite site_of(const Function& function, std::span<const Expr> arguments, Type result) {
   return {function.name, signature_of(function), function.volatility, arguments, result, &function};
-}
-
-bool is_utc(const EvalContext& session) {
-  const TimeZone& zone = TimeZone::of(session);
-  return zone.is_fixed() && zone.offset_at(0) == 0;
 }
 
 // A name without a region may also be an abbreviation, which a source would take first.
@@ -176,9 +173,8 @@ std::vector<std::string> argument_texts(const FunctionRule& rule, const CallSite
 int assume_places(Scope& scope, const FunctionRule& rule, const CallSite& site) {
   constexpr std::int64_t kMaxPlaces = 100;
   if ((rule.digits != DigitsRule::Rounded && rule.digits != DigitsRule::Shifted) || site.arguments.size() < 2) return 0;
-  const Value given = scope.present_value(site.arguments[1]).value_or(Value());
-  const auto is_same = [given](const Value& value) { return value.identical(given); };
-  if (given.is_null() || !scope.assume(site.arguments[1], is_same)) refuse(site.signature + " with these arguments");
+  const Value given = scope.assume_unchanged(site.arguments[1]);
+  if (given.is_null()) refuse(site.signature + " with these arguments");
   const std::int64_t places = is_integer(given.type()) ? given.as<std::int64_t>() : digits_of(given).whole - 1;
   return static_cast<int>(std::clamp(places, -kMaxPlaces, kMaxPlaces));
 }
@@ -263,8 +259,24 @@ Operand translate_carried_operation(Scope& scope, const Expr& expr) {
 
 }  // namespace
 
+bool is_utc(const EvalContext& session) {
+  const TimeZone& zone = TimeZone::of(session);
+  return zone.is_fixed() && zone.offset_at(0) == 0;
+}
+
+bool has_rule(Scope& scope, const Expr& expr) {
+  try {
+    choose_rule(scope, site_of(*expr->function, expr->arguments, expr->type));
+    return true;
+  } catch (const Refusal&) {
+    return false;
+  }
+}
+
 Operand translate_call(Scope& scope, const Expr& expr, Use use) {
   if (is_carried_operation(*expr->function)) return translate_carried_operation(scope, expr);
+  if (is_rounded_quotient(scope, expr)) return translate_rounded_quotient(scope, expr);
+  if (is_field(expr) && needs_ordinal(scope, expr->arguments[1])) return translate_ordinal_field(scope, expr);
   const CallSite site = site_of(*expr->function, expr->arguments, expr->type);
   const FunctionRule& rule = choose_rule(scope, site);
   const std::vector<Operand> operands = translate_arguments(scope, rule, site);

@@ -17,6 +17,10 @@ struct CallClauses {
   std::string over = {};
 };
 
+bool is_utc(const EvalContext& session);
+// Whether the capability file has a rule for the call, whatever becomes of its arguments.
+bool has_rule(Scope& scope, const Expr& expr);
+
 Operand translate_call(Scope& scope, const Expr& expr, Use use);
 Operand translate_cast(Scope& scope, const Expr& expr);
 Operand translate_aggregate(Scope& scope, const Function& function, std::span<const Expr> arguments, Type result,

@@ -65,7 +65,10 @@ Operand computed_operand(Scope& scope, const Expr& expr) {
 Operand translate_output(Scope& scope, const Expr& expr) {
   if (expr->kind == ExprKind::Column) {
     const auto found = scope.columns.find(expr->index);
-    if (found != scope.columns.end()) return found->second;
+    if (found != scope.columns.end()) {
+      if (found->second.is_encoded) refuse("an operation on this computed " + type_name(expr->type));
+      return found->second;
+    }
   }
   scope.require_type(expr->type);
   if (scope.is_value(expr)) return value_operand(scope, expr);

@@ -74,6 +74,8 @@ struct Operand {
   // Whether it also comes back as it should, where that differs from its type: not so a zero that has lost its sign.
   std::optional<bool> returned = std::nullopt;
   bool is_column = false;  // so an outer join makes it NULL
+  // Its SQL is an ordinal or a count of units, which can only be grouped by, sorted by and returned.
+  bool is_encoded = false;
   TextTraits text = {};
   NumericTraits numeric = {};
   ZeroSign zero_sign = {};

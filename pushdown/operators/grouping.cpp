@@ -8,6 +8,7 @@
 
 #include "functions/function.h"
 #include "pushdown/expressions/calls.h"
+#include "pushdown/expressions/keys.h"
 #include "pushdown/operators/operators.h"
 
 namespace sluice::pushdown {
@@ -103,7 +104,7 @@ Block translate_grouping(Scope& scope, const Aggregate& aggregate, const PlanNod
 
   filter_null_stand_ins(scope, aggregate, block);
   std::vector<Operand> keys;
-  for (const Assignment& key : aggregate.keys) keys.push_back(translate_operand(scope, key.value));
+  for (const Assignment& key : aggregate.keys) keys.push_back(translate_key(scope, key.value));
   // A constant in GROUP BY is a position, and in a grouping set an expression is also matched inside others.
   const bool all_constant = std::ranges::all_of(keys, [](const Operand& key) { return key.constant; });
   const bool all_columns = std::ranges::all_of(keys, [](const Operand& key) { return key.is_column; });

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "pushdown/expressions/expressions.h"
+#include "pushdown/expressions/keys.h"
 
 namespace sluice::pushdown {
 namespace {
@@ -40,7 +41,10 @@ Block translate_project(Scope& scope, const Project& project, const PlanNode& no
   }
   std::vector<Operand> operands;
   operands.reserve(project.columns.size());
-  for (const Assignment& column : project.columns) operands.push_back(translate_output(scope, column.value));
+  for (const Assignment& column : project.columns) {
+    const Operand* encoded = encoded_column(scope, column.value);
+    operands.push_back(encoded != nullptr ? *encoded : translate_output(scope, column.value));
+  }
   for (std::size_t i = 0; i < operands.size(); ++i) {
     const Assignment& column = project.columns[i];
     if (!block.aggregates.empty() && !scope.is_value(column.value) &&
@@ -56,7 +60,10 @@ Block translate_sort(Scope& scope, const Sort& sort, const PlanNode& node, Rows 
   scope.require(Feature::Sort, "ORDER BY");
   Block block = translate_plan(scope, node.input(), rows);
   if (block.stage >= Stage::Distinct) block = nest(scope, block, node.input()->output);
-  block.order = order_keys(scope, sort.keys);
+  block.order.clear();
+  for (const SortKey& key : sort.keys) {
+    block.order.push_back({translate_key(scope, column_ref(key.column)), key.descending, key.nulls_first});
+  }
   return block;
 }
 

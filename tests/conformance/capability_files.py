@@ -9,6 +9,8 @@ from typing import Any
 from harness.gateway import ROOT
 
 ALIASES = {"int": ["int2", "int4", "int8"], "string": ["text", "varchar"]}
+# Entries of "functions" by which the gateway computes on ordinals and units.
+STEPS = ("integer_quotient", "units_of", "units_text", "timestamp_of_ordinal", "plus_months", "julian_text")
 Rule = dict[str, Any]
 
 

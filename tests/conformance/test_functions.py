@@ -13,7 +13,7 @@ from harness.gateway import check_config
 
 from conformance.awkward import COMMON, EXOTIC
 from conformance.calls import Call, CallMaker, column
-from conformance.capability_files import function_rows, template_pattern, type_names
+from conformance.capability_files import STEPS, function_rows, template_pattern, type_names
 from conformance.targets import ANSI, MARIADB, MYSQL, POSTGRES_ICU, SQLITE, TARGETS, TRINO, Target
 
 ROWS = 360
@@ -130,7 +130,7 @@ def scripts_for(samples: Samples, row) -> Iterator[str]:
 CASES = [
     pytest.param(target, row, target != POSTGRES_ICU, id=f"{target}-{row}")
     for target in TARGETS for row in function_rows(target.dialect)
-    if row.rules and row.name not in PLANNERS_OWN
+    if row.rules and row.name not in PLANNERS_OWN + STEPS
     and (target != POSTGRES_ICU or any({"orders_text", "maps_case"} & set(rule) for rule in row.rules))
 ]
 

@@ -94,6 +94,7 @@ LITERALS = {
     "count": ["0", "1", "2", "3", "5"],
     "positive": ["1", "2", "3", "4", "10"],
     "offset": ["0", "1", "2", "3", "(-1)", "(-2)", "10"],
+    "width": ["1", "7.0", "0.25", "25.0", "100", "300", "86400"],
     "fraction": ["0", "0.25", "0.5", "0.75", "1"],
     "pattern": [quoted(pattern) for pattern in PATTERNS],
     "regex": [quoted(pattern) for pattern in ["^a", "b$", "[A-Z]", "^.$", "a|é", "\\d+", "^$"]],
