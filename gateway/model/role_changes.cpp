@@ -129,9 +129,11 @@ void drop_owned(const std::string& role, bool cascade, ModelEditor& editor) {
 // Any user may set their own, and all are kept in one record.
 void require_few_defaults(const std::map<std::string, std::string>& defaults) {
   constexpr std::size_t kMostBytes = std::size_t{64} << 10U;
+  constexpr std::size_t kMostSettings = 500;
   std::size_t bytes = 0;
   for (const auto& [name, value] : defaults) bytes += name.size() + value.size();
-  if (bytes > kMostBytes) throw SqlError(SqlState::ProgramLimitExceeded, "the settings of a role must fit in 64 kB");
+  if (bytes > kMostBytes || defaults.size() > kMostSettings)
+    throw SqlError(SqlState::ProgramLimitExceeded, "a role can have at most {} settings, in 64 kB", kMostSettings);
 }
 
 }  // namespace

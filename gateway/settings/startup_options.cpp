@@ -46,13 +46,19 @@ NamedValues parse_options(std::string_view text) {
   return settings;
 }
 
-NamedValues role_defaults(const Model& model, const std::string& user) {
+NamedValues role_defaults(const Config& config, const User& user) {
+  const Model& model = *config.model;
   NamedValues defaults;
-  for (const std::string& role : {std::string(kPublic), user}) {
+  for (const std::string& role : {std::string(kPublic), user.name}) {
     const auto found = model.holdings.find(role);
     if (found != model.holdings.end())
       defaults.insert(defaults.end(), found->second.settings.begin(), found->second.settings.end());
   }
+  // A role that was revoked or dropped must not keep its user from every query.
+  std::erase_if(defaults, [&](const auto& setting) {
+    const auto& [name, value] = setting;
+    return name == "role" && value != "none" && !(config.find_role(value) && (user.admin || user.is(value)));
+  });
   return defaults;
 }
 

@@ -241,7 +241,7 @@ std::unique_ptr<Session> Startup::open_session(LoggedIn login) {
   admin_ = user.admin;
   client_.reply('R').add<std::int32_t>(kAuthenticated);
   const std::shared_ptr<const SettingsPolicy> policy = setup_->policy_for(user);
-  const Settings settings = initial_settings(policy, role_defaults(*setup_->config->model, user.name), settings_);
+  const Settings settings = initial_settings(policy, role_defaults(*setup_->config, user), settings_);
   Activity::Identity identity = {.connection = {applicant_.user, 0, gateway_.started(), peer_.address, peer_.port,
                                                 peer_.local_address, peer_.local_port},
                                  .user_oid = user.oid,

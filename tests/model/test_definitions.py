@@ -100,6 +100,22 @@ def test_a_role_has_settings_of_its_own(start_gateway, sluice_binary):
         assert seen(gateway, "bo", "timezone") == seen(gateway, "ann", "timezone")
 
 
+def test_a_default_role_counts_only_while_it_may_be_taken(start_gateway):
+    gateway = start_gateway()
+
+    def role_of_bo():
+        with gateway.connect(user="bo", password="bo") as session:
+            return rows(session, "SELECT current_user")[0][0]
+
+    with gateway.connect() as admin:
+        admin.execute("CREATE ROLE team; CREATE USER bo PASSWORD 'bo' IN ROLE team; ALTER ROLE bo SET role = team")
+        assert role_of_bo() == "team"
+        for change in "REVOKE team FROM bo", "DROP ROLE team", "ALTER ROLE bo SET role = test":
+            admin.execute(change)
+            assert role_of_bo() == "bo"
+        assert sqlstate(admin, ";".join(f"ALTER ROLE bo SET app.key{n} = 1" for n in range(500))) == "54000"
+
+
 def test_secrets_are_only_in_private_files(defined, sluice_binary):
     with defined.connect() as connection:
         connection.execute("""CREATE SERVER down FOREIGN DATA WRAPPER sluice OPTIONS (url 'mysql://me:url-s3cret@127.0.0.1:1/x', paused 'true');
