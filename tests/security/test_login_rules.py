@@ -83,7 +83,10 @@ def test_a_reload_takes_a_new_certificate_unless_it_is_bad(start_gateway, author
 
 
 def test_pg_stat_ssl_describes_each_connection(start_gateway, authority):
-    gateway = start_gateway({"tls": {**authority.issue("sluice"), "client_ca": authority.certificate}})
+    gateway = start_gateway({
+        "users": USERS, "tls": {**authority.issue("sluice"), "client_ca": authority.certificate},
+        "logins": {"rules": [{"users": "bi", "method": "certificate"}, {"method": "password"}]},
+    })
     issued = authority.issue("test")
     fields = subprocess.check_output(
         ["openssl", "x509", "-in", issued["certificate"], "-noout", "-serial", "-issuer", "-nameopt", "compat"], text=True)

@@ -23,6 +23,3 @@ SELECT * FROM ONLY pgc.mother
 
 -- error: 0A000
 SELECT * FROM ONLY pgc.whole
-
--- error: 0A000
-DELETE FROM ONLY pgc.mother

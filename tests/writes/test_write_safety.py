@@ -41,6 +41,12 @@ def test_only_names_a_table_without_children(serve, sources, kind):
     assert sources[kind].rows("SELECT id, n FROM t") == [(2, 5)]
 
 
+def test_only_is_refused_for_a_table_with_children(serve):
+    session = serve("pg", "CREATE TABLE mother (id int); CREATE TABLE daughter () INHERITS (mother)").connect()
+    for sql in "DELETE FROM ONLY s.mother", "UPDATE ONLY s.mother SET id = 1":
+        assert sqlstate(session, sql) == "0A000", sql
+
+
 def test_a_mysql_table_without_a_key_is_searched_only_so_often(serve, sources):
     session = serve("my", """CREATE TABLE bag (n bigint) SELECT seq AS n FROM seq_1_to_20000;
                              CREATE TABLE indexed (n bigint, KEY (n)) SELECT * FROM bag; ANALYZE TABLE indexed""").connect()
