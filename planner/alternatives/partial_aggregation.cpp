@@ -83,6 +83,9 @@ class Splitter {
       if (!has_ordering(column.type) || has_equal_variants(column.type)) return std::nullopt;
       steps_.lower.keys.push_back({column, column_ref(column)});
     }
+    // Without keys, the lower step gives a row even for no input, which only its partial results tell.
+    const auto is_partial = [](const AggregateCall& call) { return call.arguments[0]->kind == ExprKind::Column; };
+    if (steps_.lower.keys.empty() && !std::ranges::all_of(steps_.upper.calls, is_partial)) return std::nullopt;
     return steps_;
   }
 

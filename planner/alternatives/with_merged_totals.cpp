@@ -72,6 +72,9 @@ Plan in_one_pass(const Scan& scan, const std::vector<Total>& totals, RewriteCont
   std::vector<Expr> common = totals.front().terms;
   for (const Total& total : totals)
     std::erase_if(common, [&](const Expr& term) { return !has_term(total.terms, term); });
+  // A term that can fail stays behind those that only some of the totals have.
+  if (std::ranges::any_of(totals, [&](const Total& total) { return total.terms.size() > common.size(); }))
+    std::erase_if(common, can_fail);
   Aggregate merged;
   std::vector<Expr> conditions;
   for (Total total : totals) {

@@ -227,8 +227,8 @@ Option Placer::fetch(const Remote& remote, const ColumnSet& needed, std::string*
     Step scan = make_step(make_scan(remote, translation, cost), std::move(inputs), output,
                           estimator_.of(remote.fragment), cost + shipping);
     if (scan->inputs.empty() && scan->as<SourceScan>()->key_uses.empty() && outer_columns(remote.fragment).empty()) {
-      if (hoisted_ == nullptr && is_worth_sharing(*scan) && has_only_constants(remote.fragment))
-        comparable_scans_.push_back(scan);
+      const bool repeats_its_rows = has_only_constants(remote.fragment) && !is_native(*remote.source);
+      if (hoisted_ == nullptr && is_worth_sharing(*scan) && repeats_its_rows) comparable_scans_.push_back(scan);
       scan = hoisted(scan);
     }
     return filter_step(scan, remote.residual, estimator_.of(filtered(remote.fragment, residual)), remote.reasons);

@@ -2,6 +2,7 @@
 // Fires when the definition is read once, or is so plain that each reader is better off filtering its own copy.
 // Must not fire on: a volatile or MATERIALIZED definition.
 
+#include "catalog/native_query.h"
 #include "planner/inspection.h"
 #include "planner/rewrites/rewrites.h"
 
@@ -27,7 +28,8 @@ Plan rewrite_everywhere(const Plan& root, const std::function<Plan(const Plan&)>
 }
 
 bool is_plain(const Plan& definition) {
-  if (definition->as<Scan>() != nullptr) return true;
+  // A native query may be costly or volatile, and no filter reaches it.
+  if (const auto* scan = definition->as<Scan>()) return !is_native(*scan->table);
   bool plain = definition->as<Filter>() != nullptr || definition->as<Project>() != nullptr;
   for_each_expression(definition->op, [&](const Expr& expr) { plain = plain && !contains(expr, is_subquery); });
   return plain && is_plain(definition->input());

@@ -1,9 +1,13 @@
 // Before: Project[a.addr::text](Join(a, b))    After: Project[t](Join(Project[t := addr::text](a), b))
 // Only its source has the operators of a carried type, so they are computed on the table, before it meets another,
 // and apart from any work that the source may be unable to do.
-// Must not fire on: an expression over two tables; one that is not NULL for the padded rows of an outer join.
+// Must not fire on: an expression over two tables; one that is not NULL for the padded rows of an outer join;
+// one that can fail, where a CASE guards it or its source can run the whole query.
+
+#include <absl/strings/ascii.h>
 
 #include "algebra/properties.h"
+#include "functions/function.h"
 #include "planner/inspection.h"
 #include "planner/placement/source_only.h"
 #include "planner/rewrites/rewrites.h"
@@ -11,9 +15,40 @@
 namespace sluice {
 namespace {
 
+bool is_ordinary_call(const Expr& expr) { return expr->kind == ExprKind::Call && !needs_source(expr); }
+
+// Of the operations on carried types, only arithmetic and the making of a value can.
+bool fails_on_some_rows(const Expr& expr) {
+  return contains(expr, [](const Expr& part) {
+    if (is_fixed(part)) return false;
+    if (!needs_source(part)) return can_fail(part);
+    const bool computes = part->kind == ExprKind::Call && !part->type.is(TypeId::Bool);
+    return computes && (part->arguments.size() > 1 || part->arguments[0]->type.id != TypeId::Carried);
+  });
+}
+
+// Whether one source has all its tables, and nothing is called that it may lack. It has the operators.
+bool can_run_whole_at_source(const Plan& plan) {
+  const auto is_named_call = [](const Expr& expr) {
+    return is_ordinary_call(expr) && absl::ascii_isalpha(expr->function->name.front());
+  };
+  return only_source(plan) != nullptr && !contains_node(plan, [&](const Plan& node) {
+           bool calls = false;
+           for_each_expression(node->op, [&](const Expr& expr) { calls = calls || contains(expr, is_named_call); });
+           return calls;
+         });
+}
+
+bool is_over_one_table(const Plan& plan) {
+  if (plan->as<Filter>() != nullptr || plan->as<Project>() != nullptr) return is_over_one_table(plan->input());
+  return plan->as<Scan>() != nullptr;
+}
+
 // The plan, giving one more column. Null if the value cannot be computed on one table.
 Plan with_value(const Plan& plan, const Assignment& value) {
   if (filtered_scan(plan) != nullptr) return extended(plan, {value});
+  // A table's own filter may be its row policy, and an error would tell of the rows that this hides.
+  if (plan->as<Filter>() != nullptr && is_over_one_table(plan) && fails_on_some_rows(value.value)) return nullptr;
   const auto* aggregate = plan->as<Aggregate>();
   const bool is_passable = plan->as<Filter>() != nullptr || plan->as<Project>() != nullptr ||
                            plan->as<Join>() != nullptr || plan->as<Sort>() != nullptr ||
@@ -39,16 +74,16 @@ class Sinker {
   Sinker(Plan plan, RewriteContext& context) : plan_(std::move(plan)), context_(context), inputs_(plan_->inputs) {}
 
   Plan run() {
-    Operator op = map_expressions(plan_->op, [&](const Expr& expr) { return sink(expr, /*guarded=*/false); });
+    const bool guarded = can_run_whole_at_source(plan_);
+    Operator op = map_expressions(plan_->op, [&](const Expr& expr) { return sink(expr, guarded); });
     return inputs_ == plan_->inputs ? plan_ : make_plan(std::move(op), std::move(inputs_));
   }
 
  private:
-  // Outermost first. Arithmetic that a CASE guards stays there, since it can fail on the other rows.
+  // Outermost first. What is guarded and can fail stays, since it would meet rows that were to be kept from it.
   Expr sink(const Expr& expr, bool guarded) {
-    const bool is_arithmetic = expr->arguments.size() > 1 && !expr->type.is(TypeId::Bool);
     if (needs_source(expr) && !is_fixed(expr)) {
-      if (guarded && is_arithmetic) return expr;
+      if (guarded && fails_on_some_rows(expr)) return expr;
       if (const Expr column = computed_below(expr)) return column;
     }
     std::vector<Expr> arguments;
@@ -79,10 +114,7 @@ class Sinker {
 };
 
 // Whether a term has both what only the source can do and a call that it may lack.
-bool is_mixed(const Expr& term) {
-  return contains(term, needs_source) &&
-         contains(term, [](const Expr& part) { return part->kind == ExprKind::Call && !needs_source(part); });
-}
+bool is_mixed(const Expr& term) { return contains(term, needs_source) && contains(term, is_ordinary_call); }
 
 Plan sink(const Plan& plan, RewriteContext& context) {
   if (!source_only_use(plan->op)) return plan;

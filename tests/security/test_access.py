@@ -150,6 +150,17 @@ def test_no_expression_meets_a_hidden_row(twins):
                     assert twins.agree(probe.format(t=f"{home}.staff", other=other), "@ana", prelude).sqlstate is None
 
 
+def test_no_carried_operation_meets_a_hidden_row(serve_source):
+    gateway = serve_source("pg", "CREATE TABLE t AS SELECT n, n::numeric::money AS price FROM generate_series(0, 2) n",
+                           {"users": {**ADMINS, "bo": {"password": "bo", "select": ["s.t"]}}})
+    with gateway.connect() as admin, gateway.connect(user="bo", password="bo") as bo:
+        admin.execute("ALTER TABLE s.t ENABLE ROW LEVEL SECURITY; CREATE POLICY p ON s.t USING (to_char(n, 'FMRN') = 'I' OR price < '0')")
+        for probe in "price / n > '0'", "abs((price / n)::numeric) > 0", "(1 / n)::money > '0'", "price > (1 / n - 1)::money":
+            for sql in f"SELECT n FROM s.t WHERE {probe}", f"SELECT {probe} FROM s.t":
+                assert sqlstate(bo, sql) in (None, "0A000"), sql
+        assert rows(bo, "SELECT n FROM s.t WHERE price::numeric > 0") == [(1,)]
+
+
 def test_policies_and_keys_reach_the_source(twins):
     twins.define("""GRANT SELECT ON ALL TABLES IN SCHEMA pgc, my TO @all; ALTER TABLE pgc.staff ENABLE ROW LEVEL SECURITY;
         CREATE POLICY a ON pgc.staff TO @ana USING (team = 1); CREATE POLICY b ON pgc.staff TO @bo USING (team IN (SELECT open FROM pgc.teams))""")

@@ -137,6 +137,13 @@ def test_values_of_postgres(serve):
     assert "Source Scan" in plan_of(db, f"SELECT * FROM {native('SELECT 1 / (id - id) FROM items')}")
 
 
+def test_each_call_runs_once(serve):
+    _, _, db = serve("pg")
+    once = f"SELECT * FROM {native('SELECT random() AS r')}"
+    assert value(db, f"WITH c AS ({once}) SELECT a.r = b.r FROM c a, LATERAL (SELECT * FROM c WHERE c.r > a.r - 5 OFFSET 0) b")
+    assert value(db, f"SELECT count(DISTINCT r) FROM ({once} UNION ALL {once}) twice") == 2
+
+
 def test_computed_columns_of_sqlite_are_typed_by_their_values(serve):
     _, _, db = serve("lite")
     cursor = db.execute(f"SELECT * FROM {native('SELECT id + 1, iif(id = 1, 1, 0.5), upper(name), zeroblob(1), NULL FROM items')}")

@@ -75,3 +75,10 @@ SELECT to_char(id % 2, 'RN'), sum(price::numeric) FROM pg.things GROUP BY 1
 SELECT id FROM pg.things WHERE id < 4 AND (to_char(id, 'FMRN') = 'II' OR host << '10.0.0.0/8')
 
 SELECT id, CASE WHEN id > 1 THEN price / (id - 1) END FROM pg.things
+
+-- A division meets no row that the query keeps from it.
+SELECT id, CASE WHEN id > 1 THEN price / (id - 1) > '1' END, CASE WHEN id > 1 THEN (price / (id - 1))::numeric END FROM pg.things
+
+SELECT price / (id - 1) FROM pg.things GROUP BY id, price HAVING id * count(*) > 1
+
+SELECT sum(price / (id - 1)) FILTER (WHERE id > 1) FROM pg.things

@@ -150,3 +150,11 @@ SELECT sum(CASE WHEN size < 0 THEN item * 1000000 END), sum(item * 1000000) FILT
 -- An average of negative zeros is 0, though their sum is -0.
 -- plan has: Source SQL: .*sum\(
 SELECT city, avg(-((region - region)::float8))::text FROM pg.sale JOIN my.shop ON shop.id = shop_id GROUP BY 1
+
+-- The totals of a union's empty branches are no rows to a constant.
+SELECT sum(0), sum(id) FROM (SELECT id FROM pg.sale WHERE id <> id + 0 UNION ALL SELECT id FROM my.visit WHERE id <> id + 0) neither
+
+SELECT count(DISTINCT 1), sum(id) FROM (SELECT id FROM pg.sale WHERE id <> id + 0 UNION ALL SELECT id FROM my.visit WHERE id <> id + 0) neither
+
+-- The division that two totals share stays behind the guard of each.
+SELECT (SELECT count(*) FROM pg.sale WHERE region <> 0 AND item / region > 5), (SELECT count(*) FROM pg.sale WHERE region * 2 > 2 AND item / region > 5)
