@@ -50,7 +50,7 @@ TEST(NumberAggregates, MergingPartsGivesTheResultOfTheWhole) {
       column_of(types::Text, {"b", nullptr, "", "a long string that needs more room", "c"}),
   };
   int checked = 0;
-  for (const Family& family : number_families()) {
+  for (const Family& family : aggregate_families()) {
     for (const Function& function : family.functions) {
       if (!function.is<AccumulatorFactory>() || function.has(OrderedSet)) continue;
       for (const Vector& column : columns) {
