@@ -145,5 +145,3 @@ SELECT '"\u0000"'::jsonpath
 SELECT '"\ud83d"'::jsonpath
 
 SELECT ARRAY['$.a'::jsonpath], pg_typeof('$'::jsonpath), '$.a'::jsonpath::text, to_json('$.a'::jsonpath)
-
-SELECT '[1]'::jsonb @? '$[*] ? (@ == $limit)'

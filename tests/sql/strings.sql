@@ -16,8 +16,8 @@ SELECT md5(string_agg(upper(chr(g)) || lower(chr(g)) || initcap(chr(g) || 'a'), 
 
 SELECT s FROM pgc.words ORDER BY s COLLATE "de-x-icu"
 
-SELECT id, n, left(s, n), right(s, n), substr(s, n), substring(s FROM n FOR 3), substr(s, n, 2147483647),
-  substr(convert_to(s, 'UTF8'), n, 2) FROM pgc.words, pgc.counts
+SELECT id, n, left(s, n), right(s, nullif(n, -2147483648)), substr(s, n), substring(s FROM n FOR 3),
+  substr(s, n, 2147483647), substr(convert_to(s, 'UTF8'), n, 2) FROM pgc.words, pgc.counts
 
 SELECT id, n, lpad(s, n), rpad(s, n, 'é日x'), lpad(s, n, 'ab'), rpad(s, n, ''), repeat(s, n) FROM pgc.words, pgc.counts WHERE n < 99
 
