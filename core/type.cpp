@@ -1,5 +1,7 @@
 #include "core/type.h"
 
+#include <absl/hash/hash.h>
+
 #include <algorithm>
 #include <map>
 #include <mutex>
@@ -111,10 +113,14 @@ std::string element_name_with_typmod(Type type) {
   }
 }
 
+// Statements make these types, and none is ever freed.
+constexpr std::size_t kMaxRecordTypeBytes = std::size_t{256} << 20;
+
 std::uint64_t hash_of(const TypeDetail& detail) {
   std::uint64_t hash = combine_hashes(hash_bytes(detail.name), detail.oid);
   for (const Field& field : detail.fields) {
-    hash = combine_hashes(combine_hashes(hash, hash_bytes(field.name)), oid_of(field.type));
+    const std::uint64_t type = absl::HashOf(oid_of(field.type), field.type.typmod, field.type.detail);
+    hash = combine_hashes(combine_hashes(hash, hash_bytes(field.name)), type);
   }
   return hash;
 }
@@ -125,13 +131,20 @@ const TypeDetail* intern(TypeDetail detail) {
   struct Interned {
     std::mutex mutex;
     std::multimap<std::uint64_t, TypeDetail> by_hash;
+    std::size_t record_bytes = 0;
   };
   static Interned& interned = *new Interned;  // outlives every static Type
   const std::uint64_t hash = hash_of(detail);
   const std::lock_guard lock(interned.mutex);
   const auto [first, last] = interned.by_hash.equal_range(hash);
   const auto found = std::find_if(first, last, [&](const auto& entry) { return entry.second == detail; });
-  return &(found != last ? found : interned.by_hash.emplace(hash, std::move(detail)))->second;
+  if (found != last) return &found->second;
+  if (detail.oid == 0) {
+    if (interned.record_bytes > kMaxRecordTypeBytes)
+      throw SqlError(SqlState::ProgramLimitExceeded, "too many different row types since the gateway started");
+    interned.record_bytes += sizeof detail + detail.fields.capacity() * sizeof(Field);
+  }
+  return &interned.by_hash.emplace(hash, std::move(detail))->second;
 }
 
 Type record_of(std::vector<Field> fields) {
