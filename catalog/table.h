@@ -67,7 +67,8 @@ struct ForeignKey {
   bool enforced = false;
 };
 
-enum class TableKind : std::uint8_t { Table, View, MaterializedView, Partitioned, Foreign, System, Temporary };
+// Stored by number. A Parent has rows of its own, and those of the tables that inherit from it.
+enum class TableKind : std::uint8_t { Table, View, MaterializedView, Partitioned, Foreign, System, Temporary, Parent };
 
 struct Table {
   Oid oid = 0;
@@ -90,10 +91,14 @@ struct Table {
   bool row_ids = false;                                    // the source gives each row an address: ctid, rowid
   bool rewritten = false;           // by rules or row security at the source, which its COPY would not follow
   std::string source_catalog = {};  // set on the stand-in by which a Trino cluster reads another source's table
+  bool only = false;                // set on the stand-in for `ONLY name`
 
   std::optional<int> position_of(std::string_view column) const;
 };
 
 using TablePtr = std::shared_ptr<const Table>;
+
+// The table as `ONLY name` means it. The source is always told, since it may have children that the catalog lacks.
+TablePtr without_children(const TablePtr& table);
 
 }  // namespace sluice

@@ -96,6 +96,12 @@ Searchability Capabilities::searchability(const Table& table, const TableColumn&
   return found == rule->searchable.end() ? Searchability::All : found->second;
 }
 
+std::string Capabilities::table_name(const Table& table) const {
+  const auto prefix = [&](const std::string& name) { return name.empty() ? "" : identifier(name) + '.'; };
+  const std::string name = prefix(table.source_catalog) + prefix(table.source_schema) + identifier(table.name);
+  return table.only && !syntax.only.empty() ? syntax.only + ' ' + name : name;
+}
+
 std::string Capabilities::identifier(std::string_view name) const {
   const std::string& quote = syntax.identifier_quote;
   return absl::StrCat(quote, absl::StrReplaceAll(std::string(name), {{quote, quote + quote}}), quote);

@@ -133,6 +133,7 @@ struct TableRule {
 struct Syntax {
   std::string identifier_quote = "\"";
   std::string unicode_collation;
+  std::string only;              // stands before a table that is read or changed without its children
   std::string no_table;          // the FROM of a SELECT that needs none
   std::string no_order;          // the ORDER BY of a limit that needs none
   std::string before_row_lists;  // starts a statement that has a long list of rows
@@ -192,6 +193,7 @@ struct Capabilities {
   const TableRule* rule_for(const Table& table) const;
   Searchability searchability(const Table& table, const TableColumn& column) const;
   std::string identifier(std::string_view name) const;
+  std::string table_name(const Table& table) const;
 };
 
 // "cast(int4,text)"; for arrays, of their elements.

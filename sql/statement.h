@@ -26,6 +26,7 @@ struct TableName {
   std::string schema;
   std::string name;
   int offset = -1;
+  bool only = false;
 };
 
 // An option of EXPLAIN or COPY, in whichever spelling it was given: `CSV` is `format` with the value "csv".

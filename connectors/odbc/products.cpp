@@ -23,7 +23,7 @@ OdbcProduct mysql_product(const SourceConfig& config, bool is_mariadb, std::stri
 
 // The `postgresql` dialect needs typed and array parameters, which ODBC lacks.
 OdbcProduct postgres_product(const SourceConfig& config) {
-  constexpr std::string_view kRefinements = R"json({"syntax": {"limit": "LIMIT {0}",
+  constexpr std::string_view kRefinements = R"json({"syntax": {"limit": "LIMIT {0}", "only": "ONLY",
       "pages_from": "{0}.ctid >= '({1},0)'::tid", "pages_before": "{0}.ctid < '({1},0)'::tid"},
       "max_digits": 0,
       "types": {"numeric": {"literal": "CAST({text} AS numeric)", "returned": false}, "date": {"literal": "DATE {text}"}}})json";

@@ -11,12 +11,12 @@
 namespace sluice {
 namespace {
 
-// A table with inheriting children counts as partitioned: a scan of it gives other tables' rows.
 TableKind kind_of(const std::string& relkind, bool has_children) {
   if (relkind == "v") return TableKind::View;
   if (relkind == "m") return TableKind::MaterializedView;
-  if (relkind == "p" || (relkind == "r" && has_children)) return TableKind::Partitioned;
-  return relkind == "f" ? TableKind::Foreign : TableKind::Table;
+  if (relkind == "p") return TableKind::Partitioned;
+  if (relkind == "f") return TableKind::Foreign;
+  return has_children ? TableKind::Parent : TableKind::Table;
 }
 
 bool orders_by_code_point(const std::string& locale) {
@@ -140,7 +140,7 @@ class PostgresDescriber {
                      TableDescription& table = description_.tables[row.table_name()];
                      table.kind = kind_of(row.text(2), row.flag(5));
                      table.comment = row.text(3);
-                     table.row_ids = table.kind == TableKind::Table || table.kind == TableKind::Partitioned;
+                     table.row_ids = row.text(2) == "r" || row.text(2) == "p";
                      table.rewritten = row.flag(4);
                    });
     relations.try_read(
@@ -193,11 +193,12 @@ class PostgresDescriber {
         }));
   }
 
-  // A row that row security hides is as good as missing.
+  // A row that row security hides is as good as missing. A key does not cover the children at either of its ends.
   void read_foreign_keys(RelationReader& relations) {
     relations.read(
         fmt::format(R"(k.conname, {}, n.nspname, t.relname, {}, k.confupdtype, k.confdeltype,
         k.convalidated AND NOT k.condeferrable AND NOT t.relrowsecurity AND NOT (r.relkind = 'r' AND r.relhassubclass)
+          AND NOT (t.relkind = 'r' AND t.relhassubclass)
           AND k.oid NOT IN (SELECT tgconstraint FROM pg_trigger WHERE tgenabled NOT IN ('O', 'A'))
       FROM relations r JOIN pg_constraint k ON k.conrelid = r.oid AND k.contype = 'f'
       JOIN pg_class t ON t.oid = k.confrelid JOIN pg_namespace n ON n.oid = t.relnamespace

@@ -156,7 +156,7 @@ Outcome run(const TruncateStatement& statement, Portal& portal) {
     const TablePtr table =
         bind_with_fresh_names(request, [&] { return resolve_written_table(name, *request.scope().catalog); });
     if (table->source) {
-      at_source.push_back(table);
+      at_source.push_back(name.only ? without_children(table) : table);
     } else {
       session.store_table(session.temporary_tables().find(table->oid)->emptied(statement.restart_identity));
     }

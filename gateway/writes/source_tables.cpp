@@ -140,7 +140,7 @@ std::vector<TablePtr> referring_first(std::span<const TablePtr> tables) {
 
 void check_one_source(std::span<const TablePtr> tables, std::string_view command, Request& request) {
   for (const TablePtr& table : tables) {
-    if (table->kind != TableKind::Table && table->kind != TableKind::Partitioned)
+    if (table->kind != TableKind::Table && table->kind != TableKind::Partitioned && table->kind != TableKind::Parent)
       throw SqlError(SqlState::WrongObjectType, "{} is not a table", quoted(table->name));
     check_may_write(*table->source, command, request);
     if (table->source->name != tables.front()->source->name)

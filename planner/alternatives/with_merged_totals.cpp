@@ -29,7 +29,7 @@ bool is_plain_total(const JoinGraph::Relation& relation) {
   if (relation.is_attached() || aggregate == nullptr || !aggregate->keys.empty() || !aggregate->grouping_sets.empty())
     return false;
   const Scan* scan = filtered_scan(relation.plan->input());
-  return scan != nullptr && scan->table->source && !is_volatile(relation.plan) &&
+  return scan != nullptr && scan->table->source && !scan->table->only && !is_volatile(relation.plan) &&
          std::ranges::all_of(aggregate->calls, [](const AggregateCall& call) { return call.order.empty(); });
 }
 

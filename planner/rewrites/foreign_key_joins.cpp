@@ -47,7 +47,7 @@ bool is_enforced_key(const Table& table, const Table& target, const std::set<std
     std::set<std::pair<int, int>> own;
     for (std::size_t index = 0; index < key.columns.size(); ++index)
       own.emplace(key.columns[index], key.target_columns[index]);
-    return key.enforced && key.target_table == target.oid && own == pairs;
+    return key.enforced && key.target_table == target.oid && !target.only && own == pairs;
   });
 }
 

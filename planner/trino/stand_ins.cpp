@@ -38,6 +38,7 @@ bool is_lower_case(const std::string& name) {
 std::string obstacle_to_stand_in(const Scan& scan) {
   const Table& table = *scan.table;
   if (!is_lower_case(table.source_schema) || !is_lower_case(table.name)) return "its name is not in lower-case ASCII";
+  if (table.only) return "Trino has no ONLY";
   const SourceConfig& config = *table.source->config;
   if (!config.credentials.empty() || config.requires_credential) return "its source has accounts for single users";
   if (!access_patterns(table).empty()) return "it has required filters";

@@ -131,6 +131,7 @@ void read_syntax(const Node& node, Syntax& syntax) {
                      {"row_list", into(syntax.row_list, 1)},
                      {"before_row_lists", into(syntax.before_row_lists)},
                      {"unmerged", into(syntax.unmerged)},
+                     {"only", into(syntax.only)},
                      {"opaque_keys", into(syntax.opaque_keys, 1, {"type"})},
                      {"shipped_json", into(syntax.shipped_json, 2)},
                      {"shipped_column", into(syntax.shipped_column, 3)},

@@ -36,9 +36,7 @@ Block translate_scan(Scope& scope, const Scan& scan) {
     scope.columns.insert_or_assign(scan.columns[i].id,
                                    column_operand(capabilities, std::move(stored), !column.not_null));
   }
-  const auto prefix = [&](const std::string& name) { return name.empty() ? "" : capabilities.identifier(name) + '.'; };
-  Block block{absl::StrCat(prefix(table.source_catalog), prefix(table.source_schema),
-                           capabilities.identifier(table.name), " ", alias)};
+  Block block{absl::StrCat(capabilities.table_name(table), " ", alias)};
   if (scope.reads_one_table && capabilities.profile.splits_scans) block.paged_table = alias;
   return block;
 }

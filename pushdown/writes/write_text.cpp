@@ -11,10 +11,7 @@ namespace sluice {
 WriteText::WriteText(const Table& table)
     : table_(table), capabilities_(pushdown::capabilities_of(*table.source)), dialect_(write_dialect(*table.source)) {}
 
-std::string WriteText::table_name() const {
-  const std::string name = capabilities_.identifier(table_.name);
-  return table_.source_schema.empty() ? name : capabilities_.identifier(table_.source_schema) + '.' + name;
-}
+std::string WriteText::table_name() const { return capabilities_.table_name(table_); }
 
 std::string WriteText::name_of(int column) const { return capabilities_.identifier(table_.columns[column].name); }
 

@@ -69,7 +69,7 @@ std::string constant_text(const PgQuery__AConst& constant) {
 }
 
 TableName table_name(const PgQuery__RangeVar& relation) {
-  return {relation.catalogname, relation.schemaname, relation.relname, relation.location};
+  return {relation.catalogname, relation.schemaname, relation.relname, relation.location, relation.inh == 0};
 }
 
 const PgQuery__IntoClause* into_clause(const PgQuery__SelectStmt& select) {

@@ -41,10 +41,25 @@ def test_only_names_a_table_without_children(serve, sources, kind):
     assert sources[kind].rows("SELECT id, n FROM t") == [(2, 5)]
 
 
-def test_only_is_refused_for_a_table_with_children(serve):
-    session = serve("pg", "CREATE TABLE mother (id int); CREATE TABLE daughter () INHERITS (mother)").connect()
-    for sql in "DELETE FROM ONLY s.mother", "UPDATE ONLY s.mother SET id = 1":
-        assert sqlstate(session, sql) == "0A000", sql
+@pytest.mark.parametrize("is_child_known", [True, False])
+@pytest.mark.parametrize("sql, own_rows", [
+    ("DELETE FROM ONLY s.mother", []),
+    ("DELETE FROM ONLY s.mother WHERE id IN (SELECT generate_series(1, 2) WHERE random() < 2)", []),
+    ("UPDATE ONLY s.mother SET id = 5", [(5,)]),
+    ("UPDATE ONLY s.mother SET id = 5 + (random() * 0)::int", [(5,)]),
+    ("TRUNCATE ONLY s.mother", []),
+])
+def test_only_spares_the_children(serve, sources, sql, own_rows, is_child_known):
+    child = "CREATE TABLE daughter () INHERITS (mother); INSERT INTO daughter VALUES (1), (2);"
+    session = serve("pg", "CREATE TABLE mother AS SELECT 1 AS id;" + child * is_child_known).connect()
+    session.execute("SELECT FROM s.mother")
+    if not is_child_known:
+        sources["pg"].execute(child)
+    with session.cursor().copy("COPY s.mother TO STDOUT") as copied:
+        assert list(copied.rows()) == [("1",)]
+    session.execute(sql)
+    assert session.execute("TABLE ONLY s.mother").fetchall() == own_rows
+    assert sources["pg"].rows("SELECT id FROM daughter ORDER BY id") == [(1,), (2,)]
 
 
 def test_a_mysql_table_without_a_key_is_searched_only_so_often(serve, sources):

@@ -44,9 +44,7 @@ FromItem bind_named_item(Scope& scope, const PgQuery__RangeVar& node) {
       return add_relation(scope, std::move(*common), node.alias);
     }
   }
-  FromItem item = bind_table(scope, node);
-  check_only(node, *item.names.front().relation->table);
-  return item;
+  return bind_table(scope, node);
 }
 
 FromItem bind_derived_table(Scope& scope, const PgQuery__RangeSubselect& node) {
@@ -114,14 +112,7 @@ FromItem add_relation(Scope& scope, Relation relation, const PgQuery__Alias* ali
   return {added->plan, {{added}}};
 }
 
-void check_only(const PgQuery__RangeVar& node, const Table& table) {
-  if (node.inh != 0) return;
-  if (table.kind == TableKind::Partitioned)
-    throw unsupported("ONLY on a table with children or partitions").at(node.location);
-  if (table.kind == TableKind::Foreign) throw unsupported("ONLY on a foreign table").at(node.location);
-}
-
-FromItem bind_table(Scope& scope, const PgQuery__RangeVar& node) {
+FromItem bind_table(Scope& scope, const PgQuery__RangeVar& node, bool is_copied) {
   Binding& binding = scope.binding;
   const TablePtr table = find_table(binding, node);
   if (binding.describes != nullptr) {
@@ -130,7 +121,9 @@ FromItem bind_table(Scope& scope, const PgQuery__RangeVar& node) {
   }
   if (table->partitioning && table->partitioning->problem)
     throw SqlError(*table->partitioning->problem).at(node.location);
-  const TablePtr read = readable_table(binding, table);
+  TablePtr read = readable_table(binding, table);
+  if (node.inh == 0 || (is_copied && (table->kind == TableKind::Table || table->kind == TableKind::Parent)))
+    read = without_children(read);
   const std::string alias = node.alias != nullptr ? node.alias->aliasname : node.relname;
   Relation relation = is_expanded(binding, *table) ? expand_view(binding, table, node.location)
                                                    : scan_relation(binding, read, alias, node.location);

@@ -62,10 +62,8 @@ struct FromItem {
 FromItem bind_from_item(Scope& scope, const pg::Node& node, const Namespace& lateral);
 // A Scan of all the table's columns, with no view, grant or policy applied.
 Relation scan_relation(Binding& binding, const TablePtr& table, const std::string& alias, int offset);
-// Throws 0A000 for ONLY where it would leave out rows, since a source is always asked for the whole table.
-void check_only(const PgQuery__RangeVar& node, const Table& table);
-// A table of the catalog, and never a WITH query.
-FromItem bind_table(Scope& scope, const PgQuery__RangeVar& node);
+// A table of the catalog, and never a WITH query. COPY leaves out the rows of inheriting tables, as ONLY does.
+FromItem bind_table(Scope& scope, const PgQuery__RangeVar& node, bool is_copied = false);
 // Applies `alias`, which may be null, and adds the relation to the scope, though not yet to what is visible.
 FromItem add_relation(Scope& scope, Relation relation, const PgQuery__Alias* alias);
 

@@ -135,8 +135,8 @@ Relation scan_target(WriteBinding& state, const TablePtr& table, const PgQuery__
 
 ChangedTable bind_changed_table(WriteBinding& state, Scope& scope, const PgQuery__RangeVar& node, Right command,
                                 std::span<const int> set_columns) {
-  check_only(node, *state.table);
   choose_identity(state, set_columns);
+  if (node.inh == 0) state.write.table = without_children(state.write.table);
   Relation scan = scan_target(state, state.write.table, node);
   std::vector<Column> stored = scan.plan->output;
   state.write.target_item = scan.plan->as<Scan>()->item;

@@ -127,7 +127,7 @@ BoundWrite bind_write_to(const TablePtr& table, const WriteStatement& statement,
 
 Subquery bind_copied_table(Binding& binding, const PgQuery__CopyStmt& node) {
   Scope scope(binding, nullptr);
-  const FromItem item = bind_table(scope, *node.relation);
+  const FromItem item = bind_table(scope, *node.relation, /*is_copied=*/true);
   const Relation& relation = *item.names.front().relation;
   std::vector<Target> targets;
   for (const int position : positions_of(*relation.table, {node.attlist, node.n_attlist})) {
