@@ -1,18 +1,14 @@
-"""Answers that a minor release of PostgreSQL 15 corrected. They are written out, since the reference may be older."""
+"""Answers that some minor release of PostgreSQL 15 gets wrong. They are written out, since the reference may be that one."""
 
 import pytest
 from harness.queries import sqlstate, value
 
-DELETING = "SELECT jsonb_set_lax('{}', '{}', NULL, null_value_treatment => 'delete_key')::text"
-
 
 @pytest.mark.parametrize("sql, expected", [
     ("SELECT normalize(U&'\\AC00\\11A7', NFC)", "\uac00\u11a7"),  # 15.19
-    ("SELECT right('abc', -2147483648)", ""),  # 15.20, as are the rest
-    (DELETING.format('[1, [2, 3]]', '{1,-1}'), "[1, [2]]"),
-    (DELETING.format('{"a": 1, "b": 2}', '{a}'), '{"b": 2}'),
-    (DELETING.format('{"a": 1}', '{}'), '{"a": 1}'),
-    (DELETING.format('[]', '{0}'), "[]"),
+    ("SELECT right('abc', -2147483648)", ""),  # 15.20
+    ("SELECT string_agg(jsonb_set_lax(b, '{0}', NULL)::text, ' ') FROM unnest('{[],[1],[[2]]}'::jsonb[]) b",
+     "[null] [null] [null]"),  # 15.18 reads freed memory after the first row
 ])
 def test_values(gateway, sql, expected):
     with gateway.connect() as connection:

@@ -23,7 +23,9 @@ SELECT id, b - 'a', b - ARRAY['a', 'bb', NULL] FROM pgc.documents WHERE jsonb_ty
 
 SELECT id, i, b - i FROM pgc.documents, generate_series(-2, 2) i WHERE jsonb_typeof(b) = 'array'
 
-SELECT id, p, b #- p, jsonb_set(b, p, '9'), jsonb_set(b, p, '9', false), jsonb_set_lax(b, p, NULL)
+-- The NULL is computed for each row: given a constant one, PostgreSQL 15.18's jsonb_set_lax reads freed memory.
+SELECT id, p, b #- p, jsonb_set(b, p, '9'), jsonb_set(b, p, '9', false), jsonb_set_lax(b, p, nullif(b, b)),
+  jsonb_set_lax(b, p, nullif(b, b), null_value_treatment => 'delete_key')
 FROM pgc.documents, (VALUES ('{}'::text[]), ('{0}'), ('{-1}'), ('{99}'), ('{-99}'), ('{3,0}'), ('{1,1}'), ('{-99,0}')) v (p)
 WHERE jsonb_typeof(b) IN ('array', 'object')
 
