@@ -7,6 +7,13 @@ function(sluice_layer)
   add_library(sluice_${name} STATIC ${sources})
   set_target_properties(sluice_${name} PROPERTIES LINKER_LANGUAGE CXX)
 
+  # These save a third of a clean build. Clang goes without, so that clang-tidy finds a missing include.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    target_precompile_headers(sluice_${name} PRIVATE
+      <algorithm> <array> <atomic> <chrono> <cmath> <condition_variable> <deque> <functional> <list> <map> <memory>
+      <mutex> <optional> <set> <span> <string> <string_view> <unordered_map> <variant> <vector> <fmt/core.h>)
+  endif()
+
   set(include_root ${CMAKE_BINARY_DIR}/layers/${name})
   file(MAKE_DIRECTORY ${include_root})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${include_root}/${name} SYMBOLIC)
