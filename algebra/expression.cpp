@@ -137,4 +137,10 @@ const char* symbol_of(CompareOp op) {
   return kSymbols[static_cast<std::size_t>(op)];
 }
 
+// Inlined, the move of a long name sets off a false array-bounds warning in GCC 12.
+Column ColumnFactory::make(Type type, std::string name) {
+  names_.push_back(std::move(name));
+  return {static_cast<ColumnId>(names_.size() - 1), type};
+}
+
 }  // namespace sluice

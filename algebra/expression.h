@@ -97,10 +97,7 @@ const char* symbol_of(CompareOp op);
 // Hands out the column ids of one query, and keeps the names by which plans show them.
 class ColumnFactory {
  public:
-  Column make(Type type, std::string name) {
-    names_.push_back(std::move(name));
-    return {static_cast<ColumnId>(names_.size() - 1), type};
-  }
+  Column make(Type type, std::string name);
   Column copy_of(Column column) { return make(column.type, name_of(column.id)); }
   const std::string& name_of(ColumnId id) const { return names_[id]; }
   // For a shared subplan or a key feed.

@@ -59,7 +59,8 @@ class CopyWriter : public RowWriter {
   void sign_first_message(std::size_t start) {
     if (std::exchange(signed_, true)) return;
     std::string& out = client().channel().output();
-    const std::string header = std::string(kBinaryCopySignature) + std::string(8, '\0');
+    std::string header(kBinaryCopySignature);
+    header.append(8, '\0');
     char* length = &out[start + 1];
     store_big_endian<std::uint32_t>(length,
                                     static_cast<std::uint32_t>(load_big_endian<std::uint32_t>(length) + header.size()));
