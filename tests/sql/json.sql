@@ -29,6 +29,9 @@ SELECT id, p, b #- p, jsonb_set(b, p, '9'), jsonb_set(b, p, '9', false), jsonb_s
 FROM pgc.documents, (VALUES ('{}'::text[]), ('{0}'), ('{-1}'), ('{99}'), ('{-99}'), ('{3,0}'), ('{1,1}'), ('{-99,0}')) v (p)
 WHERE jsonb_typeof(b) IN ('array', 'object')
 
+SELECT b, p, jsonb_set_lax(b, p, NULL, null_value_treatment => 'delete_key')
+FROM (VALUES ('[1, [2, 3]]'::jsonb, '{1,-1}'::text[]), ('{"a": 1, "b": 2}', '{a}'), ('{"a": 1}', '{}'), ('[]', '{0}')) v (b, p)
+
 SELECT id, p, jsonb_insert(b, p, '9'), jsonb_insert(b, p, '9', true)
 FROM pgc.documents, (VALUES ('{0}'::text[]), ('{-1}'), ('{99}'), ('{-99}'), ('{3,0}')) v (p) WHERE jsonb_typeof(b) IN ('array', 'object')
 
